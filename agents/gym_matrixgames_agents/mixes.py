@@ -1,0 +1,84 @@
+"""Arithmetic on mixed strategies.
+
+These are loops, not NumPy calls, so that they round alike in Python and when compiled.
+"""
+
+import math
+from collections.abc import Sequence
+
+from numpy.random import Generator
+
+TIE = 1e-9
+"""Scaled payoffs this close count as equal, so that rounding never picks a move."""
+
+
+def uniform(moves: int) -> list[float]:
+    return [1 / moves] * moves
+
+
+def fill(values: list[float], value: float) -> None:
+    for i in range(len(values)):
+        values[i] = value
+
+
+def copy_into(target: list[float], source: Sequence[float]) -> None:
+    for i in range(len(target)):
+        target[i] = source[i]
+
+
+def play_pure(strategy: list[float], move: int) -> None:
+    for i in range(len(strategy)):
+        strategy[i] = 1.0 if i == move else 0.0
+
+
+def step_towards(mix: list[float], move: int, gain: float) -> None:
+    """mix ← mix + gain · (e(move) − mix)"""
+    for i in range(len(mix)):
+        mix[i] += gain * ((1.0 if i == move else 0.0) - mix[i])
+
+
+def normalise(target: list[float], weights: Sequence[float]) -> None:
+    """Make `target` proportional to the positive weights, or uniform if there are none."""
+    total = 0.0
+    for i in range(len(target)):
+        total += max(weights[i], 0.0)
+    for i in range(len(target)):
+        target[i] = max(weights[i], 0.0) / total if total > 0 else 1 / len(target)
+
+
+def dot(row: Sequence[float], mix: Sequence[float]) -> float:
+    total = 0.0
+    for j in range(len(mix)):
+        total += row[j] * mix[j]
+    return total
+
+
+def best_reply(scaled: Sequence[Sequence[float]], mix: Sequence[float]) -> int:
+    """The first move that does best against `mix`."""
+    best, best_payoff = 0, -1.0
+    for i in range(len(scaled)):
+        payoff = dot(scaled[i], mix)
+        if payoff > best_payoff + TIE:
+            best, best_payoff = i, payoff
+    return best
+
+
+def best_answer(scaled: Sequence[Sequence[float]], move: int) -> int:
+    """The first move that does best against one move."""
+    best = 0
+    for i in range(len(scaled)):
+        if scaled[i][move] > scaled[best][move] + TIE:
+            best = i
+    return best
+
+
+def draw_mix(mix: list[float], rng: Generator) -> None:
+    """Draw uniformly from the simplex: normalised exponentials are Dirichlet(1, …, 1)."""
+    for i in range(len(mix)):
+        mix[i] = -math.log(1.0 - rng.random())
+    normalise(mix, mix)
+
+
+def draw_between(low: int, high: int, rng: Generator) -> int:
+    """Draw a whole number from `low` to `high`, both included."""
+    return low + int(rng.random() * (high - low + 1))

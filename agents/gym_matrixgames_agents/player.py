@@ -1,0 +1,130 @@
+"""What a player is, and what it is shown of the game."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+
+class Seat(Protocol):
+    """A matrix game as one player sees it. Every table is indexed `[mine][theirs]`."""
+
+    @property
+    def payoffs(self) -> NDArray[np.float64]:
+        """This player's payoffs."""
+
+    @property
+    def opponent_payoffs(self) -> NDArray[np.float64]:
+        """The other player's payoffs."""
+
+    @property
+    def scaled(self) -> Sequence[Sequence[float]]:
+        """`payoffs` stretched to run from 0 to 1, for rules that must not depend on the units."""
+
+    @property
+    def opponent_scaled(self) -> Sequence[Sequence[float]]:
+        """`opponent_payoffs` stretched in the same way."""
+
+    @property
+    def span(self) -> float:
+        """How much payoff one unit of `scaled` stands for."""
+
+    @property
+    def moves(self) -> int:
+        """How many moves this player has."""
+
+    @property
+    def opponent_moves(self) -> int:
+        """How many moves the other player has."""
+
+    @property
+    def value(self) -> float:
+        """The payoff that this player can guarantee."""
+
+    @property
+    def maximin(self) -> NDArray[np.float64]:
+        """A strategy that guarantees `value`."""
+
+
+class Stones(Protocol):
+    """The rules of a stone game. Action `i` takes `takes[i]` stones."""
+
+    @property
+    def takes(self) -> Sequence[int]:
+        """The numbers of stones that a move may take."""
+
+    @property
+    def smallest_pile(self) -> int:
+        """The smallest pile that a game may start with."""
+
+    @property
+    def largest_pile(self) -> int:
+        """The largest pile that a game may start with."""
+
+    @property
+    def most_turns(self) -> int:
+        """The most turns that one player can have in a game."""
+
+    @property
+    def misere(self) -> bool:
+        """Whether the player who moves last loses."""
+
+    @property
+    def winning(self) -> Sequence[bool]:
+        """For each pile, whether the player to move can force a win."""
+
+
+class BasePlayer:
+    """What the players of both games share."""
+
+    strategy: list[float]
+    """The probability of each move that is to be played next. The engine draws the move."""
+
+    compiled: bool = False
+    """Set in a class's own body to let Numba compile it. Subclasses must say so again."""
+
+    knows_payoffs: bool = True
+    """False promises that the player learns from its own rewards alone. Benchmarks report it."""
+
+
+class Player(BasePlayer):
+    """A player of a repeated matrix game, in either seat."""
+
+    def reset(self, game: Seat, rng: Generator) -> None:
+        """Forget everything and set `strategy` for the first round. Always plain Python."""
+        self.strategy = [float(p) for p in game.maximin]
+
+    def redraw(self, game: Seat, rng: Generator) -> None:
+        """Make a match's random choices, with `rng.random()` alone.
+
+        Optional. If `reset` ends by calling this and draws nothing else, then compiled matches
+        start without a call to Python.
+        """
+
+    def observe(self, game: Seat, mine: int, theirs: int) -> None:
+        """Update `strategy` after a round that paid `game.payoffs[mine][theirs]`."""
+
+
+class StonePlayer(BasePlayer):
+    """A player of the stone game. It may learn from one game of a run to the next."""
+
+    stationary: bool = False
+    """True promises that `plan` looks at the pile alone, so that the best reply can be solved."""
+
+    def reset(self, game: Stones, rng: Generator) -> None:
+        """Forget everything, before the first game of a run. Always plain Python."""
+        self.strategy = [1 / len(game.takes)] * len(game.takes)
+
+    def redraw(self, game: Stones, rng: Generator) -> None:
+        """Make a run's random choices: see `Player.redraw`."""
+
+    def plan(self, game: Stones, stones: int, turn: int) -> None:
+        """Set `strategy` for a pile of `stones`. `turn` counts this player's moves, from 0."""
+
+    def observe(self, game: Stones, stones: int, action: int, mine: bool) -> None:
+        """See either player take `game.takes[action]` from a pile of `stones`."""
+
+    def finish(self, game: Stones, won: bool) -> None:
+        """Learn from the end of a game."""

@@ -1,0 +1,28 @@
+"""Repeated games for asking how well a learner exploits an imperfect opponent.
+
+Importing this package registers `MatrixGame-v0` and `StoneGame-v0` with Gymnasium. The names in
+`__all__` are public, as are `gym_matrixgames.sb3` and `gym_matrixgames.pettingzoo`.
+"""
+
+import gymnasium
+
+from gym_matrixgames_agents import Player, StonePlayer
+
+from .engine.registry import make_player, register_player
+from .engine.simulation import simulate, simulate_stones
+from .envs.player_policy import as_policy
+from .games.loading import load_game
+from .games.matrix import Game
+
+__version__ = "1.0.0"
+__all__ = ["Game", "Player", "StonePlayer", "as_policy", "load_game", "make_player", "register_player", "simulate", "simulate_stones"]
+
+for _name, _module in (("MatrixGame", "matrix"), ("StoneGame", "stones")):
+    gymnasium.register(
+        f"{_name}-v0",
+        entry_point=f"gym_matrixgames.envs.{_module}:{_name}Env",
+        vector_entry_point=f"gym_matrixgames.envs.vector:{_name}VectorEnv",
+        # The envs check their own use, and each wrapper would cost a tenth of a step.
+        order_enforce=False,
+        disable_env_checker=True,
+    )

@@ -1,0 +1,69 @@
+"""Drawing a move from a strategy, and saying what is wrong with one that is not a strategy."""
+
+from collections.abc import Sequence
+
+from gym_matrixgames_agents.checks import MIX_TOLERANCE
+from gym_matrixgames_agents.player import BasePlayer
+
+BAD_STRATEGY = -1
+ROUNDING = 1e-12
+
+
+def choose(strategy: Sequence[float], moves: int, chance: float) -> int:
+    """The move on which a uniform `chance` falls, or BAD_STRATEGY."""
+    if len(strategy) != moves:
+        return BAD_STRATEGY
+    total = 0.0
+    move = 0
+    for share in strategy:
+        if share < -ROUNDING:
+            return BAD_STRATEGY
+        total += share
+        move += 1 if total <= chance else 0
+    if not abs(total - 1.0) <= MIX_TOLERANCE:
+        return BAD_STRATEGY
+    # Rounding may leave the total just below `chance`; a move of probability 0 is never played.
+    while move == moves or strategy[move] <= 0.0:
+        move = move - 1 if move > 0 else moves - 1
+    return move
+
+
+def strategy_fault(strategy: object, moves: int) -> str:
+    """What keeps `strategy` from being one, or an empty string."""
+    if strategy is None:
+        return "it is missing; set self.strategy in reset"
+    try:
+        if isinstance(strategy, dict | set | str) or any(isinstance(p, str) for p in strategy):  # type: ignore[attr-defined]
+            raise TypeError
+        shares = [float(share) for share in strategy]  # type: ignore[attr-defined]
+    except (TypeError, ValueError):
+        return f"{strategy!r} is not a list of numbers"
+    shown = str(shares) if len(shares) <= 12 else "it"
+    if len(shares) != moves:
+        return f"{shown} has {len(shares)} entries"
+    if any(share < -ROUNDING for share in shares):
+        return f"{shown} has a negative entry"
+    return f"{shown} sums to {sum(shares):.7g}" if choose(shares, moves, 0.0) < 0 else ""
+
+
+def bad_strategy(player: BasePlayer, moves: int, when: str) -> ValueError:
+    fault = strategy_fault(getattr(player, "strategy", None), moves)
+    return ValueError(
+        f"{type(player).__name__} has a bad strategy in {when}: {fault}. "
+        f"self.strategy must be a list of {moves} probabilities that sum to 1."
+    )
+
+
+def draw_move(player: BasePlayer, moves: int, chance: float) -> int:
+    """`choose` for a player, whatever it has made of its `strategy`."""
+    try:
+        return choose(player.strategy, moves, chance)
+    except (AttributeError, TypeError, ValueError, LookupError):
+        return BAD_STRATEGY
+
+
+def _draw_move_compiled(player: BasePlayer, moves: int, chance: float) -> int:
+    return choose(player.strategy, moves, chance)
+
+
+draw_move.compiled_as = _draw_move_compiled  # type: ignore[attr-defined]

@@ -1,0 +1,64 @@
+"""Lanes: copies of one player, each in a match of its own.
+
+The loops in `matrix_loop` and `stone_loop` are written against the four methods of `PlainLanes`.
+`native.lanes` offers the same four to compiled code, so one loop serves both.
+"""
+
+import copy
+from collections.abc import Callable
+from typing import Any
+
+from numpy.random import Generator
+
+from gym_matrixgames_agents.player import BasePlayer
+
+from . import streams
+
+Loop = Callable[..., int]
+
+
+def players_in(value: object) -> list[BasePlayer]:
+    """The players that a wrapper keeps in one attribute, alone or as a list."""
+    if isinstance(value, BasePlayer):
+        return [value]
+    if isinstance(value, list | tuple) and all(isinstance(p, BasePlayer) for p in value):
+        return list(value)
+    return []
+
+
+class PlainLanes:
+    """One lane that runs as ordinary Python."""
+
+    count = 1
+    batched = False
+
+    def __init__(self, player: Any, game: Any, role: int) -> None:
+        self._player, self.game, self._role = player, game, role
+        self.view = self
+
+    def begin(self, lane: int, key: int, index: int) -> None:
+        """Start match number `index` of the seed that gave `key`."""
+        self._match = key, index
+        self._moves = streams.stream(key, index, streams.MOVES + self._role)
+        self._dealing: Generator | None = None
+        self._player.reset(self.game, streams.stream(key, index, streams.SETUP + self._role))
+
+    def player(self, lane: int) -> Any:
+        return self._player
+
+    def moves(self, lane: int) -> Generator:
+        """The stream that this player's moves are drawn from."""
+        return self._moves
+
+    def dealing(self, lane: int) -> Generator:
+        """The stream that piles and first players are drawn from."""
+        if self._dealing is None:
+            self._dealing = streams.stream(*self._match, streams.DEALING + self._role)
+        return self._dealing
+
+    def snapshot(self, lane: int) -> Any:
+        """A copy of the player as it is now."""
+        return copy.deepcopy(self._player)
+
+    def prepare(self) -> None:
+        """Bring every lane's strategy up to date. Only batched players have work to do here."""

@@ -1,0 +1,147 @@
+"""Players by name."""
+
+import copy
+import importlib
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import gym_matrixgames_agents as agents
+from gym_matrixgames.games import calls
+from gym_matrixgames_agents import Player, StonePlayer, checks
+from gym_matrixgames_agents.player import BasePlayer
+
+from .importing import import_reference
+
+PlayerLike = Player | StonePlayer | str
+Factory = Callable[..., Player | StonePlayer]
+Kind = TypeVar("Kind", bound=BasePlayer)
+
+
+def _population(*players: Player | StonePlayer) -> Player | StonePlayer:
+    """Be one of the given players, drawn evenly for each match or each stone game."""
+    members: Any = players
+    stones = bool(players) and isinstance(players[0], StonePlayer)
+    return agents.StonePopulation(*members) if stones else agents.Population(*members)
+
+
+_PLAYERS: dict[str, Factory | str] = {
+    "mb1": agents.MB1,
+    "mb2": agents.MB2,
+    "mb3": agents.MB3,
+    "fictitious_play": agents.MB2,
+    "minimax": agents.Minimax,
+    "uniform": agents.Uniform,
+    "mixed": agents.Mixed,
+    "random_mix": agents.RandomMix,
+    "sequence": agents.MoveSequence,
+    "blocks": agents.Blocks,
+    "random_blocks": agents.RandomBlocks,
+    "drifting": agents.Drifting,
+    "switching": agents.Switching,
+    "markov": agents.Markov,
+    "beat_last": agents.BeatLast,
+    "win_stay_lose_shift": agents.WinStayLoseShift,
+    "copycat": agents.Copycat,
+    "gullible": agents.Gullible,
+    "noisy": agents.Noisy,
+    "population": _population,
+    "move_number": agents.MoveNumber,
+    "stones_left": agents.StonesLeft,
+    "take": agents.Take,
+    "random": agents.RandomTake,
+    "perfect": agents.Perfect,
+    # Named, not imported: these need files, extras or the layers above.
+    "replay": "gym_matrixgames.engine.move_log:replay",
+    "saved": "gym_matrixgames.engine.saving:load_player",
+    "policy": "gym_matrixgames.sb3.storage:load_policy",
+}
+BUILT_IN = tuple(_PLAYERS)
+
+
+def register_player(name: str, factory: Factory) -> None:
+    """Let specs call a class, or a function that returns a player, by `name`."""
+    if not isinstance(name, str) or not name.isidentifier():
+        raise ValueError(f"A player's name must look like my_agent, not {name!r}.")
+    if name in BUILT_IN:
+        raise ValueError(f"{name!r} is a built-in player. Choose another name.")
+    if not callable(factory):
+        raise ValueError(f"Register the class itself, or a function, not {factory!r}.")
+    _PLAYERS[name] = factory
+
+
+def player_names() -> list[str]:
+    return list(_PLAYERS)
+
+
+def factory_of(name: str) -> Factory:
+    if ":" in name or name.endswith(".py"):
+        return import_reference(name)
+    if name not in _PLAYERS:
+        raise ValueError(f"Unknown player {name!r}. {checks.suggestion(name, _PLAYERS)}")
+    factory = _PLAYERS[name]
+    if isinstance(factory, str):
+        module, _, attribute = factory.partition(":")
+        found: Factory = getattr(importlib.import_module(module), attribute)
+        return found
+    return factory
+
+
+def make_player(spec: PlayerLike) -> Any:
+    """A player from a spec such as `mb2(window=10)`, `module:Class` or `file.py:Class`.
+
+    Arguments are literals or other specs, and are never evaluated. A player is returned as it is.
+    """
+    if isinstance(spec, Player | StonePlayer):
+        return spec
+    if isinstance(spec, type) and issubclass(spec, BasePlayer):
+        raise ValueError(f"{spec.__name__} is a class. Pass an instance: {spec.__name__}().")
+    if not isinstance(spec, str):
+        raise ValueError(
+            f"A player must be a spec such as 'mb1', or a Player or StonePlayer, not {spec!r}. "
+            "Wrap a trained SB3 model with gym_matrixgames.sb3.as_player."
+        )
+    return _build(calls.parse(spec))
+
+
+def _build(call: calls.Call) -> Player | StonePlayer:
+    factory = factory_of(call.name)
+    bound = calls.bind(call, factory)
+    for name, given in bound.arguments.items():
+        wants_player = bool(re.search(r"Player\b", str(bound.signature.parameters[name].annotation)))
+        bound.arguments[name] = _argument(given, wants_player)
+    try:
+        player = factory(*bound.args, **bound.kwargs)
+    except ValueError as error:
+        raise ValueError(f"{call.name}: {error}") from error
+    if not isinstance(player, Player | StonePlayer):
+        raise ValueError(f"{call.name} is not a player. Derive it from Player or StonePlayer.")
+    return player
+
+
+def _argument(given: Any, wants_player: bool) -> Any:
+    if isinstance(given, calls.Call):
+        if not (wants_player or given.args or given.kwargs or ":" in given.name) and (
+            given.name not in _PLAYERS
+        ):
+            raise ValueError(f"{given.name} is not a player. If it is text, write {given.name!r}.")
+        return _build(given)
+    if isinstance(given, str) and wants_player:
+        return make_player(given)
+    if isinstance(given, list | tuple):
+        return type(given)(_argument(item, wants_player) for item in given)
+    if isinstance(given, dict):
+        return {key: _argument(item, wants_player) for key, item in given.items()}
+    return given
+
+
+def own_player(spec: PlayerLike, kind: type[Kind]) -> Kind:
+    """A private copy of a player, which must play the `kind` of game at hand."""
+    player = make_player(spec)
+    if not isinstance(player, kind):
+        plays, example = (
+            ("the stone game", "uniform") if kind is Player else ("matrix games", "random")
+        )
+        name = spec if isinstance(spec, str) else type(spec).__name__
+        raise ValueError(f"{name} only plays {plays}. Use a player such as {example!r} here.")
+    return copy.deepcopy(player) if player is spec else player

@@ -1,0 +1,45 @@
+"""Random streams. Each depends on the seed, the match's index and its purpose, and nothing else."""
+
+import hashlib
+import secrets
+from typing import Any
+
+import numpy as np
+from numpy.random import SFC64, Generator
+from numpy.random.bit_generator import ISeedSequence
+
+from gym_matrixgames_agents import checks
+
+# Purposes. Each is used twice: as it is for the agent, and plus 1 for its opponent.
+SETUP, MOVES, DEALING = 0, 2, 4
+AGENT, OPPONENT = 0, 1
+
+# Odd multipliers that spread neighbouring indices and purposes over all 64 bits.
+INDEX_SPREAD = 0x9E3779B97F4A7C15
+PURPOSE_SPREAD = 0xBF58476D1CE4E5B9
+
+
+def checked_seed(seed: int | None) -> int:
+    """The seed itself, or a fresh one for None."""
+    return secrets.randbits(63) if seed is None else checks.whole("seed", seed)
+
+
+def key_of(*parts: object) -> int:
+    """A 63-bit number that depends on every part, and is unrelated to that of any other parts."""
+    digest = hashlib.blake2b("\0".join(map(str, parts)).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, "little") >> 1
+
+
+class _Words(ISeedSequence):
+    """Seeds SFC64 with three given words, as `native.abi.seed_stream` does."""
+
+    def __init__(self, *words: int) -> None:
+        self.words = [word % 2**64 for word in words]
+
+    def generate_state(self, n_words: int, dtype: Any = np.uint64) -> Any:
+        return np.array(self.words, dtype=np.uint64)
+
+
+def stream(key: int, index: int, purpose: int) -> Generator:
+    words: Any = _Words(key, index * INDEX_SPREAD, purpose * PURPOSE_SPREAD)
+    return Generator(SFC64(words))

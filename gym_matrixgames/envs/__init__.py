@@ -1,0 +1,1 @@
+"""Observations; single, vector and PettingZoo environments; rendering."""

@@ -1,0 +1,74 @@
+"""What the two Gymnasium envs share."""
+
+import operator
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from numpy.typing import NDArray
+
+from gym_matrixgames.engine.lanes import PlainLanes
+from gym_matrixgames.engine.streams import OPPONENT, key_of
+
+from .scenes import RENDER_MODES, Scene, checked_render_mode
+from .settings import Setting
+
+Observation = NDArray[np.float32]
+NO_ACTION = -1
+
+
+def checked_action(action: Any, moves: int) -> int:
+    try:
+        index = operator.index(action)
+    except TypeError:
+        index = NO_ACTION
+    if not 0 <= index < moves:
+        raise ValueError(
+            f"action {action!r} is out of range. Pass one whole number from 0 to {moves - 1}."
+        )
+    return index
+
+
+def reset_needed(started: bool) -> gym.error.ResetNeeded:
+    when = "after the end of the episode" if started else "before the first reset"
+    return gym.error.ResetNeeded(f"step() was called {when}. Call reset() first.")
+
+
+class OpponentEnv(gym.Env[Observation, Any]):
+    """A game against a built-in opponent, whose draws are those that `simulate` would make."""
+
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 4}  # noqa: RUF012
+
+    def __init__(self, setting: Setting, opponent: Any, scene: Scene, render_mode: str | None):
+        self.render_mode = checked_render_mode(render_mode)
+        self.observation_space = setting.observation_space()
+        self.action_space = setting.action_space()
+        self.observation_slices = dict(setting.slices)
+        self._setting, self._layout, self._scene = setting, setting.layout, scene
+        opponent.reset(setting.opponent_game, np.random.default_rng(0))  # Fail now, not in training.
+        self._opponents = PlainLanes(opponent, setting.opponent_game, OPPONENT)
+        self._observation: Observation = np.zeros(setting.layout.size, dtype=np.float32)
+        self._view = self._observation.data  # Indexing this is several times faster.
+        self._key: int | None = None
+        self._episode = 0
+        self._running = False
+
+    def _next_episode(self, seed: int | None) -> int:
+        """Count episodes from the last seed, and return that seed's key."""
+        super().reset(seed=seed)
+        self._episode += 1
+        if seed is not None or self._key is None:
+            self._key = key_of(self.np_random.integers(2**63) if seed is None else seed)
+            self._episode = 0
+        return self._key
+
+    def render(self) -> Any:
+        return self._scene.render(self.render_mode)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_view"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._observation = self._observation.copy()
+        self._view = self._observation.data

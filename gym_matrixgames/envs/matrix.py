@@ -1,0 +1,92 @@
+"""MatrixGame-v0."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gym_matrixgames.engine.drawing import BAD_STRATEGY, bad_strategy, draw_move
+from gym_matrixgames.engine.registry import PlayerLike, own_player
+from gym_matrixgames.games.loading import GameLike
+from gym_matrixgames_agents import Player
+
+from .base import NO_ACTION, Observation, OpponentEnv, checked_action, reset_needed
+from .observations import note_round
+from .scenes import MatrixScene
+from .settings import MATRIX_PARTS, MatrixSetting
+
+CHANCES_AT_ONCE = 256
+
+
+class MatrixGameEnv(OpponentEnv):
+    """A repeated matrix game, in which the agent sees its opponent's history.
+
+    ## Action space
+    `Discrete(m)`: a row of the matrix, or a column with `seat=1`.
+
+    ## Observation space
+    A flat float32 `Box` in [0, 1]. It holds the parts named in `observe`, in this order:
+    "history" (the opponent's last `history` moves, one-hot, newest first), "frequencies" (of its
+    moves so far), "own_history" and "clock" (the share of the rounds played).
+
+    ## Rewards
+    The agent's payoff.
+
+    ## Episode end
+    Truncated after `rounds`. Each reset starts the opponent afresh.
+
+    ## Info
+    "opponent_action", which is -1 after a reset.
+    """
+
+    def __init__(
+        self,
+        game: GameLike = "chaves",
+        opponent: PlayerLike = "random_mix",
+        rounds: int = 200,
+        history: int = 10,
+        *,
+        observe: Sequence[str] = MATRIX_PARTS,
+        seat: int = 0,
+        render_mode: str | None = None,
+    ) -> None:
+        setting = MatrixSetting(game, rounds, history, observe, seat)
+        self._opponent = own_player(opponent, Player)
+        super().__init__(setting, self._opponent, MatrixScene(setting), render_mode)
+        self.game = setting.whole_game
+        self._payoffs = setting.game.payoffs.tolist()
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        self._opponents.begin(0, self._next_episode(seed), self._episode)
+        self._chances: list[float] = []
+        self._counts = [0] * self._layout.opponent_moves
+        self._round = 0
+        self._running = True
+        self._observation.fill(0.0)
+        info = {"opponent_action": NO_ACTION}
+        if self.render_mode:
+            self._scene.start(info, self.render_mode)
+        return self._observation.copy(), info
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        layout, opponent = self._layout, self._opponent
+        if not self._running:
+            raise reset_needed(self._key is not None)
+        if type(action) is not int or not 0 <= action < layout.moves:
+            action = checked_action(action, layout.moves)
+        if not self._chances:
+            batch = min(CHANCES_AT_ONCE, layout.rounds)
+            self._chances = self._opponents.moves(0).random(batch)[::-1].tolist()
+
+        theirs = draw_move(opponent, layout.opponent_moves, self._chances.pop())
+        self._round = n = self._round + 1
+        if theirs == BAD_STRATEGY:
+            raise bad_strategy(opponent, layout.opponent_moves, f"round {n}")
+        opponent.observe(self._opponents.game, theirs, action)
+        note_round(layout, self._view, self._counts, n, action, theirs)
+
+        self._running = n < layout.rounds
+        reward, info = self._payoffs[action][theirs], {"opponent_action": theirs}
+        if self.render_mode:
+            self._scene.note(action, reward, info, self.render_mode)
+        return self._observation.copy(), reward, False, not self._running, info

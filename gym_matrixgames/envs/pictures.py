@@ -1,0 +1,61 @@
+"""Scenes as RGB arrays."""
+
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+from numpy.typing import NDArray
+
+from .scenes import SHOWN_MOVES, MatrixScene, StoneScene
+
+STONES_A_ROW, MOST_STONES = 20, 200
+
+
+def picture_of(scene: Any) -> NDArray[np.uint8]:
+    with mpl.rc_context({"text.parse_math": False}):
+        # Video encoders want sides that are multiples of 16.
+        figure = Figure(figsize=(6.4, 4.8), dpi=100)
+        canvas: Any = FigureCanvasAgg(figure)
+        axes = figure.add_axes((0.2, 0.3, 0.66, 0.5))
+        if isinstance(scene, MatrixScene):
+            _draw_matrix(axes, scene)
+        else:
+            _draw_pile(axes, scene)
+        figure.text(0.5, 0.94, scene.title(), ha="center", size=13, weight="bold")
+        moves = scene.moves()
+        size = min(11.0, 730 / max(map(len, moves), default=1))
+        figure.text(0.5, 0.13, "\n".join(moves), ha="center", ma="left", family="monospace", size=size)
+        figure.text(0.5, 0.04, scene.score(), ha="center", size=12)
+        canvas.draw()
+    return np.array(canvas.buffer_rgba())[..., :3].copy()
+
+
+def _draw_matrix(axes: Axes, scene: MatrixScene) -> None:
+    game = scene.game
+    axes.imshow(game.scaled, cmap="Blues", vmin=0, vmax=1.8, aspect="auto")
+    axes.xaxis.tick_top()
+    axes.xaxis.set_label_position("top")
+    axes.set(xlabel="opponent", ylabel="agent")
+    if max(game.payoffs.shape) <= SHOWN_MOVES:
+        axes.set_xticks(range(game.opponent_moves), game.opponent_labels)
+        axes.set_yticks(range(game.moves), game.labels)
+        for (i, j), payoff in np.ndenumerate(game.payoffs):
+            axes.text(j, i, f"{payoff:.3g}", ha="center", va="center", size=12)
+    if scene.recent:
+        i, j = scene.recent[-1]
+        axes.add_patch(Rectangle((j - 0.5, i - 0.5), 1, 1, fill=False, ec="#D55E00", lw=4, clip_on=False, zorder=5))
+
+
+def _draw_pile(axes: Axes, scene: StoneScene) -> None:
+    places = min(scene.game.largest_pile, MOST_STONES)
+    width = 10 if places <= 50 else STONES_A_ROW
+    row, column = np.divmod(np.arange(places), width)
+    colours = ["#0072B2" if place < scene.stones else "white" for place in range(places)]
+    axes.scatter(column, row, s=(200 / width) ** 2, c=colours, edgecolors="#999999")
+    middle = row[-1] / 2
+    axes.set(xlim=(-0.5, width - 0.5), ylim=(middle + width / 3.5, middle - width / 3.5))
+    axes.set_axis_off()

@@ -1,0 +1,123 @@
+"""Native Gymnasium vector envs, which `gym.make_vec` uses by default."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from gym_matrixgames_agents import checks
+
+from .base import OpponentEnv, reset_needed
+from .lane_games import LaneGames, Mask
+from .matrix import MatrixGameEnv
+from .stones import StoneGameEnv
+
+
+class _NativeVectorEnv(VectorEnv[Any, Any, Any]):
+    """Agrees step for step with a `SyncVectorEnv` of single envs, whose arguments it takes."""
+
+    single_env: type[MatrixGameEnv | StoneGameEnv]
+    metadata = OpponentEnv.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **options: Any,
+    ) -> None:
+        if not isinstance(autoreset_mode, AutoresetMode):
+            names = [mode.value for mode in AutoresetMode]
+            autoreset_mode = AutoresetMode(checks.one_of("autoreset_mode", autoreset_mode, names))
+        env = self.single_env(**options)
+        self._lanes, self._setting = LaneGames(env, num_envs), env._setting
+        self.num_envs = self._lanes.count
+        self.autoreset_mode = autoreset_mode
+        self.metadata = self.metadata | {"autoreset_mode": autoreset_mode}
+        self.render_mode = env.render_mode
+        self.observation_slices = env.observation_slices
+        self.single_observation_space = env.observation_space
+        self.single_action_space = env.action_space
+        self.observation_space = batch_space(env.observation_space, self.num_envs)
+        self.action_space = batch_space(env.action_space, self.num_envs)
+        self._scenes = [copy.copy(env._scene) for _ in range(num_envs if env.render_mode else 0)]
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Any, dict[str, Any]]:
+        seeds: Any = seed
+        if seed is not None and not np.iterable(seed):
+            first = checks.whole("seed", seed)
+            super().reset(seed=first)
+            seeds = range(first, first + self.num_envs)
+        if seeds is not None and len(seeds) != self.num_envs:
+            raise ValueError(f"Give one seed, or one for each of the {self.num_envs} envs.")
+        chosen = np.array((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
+        if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
+            raise ValueError(f"reset_mask must be {self.num_envs} booleans, one for each env.")
+        self._restart(chosen, seeds)
+        return self._lanes.observations.copy(), self._info(chosen)
+
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        lanes = self._lanes
+        waiting = lanes.ended.copy()
+        anyone_waiting = waiting.any()
+        if not lanes.started or (anyone_waiting and self.autoreset_mode is AutoresetMode.DISABLED):
+            raise reset_needed(lanes.started)
+        rewards = lanes.step(actions)
+        if self.render_mode:
+            for lane in np.flatnonzero(~waiting):
+                step = int(actions[lane]), float(rewards[lane]), self._lane_info(lane)
+                self._scenes[lane].note(*step, self.render_mode)
+        if anyone_waiting:
+            self._restart(waiting)
+
+        ended = lanes.ended.copy()
+        final = {}
+        if self.autoreset_mode is AutoresetMode.SAME_STEP and ended.any():
+            last = np.full(self.num_envs, None, dtype=object)
+            for lane in np.flatnonzero(ended):
+                last[lane] = lanes.observations[lane].copy()
+            final = {"final_obs": last, "final_info": self._info(ended)}
+            final |= {"_final_obs": ended.copy(), "_final_info": ended.copy()}
+            self._restart(ended)
+        never = np.zeros(self.num_envs, dtype=np.bool_)
+        terminated, truncated = (never, ended) if lanes.is_matrix else (ended, never)
+        return lanes.observations.copy(), rewards, terminated, truncated, self._info() | final
+
+    def action_masks(self) -> Mask:
+        """Which actions are legal, a row an env."""
+        return self._lanes.action_masks()
+
+    def render(self) -> tuple[Any, ...] | None:
+        return tuple(scene.render(self.render_mode) for scene in self._scenes) or None
+
+    def _restart(self, chosen: Mask, seeds: Sequence[int | None] | None = None) -> None:
+        self._lanes.restart(chosen, seeds)
+        if self.render_mode:
+            for lane in np.flatnonzero(chosen):
+                self._scenes[lane].start(self._lane_info(lane), self.render_mode)
+
+    def _lane_info(self, lane: Any) -> dict[str, int]:
+        return {name: int(values[lane]) for name, values in self._lanes.info().items()}
+
+    def _info(self, chosen: Mask | None = None) -> dict[str, Any]:
+        info: dict[str, Any] = {}
+        for name, values in self._lanes.info().items():
+            info[name] = values if chosen is None else np.where(chosen, values, 0)
+            info[f"_{name}"] = np.ones(self.num_envs, np.bool_) if chosen is None else chosen.copy()
+        return info
+
+
+class MatrixGameVectorEnv(_NativeVectorEnv):
+    single_env = MatrixGameEnv
+
+
+class StoneGameVectorEnv(_NativeVectorEnv):
+    single_env = StoneGameEnv

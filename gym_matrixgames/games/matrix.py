@@ -1,0 +1,174 @@
+"""Two-player matrix games."""
+
+import numbers
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gym_matrixgames_agents import checks
+
+from .limits import LARGEST_PAYOFF, MOST_MOVES
+from .solver import Floats, Solution, solve, stretch
+
+
+class Game:
+    """A two-player matrix game. Both payoff arrays are indexed `[row, column]`.
+
+    Without `opponent_payoffs` the game is zero-sum: the column player pays the row player.
+    """
+
+    def __init__(
+        self,
+        payoffs: ArrayLike,
+        opponent_payoffs: ArrayLike | None = None,
+        *,
+        name: str = "",
+        row_labels: Sequence[str] | None = None,
+        column_labels: Sequence[str] | None = None,
+    ) -> None:
+        self.payoffs = _payoff_matrix("payoffs", payoffs)
+        self.opponent_payoffs = _payoff_matrix(
+            "opponent_payoffs", -self.payoffs if opponent_payoffs is None else opponent_payoffs
+        )
+        if self.payoffs.shape != self.opponent_payoffs.shape:
+            raise ValueError(
+                f"payoffs has shape {self.payoffs.shape} but opponent_payoffs has shape "
+                f"{self.opponent_payoffs.shape}. Index both as [row, column]."
+            )
+        rows, columns = self.payoffs.shape
+        self.name = name or f"{rows}x{columns} game"
+        self.row_labels = _labels("row_labels", row_labels, rows)
+        self.column_labels = _labels("column_labels", column_labels, columns)
+
+    def __repr__(self) -> str:
+        return f"<Game {self.name!r}, {len(self.row_labels)}x{len(self.column_labels)}>"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Game":
+        return self  # It never changes, and copies would each be solved again.
+
+    @cached_property
+    def zero_sum(self) -> bool:
+        """Whether one side's gain is exactly the other's loss."""
+        return bool(np.array_equal(self.payoffs, -self.opponent_payoffs))
+
+    @property
+    def value(self) -> float:
+        """The row player's security level: what it can guarantee against any opponent."""
+        return self.seat(0).value
+
+    @property
+    def maximin(self) -> Floats:
+        """A row strategy that guarantees `value`."""
+        return self.seat(0).maximin
+
+    def as_data(self) -> dict[str, Any]:
+        """Lists and text from which `Game(**data)` makes this game again."""
+        data = {"name": self.name, "payoffs": self.payoffs.tolist()}
+        if not self.zero_sum:
+            data["opponent_payoffs"] = self.opponent_payoffs.tolist()
+        return data | {"row_labels": list(self.row_labels), "column_labels": list(self.column_labels)}
+
+    def seat(self, index: int) -> "GameSeat":
+        """The game as the row player (0) or the column player (1) sees it."""
+        return self._seats[checks.whole("seat", index, 0, 1)]
+
+    @cached_property
+    def _seats(self) -> tuple["GameSeat", "GameSeat"]:
+        return GameSeat(self, 0), GameSeat(self, 1)
+
+
+class GameSeat:
+    """One player's view of a game: see `Seat`. The game is solved only if somebody asks."""
+
+    def __init__(self, game: Game, index: int) -> None:
+        self._game, self._index = game, index
+        self.payoffs, self.opponent_payoffs = game.payoffs, game.opponent_payoffs
+        self.labels, self.opponent_labels = game.row_labels, game.column_labels
+        if index == 1:
+            self.payoffs, self.opponent_payoffs = game.opponent_payoffs.T, game.payoffs.T
+            self.labels, self.opponent_labels = game.column_labels, game.row_labels
+        self.moves, self.opponent_moves = self.payoffs.shape
+        self.span = stretch(self.payoffs)[1]
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "GameSeat":
+        return self
+
+    @cached_property
+    def scaled(self) -> tuple[tuple[float, ...], ...]:
+        return _stretched_rows(self.payoffs)
+
+    @cached_property
+    def opponent_scaled(self) -> tuple[tuple[float, ...], ...]:
+        return _stretched_rows(self.opponent_payoffs)
+
+    @cached_property
+    def _solution(self) -> Solution:
+        if self._index == 1 and self._game.zero_sum:
+            row = self._game.seat(0)._solution
+            return Solution(0.0 - row.value, row.minimax, row.maximin, row.gap)
+        return solve(self.payoffs)
+
+    @property
+    def value(self) -> float:
+        return self._solution.value
+
+    @property
+    def maximin(self) -> Floats:
+        return self._solution.maximin
+
+    @property
+    def duality_gap(self) -> float:
+        return self._solution.gap
+
+
+def _stretched_rows(payoffs: Floats) -> tuple[tuple[float, ...], ...]:
+    # Plain Python indexes tuples several times faster than arrays.
+    return tuple(map(tuple, stretch(payoffs)[0].tolist()))
+
+
+def check_size(rows: int, columns: int) -> None:
+    if max(rows, columns) > MOST_MOVES:
+        raise ValueError(
+            f"The game is {rows:,}x{columns:,}, but a player may have at most {MOST_MOVES:,} moves."
+        )
+
+
+def _payoff_matrix(name: str, given: Any) -> Floats:
+    try:
+        cells = np.asarray(given)
+    except ValueError:
+        lengths = [len(row) if hasattr(row, "__len__") else 1 for row in given]
+        raise ValueError(
+            f"{name} is ragged: its rows have {lengths} entries. "
+            "Give every row the same length, and every cell one number or every cell a pair."
+        ) from None
+    if cells.ndim != 2 or cells.size == 0:
+        raise ValueError(
+            f"{name} must be a table of rows, such as [[1, -1], [-1, 1]], "
+            f"but its shape is {cells.shape}."
+        )
+    check_size(*cells.shape)
+    if cells.dtype.kind not in "biuf":
+        for (row, column), cell in np.ndenumerate(np.asarray(given, dtype=object)):
+            if not isinstance(cell, numbers.Real | Decimal):
+                raise ValueError(f"{name}[{row}][{column}] is {cell!r}; it must be a real number.")
+    with np.errstate(invalid="ignore"):
+        for row, column in np.argwhere(~(np.abs(cells) <= np.float64(LARGEST_PAYOFF)))[:1]:
+            raise ValueError(
+                f"{name}[{row}][{column}] is {cells[row, column]}; "
+                f"payoffs must be finite, and at most {LARGEST_PAYOFF:g} in size."
+            )
+    matrix: Floats = np.ascontiguousarray(cells, dtype=np.float64) + 0.0  # A copy, with no −0.
+    matrix.flags.writeable = False
+    return matrix
+
+
+def _labels(name: str, given: Sequence[str] | None, count: int) -> tuple[str, ...]:
+    labels = tuple(map(str, range(count) if given is None else checks.listed(name, given)))
+    if len(labels) != count:
+        raise ValueError(f"{name} has {len(labels)} entries for {count} moves; give one for each.")
+    return labels

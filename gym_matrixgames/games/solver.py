@@ -1,0 +1,111 @@
+"""Optimal strategies of a zero-sum game, by linear programming, checked by the duality gap."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+ACCEPTED_GAP = 1e-9
+"""The largest duality gap accepted, as a share of the payoff range."""
+
+
+class Solution(NamedTuple):
+    value: float
+    maximin: Floats
+    """The row player's optimal strategy."""
+    minimax: Floats
+    """The column strategy that holds the row player down to `value`."""
+    gap: float
+    """The true value lies in an interval this wide, which the two strategies prove."""
+
+
+def stretch(payoffs: Floats) -> tuple[Floats, float]:
+    """The payoffs mapped onto [0, 1], and the width of their range (1 if it has none)."""
+    span = float(np.ptp(payoffs)) or 1.0
+    return (payoffs - payoffs.min()) / span, span
+
+
+def solve(payoffs: Floats) -> Solution:
+    """Solve the game in which the row player receives `payoffs` and the column player pays."""
+    # Subtracting a typical entry removes any offset without rounding the small differences.
+    centre = float(np.quantile(payoffs, 0.5, method="lower"))
+    centred = payoffs - centre
+    span = float(np.ptp(payoffs))
+    best = None
+    for rows, columns in _candidates(centred):
+        lower, upper = float((rows @ centred).min()), float((centred @ columns).max())
+        if best is None or upper - lower < best.gap:
+            best = Solution(centre + lower, rows, columns, max(upper - lower, 0.0))
+        # Judged against the payoffs really in play, so that one huge entry can't hide an error.
+        if upper - lower <= 1e-12 * float(rows @ np.abs(centred) @ columns):
+            break
+    if best is None or best.gap > ACCEPTED_GAP * span:
+        raise ValueError(
+            "This game could not be solved to a verified accuracy. "
+            "Round its payoffs, or remove moves whose payoffs dwarf the others."
+        )
+    if abs(best.value) <= 1e-14 * float(best.maximin @ np.abs(centred) @ best.minimax):
+        best = best._replace(value=0.0)
+    best.maximin.flags.writeable = best.minimax.flags.writeable = False
+    return best
+
+
+def _candidates(payoffs: Floats) -> Iterator[tuple[Floats, Floats]]:
+    """Pairs of strategies, from the cheapest way of finding them to the most patient."""
+    rows, columns = np.zeros(payoffs.shape[0]), np.zeros(payoffs.shape[1])
+    rows[payoffs.min(axis=1).argmax()] = columns[payoffs.max(axis=0).argmin()] = 1.0
+    yield rows, columns
+
+    sizes = np.abs(payoffs[payoffs != 0])
+    methods: tuple[Literal["highs-ipm", "highs-ds"], ...] = ("highs-ipm", "highs-ds")
+    for method in methods:
+        for unit in dict.fromkeys((sizes.max(), np.median(sizes), sizes.min())):
+            # HiGHS ignores entries below 1e-9 and rejects huge ones.
+            scaled = np.clip(payoffs, -1e12 * unit, 1e12 * unit) / unit
+            found = _linear_program(scaled, method)
+            if found is not None:
+                yield _polish(scaled, *found), _polish(-scaled.T, *found[::-1])
+                yield found
+
+
+def _linear_program(
+    payoffs: Floats, method: Literal["highs-ipm", "highs-ds"]
+) -> tuple[Floats, Floats] | None:
+    """Maximise v subject to xA ≥ v and Σx = 1. The duals are the column player's strategy."""
+    from scipy.optimize import linprog
+
+    rows, columns = payoffs.shape
+    result = linprog(
+        c=np.append(np.zeros(rows), -1.0),
+        A_ub=np.hstack([-payoffs.T, np.ones((columns, 1))]),
+        b_ub=np.zeros(columns),
+        A_eq=np.append(np.ones(rows), 0.0)[None],
+        b_eq=[1.0],
+        bounds=[(0, None)] * rows + [(None, None)],
+        method=method,
+        # The interior-point method can cycle for ever on badly scaled games.
+        options={"maxiter": 1000 + 50 * (rows + columns)},
+    )
+    if result.x is None or not result.success:
+        return None
+    return _as_mix(result.x[:rows]), _as_mix(-result["ineqlin"]["marginals"])
+
+
+def _polish(payoffs: Floats, rows: Floats, columns: Floats) -> Floats:
+    """Correct `rows` so that the columns in use pay alike to machine precision."""
+    used = rows > 0
+    block = payoffs[np.ix_(used, columns > 0)].T
+    system = np.block([[block, -np.ones((len(block), 1))], [np.ones(used.sum()), 0.0]])
+    guess = np.append(rows[used], (block @ rows[used]).mean())
+    error = np.append(np.zeros(len(block)), 1.0) - system @ guess
+    polished = rows.copy()
+    polished[used] += np.linalg.lstsq(system, error)[0][:-1]
+    return _as_mix(polished)
+
+
+def _as_mix(weights: Floats) -> Floats:
+    positive = np.where(weights > 0, weights, 0.0)
+    return np.asarray(positive / positive.sum())

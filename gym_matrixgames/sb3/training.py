@@ -1,0 +1,135 @@
+"""Training one model for an exact number of steps or games."""
+
+import contextlib
+import inspect
+import math
+import random
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.vec_env import VecEnvWrapper
+
+from gym_matrixgames.engine.streams import key_of
+from gym_matrixgames.envs.base import OpponentEnv
+from gym_matrixgames.envs.settings import MatrixSetting
+from gym_matrixgames_agents import checks
+
+from .presets import algorithm_class
+from .vec_env import NativeVecEnv
+
+SHAPED_RANGE = 6.0
+OURS_TO_SET = ("self", "policy", "env", "seed", "_init_setup_model")
+
+
+@contextlib.contextmanager
+def leaving_no_trace() -> Iterator[None]:
+    """Use one thread, which is fastest here, and undo SB3's seeding of the global generators."""
+    threads = torch.get_num_threads()
+    states = random.getstate(), np.random.get_state(), torch.get_rng_state()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+        torch.set_rng_state(states[2])
+
+
+class _Ledger(VecEnvWrapper):
+    """Counts what was really played, and shapes the rewards that the learner sees."""
+
+    def __init__(self, venv: NativeVecEnv, shaped: bool) -> None:
+        super().__init__(venv)
+        self.centre, self.scale = 0.0, 1.0
+        if shaped and isinstance(venv._setting, MatrixSetting):
+            self.centre, self.scale = venv._setting.game.value, SHAPED_RANGE / venv._setting.game.span
+        self.steps = self.episodes = 0
+        self.before_step: Callable[[], None] = lambda: None
+        self.after_step: Callable[[Any], None] = lambda rewards: None
+        self.native = venv
+
+    def reset(self) -> Any:
+        return self.venv.reset()
+
+    def step_wait(self) -> Any:
+        self.before_step()
+        observations, _, ended, infos = self.venv.step_wait()
+        rewards = self.native.exact_rewards
+        self.steps += self.num_envs
+        self.episodes += np.count_nonzero(ended)
+        self.after_step(rewards)
+        return observations, ((rewards - self.centre) * self.scale).astype(np.float32), ended, infos
+
+
+class _Hook(BaseCallback):
+    def __init__(self, go_on: Callable[[], bool]) -> None:
+        super().__init__()
+        self.go_on = go_on
+
+    def _on_step(self) -> bool:
+        return self.go_on()
+
+
+class Training:
+    """A fresh model on copies of `env`. Bad settings are refused here, before any step."""
+
+    def __init__(self, algorithm: str, env: OpponentEnv, settings: dict[str, Any], seed: int):
+        cls, arguments = algorithm_class(algorithm), dict(settings)
+        n_envs = checks.whole("n_envs", arguments.pop("n_envs"), 1)
+        shaped = checks.flag("shaped", arguments.pop("shaped"))
+        known = [name for name in inspect.signature(cls).parameters if name not in OURS_TO_SET]
+        for name in arguments:
+            checks.one_of(f"{algorithm} hyperparameter", name, [*known, "n_envs", "shaped"])
+        self.seed, self.env = seed, NativeVecEnv(env, n_envs)
+        self.ledger = _Ledger(self.env, shaped)
+        policy = "MlpLstmPolicy" if algorithm == "recurrent_ppo" else "MlpPolicy"
+        try:
+            with leaving_no_trace(), warnings.catch_warnings(action="ignore", category=UserWarning):
+                first = key_of("weights", seed) % 2**32
+                self.model = cls(policy, self.ledger, seed=first, **{"device": "cpu"} | arguments)
+        except (AssertionError, TypeError, ValueError) as error:
+            raise ValueError(f"{algorithm} rejects the settings {arguments}: {error}") from None
+        if not arguments.get("verbose") and not arguments.get("tensorboard_log"):
+            self.model.set_logger(Logger(None, []))  # The default makes a temporary folder.
+        self.env.seed(key_of("opponents", seed))
+
+    def run(
+        self, *, steps: int = 0, games: int = 0, watch: Callable[[float], None] | None = None
+    ) -> None:
+        """Play `steps` steps or finish `games` games. `watch` is told the share done so far."""
+        ledger, model = self.ledger, self.model
+        length = model.n_steps if hasattr(model, "rollout_buffer") else model.train_freq.frequency
+        rollout = length * ledger.num_envs
+
+        def go_on() -> bool:
+            share = ledger.episodes / games if games else ledger.steps / steps
+            if watch is not None:
+                watch(share)
+            if games:
+                model._total_timesteps = math.ceil(max(ledger.steps / max(share, 1e-9), ledger.steps + 1))
+            # SB3 would overshoot to the end of a rollout. One that ends here may still be learned.
+            return share < 1 or (not games and ledger.steps % rollout == 0)
+
+        with leaving_no_trace():
+            draws = key_of("draws", self.seed) % 2**32
+            random.seed(draws)
+            np.random.seed(draws)
+            torch.manual_seed(draws)
+            # With a budget in games, `go_on` keeps the total up to date for SB3's schedules.
+            model.learn(steps or 10**15, callback=_Hook(go_on))
+
+    def last_strategy(self) -> list[float]:
+        """The mix from which the first env's pending action was drawn."""
+        model = self.model
+        if not hasattr(model, "q_net"):
+            return [float(p) for p in model.policy.action_dist.distribution.probs[0]]
+        moves = model.action_space.n
+        exploring = 1.0 if model.num_timesteps < model.learning_starts else model.exploration_rate
+        greedy = model.policy.predict(model._last_obs, deterministic=True)[0][0]
+        return [exploring / moves + (1 - exploring) * (move == greedy) for move in range(moves)]

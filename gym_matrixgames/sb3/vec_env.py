@@ -1,0 +1,89 @@
+"""A native SB3 `VecEnv` for both games."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
+
+from gym_matrixgames.engine.streams import checked_seed, key_of
+from gym_matrixgames.envs.base import OpponentEnv, reset_needed
+from gym_matrixgames.envs.lane_games import LaneGames
+
+
+class NativeVecEnv(VecEnv):
+    def __init__(self, env: OpponentEnv, n_envs: int) -> None:
+        if env.render_mode is not None:
+            raise ValueError("The native VecEnv does not render. Use gym.make or gym.make_vec.")
+        self._env, self._setting, self._lanes = env, env._setting, LaneGames(env, n_envs)
+        self._returns, self._lengths = np.zeros(n_envs), np.zeros(n_envs, dtype=np.int64)
+        self._steps = 0
+        super().__init__(n_envs, env.observation_space, env.action_space)
+
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        """Seed the next reset. SB3's own `seed + i` would make seeds 0 and 1 share streams."""
+        seed = checked_seed(seed)
+        self._seeds = [key_of("lane", seed, lane) for lane in range(self.num_envs)]
+        return self._seeds
+
+    def reset(self) -> Any:
+        self._lanes.restart(np.ones(self.num_envs, dtype=np.bool_), self._seeds)
+        self._reset_seeds()
+        self._reset_options()
+        self._returns[:], self._lengths[:] = 0.0, self._steps
+        self.reset_infos = self._infos()
+        return self._lanes.observations.copy()
+
+    def step_async(self, actions: Any) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        lanes = self._lanes
+        if not lanes.started:
+            raise reset_needed(False)
+        self.exact_rewards = rewards = lanes.step(self._actions)
+        self._returns += rewards
+        self._steps += 1
+        ended, infos = lanes.ended.copy(), self._infos()
+        if ended.any():
+            for lane in np.flatnonzero(ended).tolist():
+                infos[lane]["terminal_observation"] = lanes.observations[lane].copy()
+                infos[lane]["TimeLimit.truncated"] = lanes.is_matrix
+                # What SB3's Monitor would add, for its logs.
+                length = self._steps - int(self._lengths[lane])
+                infos[lane]["episode"] = {"r": float(self._returns[lane]), "l": length}
+            self._returns[ended], self._lengths[ended] = 0.0, self._steps
+            lanes.restart(ended)
+        return lanes.observations.copy(), rewards.astype(np.float32), ended, infos
+
+    def _infos(self) -> list[dict[str, Any]]:
+        infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
+        for name, values in self._lanes.info().items():
+            for info, value in zip(infos, values.tolist(), strict=True):
+                info[name] = value
+        return infos
+
+    def action_masks(self) -> Any:
+        return self._lanes.action_masks()
+
+    def close(self) -> None:
+        pass
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        owner = self if attr_name == "action_masks" else self._env
+        return [getattr(owner, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        raise AttributeError("A native VecEnv has no sub-envs to change. Make a new one.")
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        if method_name != "action_masks":
+            raise AttributeError(f"A native VecEnv offers action_masks, but not {method_name}.")
+        return list(self.action_masks()[list(self._get_indices(indices))])
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        # It reports episodes as Monitor does, and `evaluate_policy` asks before it trusts them.
+        return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
