@@ -43,3 +43,8 @@ class _Words(ISeedSequence):
 def stream(key: int, index: int, purpose: int) -> Generator:
     words: Any = _Words(key, index * INDEX_SPREAD, purpose * PURPOSE_SPREAD)
     return Generator(SFC64(words))
+
+
+def lane_seeds(seed: int, count: int) -> list[int | None]:
+    """Seeds for the envs of a vector. With `seed + i`, the seeds 0 and 1 would share streams."""
+    return [key_of("lane", seed, lane) for lane in range(count)]

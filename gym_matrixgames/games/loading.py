@@ -14,6 +14,7 @@ from gym_matrixgames_agents import checks
 from . import calls
 from .catalogue import CATALOGUE
 from .matrix import Game
+from .stones import StoneGame
 
 GameLike = Game | str | os.PathLike[str] | ArrayLike
 
@@ -54,3 +55,13 @@ def _from_catalogue(spec: str) -> Game:
     call = calls.parse(spec)
     arguments = calls.bind(call, CATALOGUE[call.name])
     return CATALOGUE[call.name](*arguments.args, **arguments.kwargs)
+
+
+def load_either(spec: str) -> Game | StoneGame:
+    """For commands that take both games: `stones` or `stones(21, misere=True)` is the stone game."""
+    if re.fullmatch(r"\s*stones\s*(\(.*)?", spec, re.DOTALL) and not re.search(r"\.[a-zA-Z]+$", spec):
+        arguments = calls.bind(calls.parse(spec), StoneGame)
+        return StoneGame(*arguments.args, **arguments.kwargs)
+    if spec.isidentifier() and not Path(spec).exists():
+        checks.one_of("game", spec, [*CATALOGUE, "stones"])
+    return load_game(spec)

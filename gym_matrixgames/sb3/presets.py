@@ -70,7 +70,8 @@ def starting_point(algorithm: str, stones: bool, protocol: str) -> dict[str, Any
 def settings_for(algorithm: str, stones: bool, preset: str) -> dict[str, Any]:
     family = checks.one_of("algorithm", algorithm, ALGORITHMS).rpartition("_")[2]
     if checks.one_of("preset", preset, PRESETS) == "defaults":
-        return {"n_envs": 1, "shaped": False}
+        # One env, as `PPO("MlpPolicy", env)` has. A2C averages over parallel envs by design.
+        return {"n_envs": 4 if family == "a2c" else 1, "shaped": False}
     chosen = CHOSEN.get(("stones" if stones else "matrix", preset, family), {})
     if algorithm == "recurrent_ppo":
         chosen = chosen | {"policy_kwargs": {"lstm_hidden_size": 32}}

@@ -97,7 +97,7 @@ class Training:
             raise ValueError(f"{algorithm} rejects the settings {arguments}: {error}") from None
         if not arguments.get("verbose") and not arguments.get("tensorboard_log"):
             self.model.set_logger(Logger(None, []))  # The default makes a temporary folder.
-        self.env.seed(key_of("opponents", seed))
+        self.env.seed(seed)
 
     def run(
         self, *, steps: int = 0, games: int = 0, watch: Callable[[float], None] | None = None
@@ -128,8 +128,9 @@ class Training:
         """The mix from which the first env's pending action was drawn."""
         model = self.model
         if not hasattr(model, "q_net"):
-            return [float(p) for p in model.policy.action_dist.distribution.probs[0]]
-        moves = model.action_space.n
+            shares = model.policy.action_dist.distribution.probs[0].detach().double()
+            return list((shares / shares.sum()).tolist())
+        moves = int(model.action_space.n)
         exploring = 1.0 if model.num_timesteps < model.learning_starts else model.exploration_rate
-        greedy = model.policy.predict(model._last_obs, deterministic=True)[0][0]
+        greedy = int(model.policy.predict(model._last_obs, deterministic=True)[0][0])
         return [exploring / moves + (1 - exploring) * (move == greedy) for move in range(moves)]

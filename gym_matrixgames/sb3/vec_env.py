@@ -7,7 +7,7 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from gym_matrixgames.engine.streams import checked_seed, key_of
+from gym_matrixgames.engine.streams import checked_seed, lane_seeds
 from gym_matrixgames.envs.base import OpponentEnv, reset_needed
 from gym_matrixgames.envs.lane_games import LaneGames
 
@@ -24,7 +24,7 @@ class NativeVecEnv(VecEnv):
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """Seed the next reset. SB3's own `seed + i` would make seeds 0 and 1 share streams."""
         seed = checked_seed(seed)
-        self._seeds = [key_of("lane", seed, lane) for lane in range(self.num_envs)]
+        self._seeds = lane_seeds(seed, self.num_envs)
         return self._seeds
 
     def reset(self) -> Any:

@@ -131,6 +131,10 @@ class NativeLanes:
         assert self.recipe.layout is not None
         return self.recipe.layout.fields[name].within(self.memory)
 
+    def strategy(self, lane: int) -> list[float]:
+        self.prepare()
+        return list(self._strategies[lane].tolist())
+
     def prepare(self) -> None:
         if self.batch is not None:
             self.batch.fill(self)

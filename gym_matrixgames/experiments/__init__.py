@@ -1,0 +1,1 @@
+"""The reproduction and the benchmark as data: running, storing and statistics."""

@@ -1,0 +1,1 @@
+"""The benchmark: an `Experiment` becomes a plan of jobs, whose results become boards."""

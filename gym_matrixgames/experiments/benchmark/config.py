@@ -1,0 +1,90 @@
+"""What an experiment is, and the two presets."""
+
+import dataclasses
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gym_matrixgames_agents import checks
+
+PROTOCOLS = ("online", "specialist", "generalist")
+TOURNAMENT = "tournament"
+STEPS_A_GAME = 16
+"""A stone budget that is not given is `train_steps` divided by this."""
+LANES = 32
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Empty lists stand for the standard line-up."""
+
+    preset: str = "default"
+    games: tuple[str, ...] = ()
+    agents: tuple[str, ...] = ()
+    opponents: tuple[str, ...] = ()
+    train_opponents: tuple[str, ...] = ()
+    protocols: tuple[str, ...] = ()
+    seeds: int = 4
+    seed: int = 0
+    train_steps: int = 51_200
+    train_games: int = 0
+    rounds: int = 200
+    matches: int = 500
+    online_matches: int = 2
+    online_games: int = 200
+    history: int = 10
+
+    @property
+    def steps_budget(self) -> int:
+        """Whole steps of 32 envs, so that every learner gets the same number."""
+        return -(-self.train_steps // LANES) * LANES
+
+    @property
+    def games_budget(self) -> int:
+        return self.train_games or max(self.train_steps // STEPS_A_GAME, 1)
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "full": {"seeds": 10, "matches": 1000, "online_matches": 4, "online_games": 300},
+}
+_LISTS = ("games", "agents", "opponents", "train_opponents", "protocols")
+_RANGES = {"seeds": (1, 10_000), "seed": (0, None), "train_games": (0, 10**12), "history": (0, None)}
+
+
+def make_experiment(given: dict[str, Any]) -> Experiment:
+    """Check settings from flags or a file, and fill in the rest from their preset."""
+    preset = checks.one_of("preset", given.get("preset", "default"), PRESETS)
+    settings = PRESETS[preset] | {"preset": preset}
+    for name, value in given.items():
+        checks.one_of("setting", name, (field.name for field in dataclasses.fields(Experiment)))
+        if name in _LISTS:
+            specs = [value] if isinstance(value, str) else value
+            if not isinstance(specs, list | tuple) or not all(isinstance(s, str) for s in specs):
+                raise ValueError(f'{name} must be a list of text, such as ["mb1"], not {value!r}.')
+            settings[name] = tuple(dict.fromkeys(spec.strip() for spec in specs))
+        elif name != "preset":
+            settings[name] = checks.whole(name, value, *_RANGES.get(name, (1, 10**12)))
+    if settings.get("protocols") != (TOURNAMENT,):
+        asked = [checks.one_of("protocol", p, PROTOCOLS) for p in settings.get("protocols", ())]
+        settings["protocols"] = tuple(protocol for protocol in PROTOCOLS if protocol in asked)
+    return Experiment(**settings)
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """A TOML file's settings. A key may be spelt as its flag is: `agent`, `train-steps`."""
+    from gym_matrixgames.games.files.text import read_text
+
+    try:
+        table = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(f"{path} is not valid TOML: {error}.") from None
+    settings = {}
+    for key, value in table.items():
+        name = key.replace("-", "_")
+        name += "s" if name + "s" in _LISTS else ""
+        if name in settings:
+            raise ValueError(f"{path} sets {name} twice. Keep one.")
+        settings[name] = value
+    return settings

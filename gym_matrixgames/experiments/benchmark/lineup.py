@@ -1,0 +1,55 @@
+"""Who plays whom when the user does not say."""
+
+from ..paper import NINE_MODELS, STONE_LEARNERS, STONE_OPPONENTS, TESTS
+
+GAMES = ("chaves", "stones")
+NETWORKS = ("ppo", "a2c", "dqn")
+
+PAPER_OPPONENTS = (*TESTS.values(), "random_mix", "fictitious_play")
+ANY_GAME_OPPONENTS = ("minimax", "random_blocks", "random_mix", "fictitious_play")
+UNSEEN_SCHEDULE = "blocks([(2, 14), (0, 31), (1, 9), (2, 6), (1, 27), (0, 12)])"
+CYCLE = "sequence([0, 0, 1, 2, 1])"
+LABELS = {spec: f"Test {test}" for test, spec in TESTS.items()}
+SHORT_NAMES = {UNSEEN_SCHEDULE: "new blocks", CYCLE: "cycle of 5"}
+
+POPULATION = {
+    "matrix": ("random_mix", "random_blocks", "markov", "beat_last", "fictitious_play", "minimax"),
+    "stones": ("random", "take(1)", "take(2)", "perfect(mistakes=0.5)"),
+}
+# Nothing is trained or tuned on these. Any that do not fit a user's game are left out.
+HELD_OUT = {
+    "matrix": (
+        UNSEEN_SCHEDULE,
+        CYCLE,
+        "switching",
+        "drifting",
+        "win_stay_lose_shift",
+        "noisy(copycat)",
+        "gullible",
+        "mb1",
+        "mb3(window=10)",
+    ),
+    "stones": ("perfect", "perfect(mistakes=0.1)", "random([0.8, 0.2])", "random([0.2, 0.8])"),
+}
+
+HANDWRITTEN = {
+    "matrix": ("minimax", *NINE_MODELS),
+    "stones": STONE_LEARNERS,
+}
+CHOSEN: dict[tuple[str, str], tuple[str, ...]] = {}
+"""What `scripts/tune.py` picked, by kind of game and protocol."""
+
+
+def agents_for(kind: str, protocol: str, preset: str) -> tuple[str, ...]:
+    learners = [*NETWORKS, *(() if protocol == "online" else ("q_table",))]
+    if preset == "full":
+        learners += [f"{name}(preset='defaults')" for name in NETWORKS]
+    return tuple(dict.fromkeys([*HANDWRITTEN[kind], *CHOSEN.get((kind, protocol), ()), *learners]))
+
+
+def opponents_for(kind: str, protocol: str, papers_game: bool) -> tuple[str, ...]:
+    if protocol == "generalist":
+        return HELD_OUT[kind]
+    if kind == "stones":
+        return STONE_OPPONENTS
+    return PAPER_OPPONENTS if papers_game else ANY_GAME_OPPONENTS

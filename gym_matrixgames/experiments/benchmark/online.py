@@ -1,0 +1,80 @@
+"""The online protocol: everyone starts from nothing, and every round counts."""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from gym_matrixgames.engine.matrix_loop import EXPECTED, EXPLOITABILITY, REGRET, TOTALS, measure
+from gym_matrixgames.engine.results import Matches
+from gym_matrixgames.engine.simulation import simulate, simulate_stones
+
+from .entrants import Entrant
+from .plan import Job
+from .scoring import SAMPLED, matrix_metrics, score
+
+CURVE_POINTS = 10
+
+
+def play_online(job: Job) -> dict[str, Any]:
+    scores, curves = [], {}
+    for opponent in job.opponents:
+        began = time.process_time()
+        matches = range(job.budget.get("matches", 1))
+        seeds = [job.seed_for("online", opponent.spec, match) for match in matches]
+        if job.arena.kind == "matrix":
+            runs = [_match(job, opponent, seed) for seed in seeds]
+            metrics = matrix_metrics(job.arena, runs)
+            course = np.mean([run.rewards[0] for run in runs], axis=0)
+        else:
+            course = _games(job, opponent, seeds[0])
+            metrics = {"win_rate": float(course.mean())}
+        scores.append(score(opponent, SAMPLED, metrics, began))
+        parts = np.array_split(course, min(CURVE_POINTS, len(course)))
+        ends = np.cumsum([len(part) for part in parts])
+        curves[opponent.spec] = [[int(n), float(p.mean())] for n, p in zip(ends, parts, strict=True)]
+    return {"scores": scores, "curves": curves}
+
+
+def _network(job: Job, opponent: Entrant, seed: int) -> tuple[Any, list[float]]:
+    """A new network facing the very opponent that `simulate` draws from `seed`, and its rewards."""
+    from gym_matrixgames.sb3.training import Training
+
+    training = Training(job.agent.algorithm, job.arena.env(opponent.player()), job.settings, seed)
+    training.env._seeds = [seed]
+    rewards: list[float] = []
+    training.ledger.after_step = lambda paid: rewards.append(float(paid[0]))
+    return training, rewards
+
+
+def _match(job: Job, opponent: Entrant, seed: int) -> Matches:
+    if not job.agent.algorithm:
+        players = job.agent.player(), opponent.player()
+        return simulate(*players, **job.arena.rules(), matches=1, seed=seed, exact=True, record=True)
+    training, rewards = _network(job, opponent, seed)
+    game, rounds, totals = job.arena.setting.game, job.budget["rounds"], [0.0] * TOTALS
+    payoffs = game.payoffs.tolist()
+
+    def note_strategies() -> None:
+        theirs = training.env._lanes.opponents.strategy(0)
+        measure(payoffs, training.last_strategy(), theirs, totals, 0)
+
+    training.ledger.before_step = note_strategies
+    training.run(steps=rounds)
+    assert len(rewards) == rounds
+    return Matches(
+        expected_payoffs=np.array([totals[EXPECTED] / rounds]),
+        regrets=np.array([max(totals[REGRET] / rounds, 0.0)]),
+        exploitabilities=np.array([max(game.value + totals[EXPLOITABILITY] / rounds, 0.0)]),
+        rewards=np.array([rewards]),
+    )
+
+
+def _games(job: Job, opponent: Entrant, seed: int) -> Any:
+    games = job.budget["games"]
+    if not job.agent.algorithm:
+        players = job.agent.player(), opponent.player()
+        return simulate_stones(*players, **job.arena.rules(), games=games, runs=1, seed=seed).wins[0]
+    training, rewards = _network(job, opponent, seed)
+    training.run(games=games)
+    return np.array([reward > 0 for reward in rewards if reward])

@@ -1,0 +1,238 @@
+"""From an experiment to its jobs. Everything that can be checked is checked here."""
+
+import dataclasses
+import functools
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gym_matrixgames.engine.drawing import bad_strategy, strategy_fault
+from gym_matrixgames.engine.streams import key_of
+from gym_matrixgames.games.limits import check_fits
+from gym_matrixgames.sb3.presets import require_sb3
+
+from . import lineup
+from .arenas import Arena, make_arena
+from .ceilings import ceiling
+from .config import PROTOCOLS, TOURNAMENT, Experiment
+from .entrants import Q_TABLE, Entrant, enter
+from .q_table import QTable
+
+
+@dataclass(frozen=True)
+class Job:
+    """One agent and one seed on one board: all that a worker needs, with no file to read."""
+
+    arena: Arena
+    protocol: str
+    agent: Entrant
+    settings: dict[str, Any]
+    seed: int
+    root_seed: int
+    budget: dict[str, int]
+    trained_on: tuple[Entrant, ...]
+    opponents: tuple[Entrant, ...]
+    others: tuple[Entrant, ...] = ()
+    """Opponents that a specialist also meets, for the cross-play table alone."""
+
+    @functools.cached_property
+    def name(self) -> str:
+        """Readable, and different for any job that could give a different result."""
+        groups = (self.agent,), self.trained_on, self.opponents, self.others
+        people = [[(entrant.spec, entrant.fingerprint) for entrant in group] for group in groups]
+        described = json.dumps([people, self.settings, self.budget], sort_keys=True, default=repr)
+        key = key_of(self.arena.name, self.arena.fingerprint, self.protocol, self.root_seed, described)
+        against = self.trained_on[0].spec if len(self.trained_on) == 1 else ""
+        words = [self.arena.name, self.protocol, self.agent.spec, against]
+        slug = "-".join(re.sub(r"[^a-z0-9]+", "_", w.lower())[:20].strip("_") for w in words if w)
+        return f"{slug}-seed{self.seed}-{key >> 23:010x}"
+
+    def seed_for(self, *purpose: object) -> int:
+        """The same for every agent, and unrelated between seeds and between purposes."""
+        return key_of(self.root_seed, self.seed, *purpose)
+
+
+@dataclass
+class Plan:
+    experiment: Experiment
+    boards: list[dict[str, Any]]
+    jobs: list[Job]
+
+
+def make_plan(experiment: Experiment, hold_out: bool = True) -> Plan:
+    """`hold_out=False` is for tuning, which scores a generalist on its own population."""
+    planner = _Planner(experiment, hold_out)
+    plan = Plan(experiment, [], [])
+    for arena in planner.arenas():
+        for protocol in experiment.protocols or PROTOCOLS:
+            planner.add_board(plan, arena, protocol)
+    entered = {job.agent.spec for job in plan.jobs}
+    for spec in experiment.agents:
+        if spec not in entered:
+            raise ValueError(f"{spec} has nothing to play here. Add another protocol or opponent.")
+    return plan
+
+
+class _Planner:
+    def __init__(self, experiment: Experiment, hold_out: bool) -> None:
+        self.experiment, self.hold_out = experiment, hold_out
+        self.enter = functools.cache(enter)
+        self.checked: set[object] = set()
+
+    def arenas(self) -> list[Arena]:
+        experiment = self.experiment
+        arenas = [make_arena(spec, experiment) for spec in experiment.games or lineup.GAMES]
+        groups = experiment.agents, experiment.opponents, experiment.train_opponents
+        for group in filter(None, groups):
+            kinds = {self.enter(spec).kind for spec in group}
+            for arena in list(arenas):
+                if not kinds & {"", arena.kind}:
+                    if experiment.games:
+                        raise ValueError(f"None of {', '.join(group)} can play {arena.name}.")
+                    arenas.remove(arena)
+        for spec in (*experiment.opponents, *experiment.train_opponents):
+            if self.enter(spec).algorithm:
+                raise ValueError(
+                    f"{spec} must be trained before it can be an opponent. "
+                    "Name a saved one instead: policy('file.zip')."
+                )
+        for entrant in (self.enter(spec) for group in groups for spec in group):
+            if not any(entrant.kind in ("", arena.kind) for arena in arenas):
+                raise ValueError(
+                    f"{entrant.spec} plays {'the stone game' if entrant.kind == 'stones' else 'matrix games'}, "
+                    "but no such game is left with both agents and opponents. Add one, or drop it."
+                )
+        return arenas
+
+    def cast(
+        self, arena: Arena, given: tuple[str, ...], standard: tuple[str, ...], game: Any
+    ) -> tuple[Entrant, ...]:
+        """The user's choice, which must fit the game, or those of the standard ones that do."""
+        fitting = []
+        for entrant in map(self.enter, given or standard):
+            if entrant.kind in ("", arena.kind):
+                try:
+                    if not entrant.algorithm:
+                        _try_on(entrant.player(), game, arena.kind)
+                    fitting.append(entrant)
+                except ValueError as error:
+                    if given:
+                        raise ValueError(f"{entrant.spec} on {arena.name}: {error}") from error
+        return tuple(fitting)
+
+    def add_board(self, plan: Plan, arena: Arena, protocol: str) -> None:
+        experiment, kind, setting = self.experiment, arena.kind, arena.setting
+        standard = lineup.agents_for(kind, protocol, experiment.preset)
+        agents = self.cast(arena, experiment.agents, standard, setting.game)
+        if protocol == "online":
+            agents = tuple(agent for agent in agents if agent.algorithm != Q_TABLE)
+        standard = lineup.opponents_for(kind, protocol, arena.is_papers)
+        opponents = self.cast(arena, experiment.opponents, standard, setting.opponent_game)
+        population: tuple[Entrant, ...] = ()
+        if protocol == "generalist":
+            standard = lineup.POPULATION[kind]
+            population = self.cast(arena, experiment.train_opponents, standard, setting.opponent_game)
+            if self.hold_out:
+                population, opponents = self.separate(population, opponents)
+        if not agents:
+            return
+
+        budget = _budget(experiment, kind, protocol)
+        first = len(plan.jobs)
+        for agent in agents:
+            settings = agent.settings(kind, protocol)
+            self.check_learner(agent, settings, arena, opponents[0])
+            learns = bool(agent.algorithm) or (kind == "stones" and not agent.player().stationary)
+            parts = [(population if learns else (), opponents, ())]
+            if learns and protocol == "specialist":
+                others = opponents if kind == "matrix" else ()
+                parts = [((o,), (o,), tuple(x for x in others if x is not o)) for o in opponents]
+            plan.jobs += [
+                Job(arena, protocol, agent, settings, seed, experiment.seed, budget, *part)
+                for seed in range(experiment.seeds)
+                for part in parts
+            ]
+        labels = lineup.SHORT_NAMES | (lineup.LABELS if arena.is_papers and protocol != TOURNAMENT else {})
+        plan.boards.append(
+            {
+                "game": arena.name,
+                "kind": kind,
+                "protocol": protocol,
+                "value": setting.game.value if kind == "matrix" else None,
+                "span": setting.game.span if kind == "matrix" else 1.0,
+                "budget": budget,
+                "agents": {a.spec: a.settings(kind, protocol) for a in agents},
+                "population": [member.spec for member in population],
+                "opponents": {
+                    o.spec: {"label": labels.get(o.spec, o.spec), "ceiling": ceiling(arena, o.player())}
+                    for o in opponents
+                },
+                "jobs": [job.name for job in plan.jobs[first:]],
+            }
+        )
+
+    def separate(
+        self, population: tuple[Entrant, ...], opponents: tuple[Entrant, ...]
+    ) -> tuple[tuple[Entrant, ...], tuple[Entrant, ...]]:
+        """Keep training and scoring apart. The standard list gives way to the user's."""
+        both = [(m, o) for m in population for o in opponents if _same(m, o)]
+        if self.experiment.train_opponents and not self.experiment.opponents:
+            opponents = tuple(o for o in opponents if all(o is not seen for _, seen in both))
+        elif not self.experiment.train_opponents:
+            population = tuple(m for m in population if all(m is not seen for seen, _ in both))
+        elif both:
+            population = ()
+        if not population or not opponents:
+            raise ValueError(
+                f"A generalist cannot be both trained and scored on {both[0][1].spec}. "
+                "Give --opponent and --train-opponent different players."
+            )
+        return population, opponents
+
+    def check_learner(
+        self, agent: Entrant, settings: dict[str, Any], arena: Arena, opponent: Entrant
+    ) -> None:
+        if agent.algorithm and self.experiment.protocols == (TOURNAMENT,):
+            raise ValueError(f"{agent.spec} is untrained. Name a saved one: policy('file.zip').")
+        if agent.algorithm == Q_TABLE:
+            QTable(arena.setting, **settings)
+        elif agent.algorithm:
+            require_sb3()
+            # The presets are known to work, and checking them would load PyTorch for nothing.
+            if set(agent.options) - {"preset"} or agent.algorithm not in lineup.NETWORKS:
+                from gym_matrixgames.sb3.training import Training
+
+                Training(agent.algorithm, arena.env(opponent.player()), settings, 0)
+
+
+def _try_on(player: Any, game: Any, kind: str) -> None:
+    player.reset(game, np.random.default_rng(0))
+    if kind == "matrix" and strategy_fault(getattr(player, "strategy", None), game.moves):
+        raise bad_strategy(player, game.moves, "round 1")
+
+
+def _same(first: Entrant, second: Entrant) -> bool:
+    """Whether two specs make the same player, as `mb2` and `fictitious_play` do."""
+    return first.spec == second.spec or first.pickled == second.pickled
+
+
+def _budget(experiment: Experiment, kind: str, protocol: str) -> dict[str, int]:
+    check_fits(200 * experiment.matches, f"Scoring {experiment.matches:,} matches", "Ask for fewer.")
+    if protocol == "online":
+        if kind == "stones":
+            return {"games": experiment.online_games}
+        return {"matches": experiment.online_matches, "rounds": experiment.rounds}
+    if kind == "stones":
+        training = {} if protocol == TOURNAMENT else {"train_games": experiment.games_budget}
+        return training | {"games": experiment.matches}
+    training = {} if protocol == TOURNAMENT else {"train_steps": experiment.steps_budget}
+    return training | {"matches": experiment.matches, "rounds": experiment.rounds}
+
+
+def described(plan: Plan) -> dict[str, Any]:
+    """The plan as it reads back from JSON."""
+    data = {"experiment": dataclasses.asdict(plan.experiment), "boards": plan.boards}
+    return dict(json.loads(json.dumps(data, default=repr)))

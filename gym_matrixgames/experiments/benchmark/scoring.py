@@ -1,0 +1,66 @@
+"""Scoring a player that is ready to play."""
+
+import contextlib
+import time
+from typing import Any
+
+import numpy as np
+
+from gym_matrixgames.engine.native.layout import NotCompilable
+from gym_matrixgames.engine.results import Matches
+from gym_matrixgames.engine.simulation import simulate, simulate_stones
+
+from .arenas import Arena
+from .entrants import Entrant
+
+SAMPLED, ARGMAX = "sampled", "argmax"
+
+
+def matrix_metrics(arena: Arena, runs: list[Matches]) -> dict[str, float]:
+    def mean(name: str) -> float:
+        return float(np.mean([getattr(run, name) for run in runs]))
+
+    return {
+        "payoff": mean("expected_payoffs"),
+        "gain": mean("expected_payoffs") - arena.setting.game.value,
+        "regret": mean("regrets"),
+        "exploitability": mean("exploitabilities"),
+    }
+
+
+def headline(metrics: dict[str, float]) -> float:
+    return metrics["payoff"] if "payoff" in metrics else metrics["win_rate"]
+
+
+def measure(
+    arena: Arena, player: Any, opponent: Any, count: int, seed: int, tournament: bool = False
+) -> dict[str, float]:
+    """The metrics of `count` matches or stone games."""
+    if arena.kind == "stones":
+        # Games go side by side, for the networks' batches, unless somebody would learn across them.
+        apart = opponent.stationary and not tournament
+        shape = {"runs": count, "games": 1} if apart else {"runs": 1, "games": count}
+        played = simulate_stones(player, opponent, **arena.rules() | shape, seed=seed)
+        return {"win_rate": float(played.wins.mean())}
+    run = simulate(player, opponent, **arena.rules(), matches=count, seed=seed, exact=True)
+    metrics = matrix_metrics(arena, [run])
+    if tournament:
+        value = arena.setting.opponent_game.value
+        metrics["opponent_gain"] = float(run.opponent_expected_payoffs.mean()) - value
+    return metrics
+
+
+def warm_up(arena: Arena, player: Any, opponent: Any) -> None:
+    """Compile first, so that CPU times do not depend on the cache."""
+    # A class that does not compile says so again, in a warning, when it is scored.
+    with contextlib.suppress(NotCompilable):
+        if arena.kind == "matrix":
+            game = arena.rules()["game"]
+            simulate(player, opponent, game, rounds=1, matches=1, seed=0, compiled=True)
+        else:
+            simulate_stones(player, opponent, **arena.rules(), games=1, runs=1, compiled=True)
+
+
+def score(opponent: Entrant, mode: str, metrics: dict[str, float], began: float) -> dict[str, Any]:
+    seconds = time.process_time() - began
+    return {"opponent": opponent.spec, "mode": mode, "metrics": metrics, "cpu_seconds": seconds}

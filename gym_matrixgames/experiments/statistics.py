@@ -1,0 +1,77 @@
+"""Intervals and paired tests over independent units, such as seeds."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+ALPHA = 0.05
+Name = TypeVar("Name")
+
+
+class Estimate(NamedTuple):
+    """A mean with its interval, whose ends are NaN when there was only one unit."""
+
+    mean: float
+    low: float
+    high: float
+
+    @property
+    def margin(self) -> float:
+        return (self.high - self.low) / 2
+
+
+class Difference(NamedTuple, Generic[Name]):
+    first: Name
+    second: Name
+    estimate: Estimate
+    """Of first − second. The interval is not corrected; `p` is."""
+    p: float
+
+    @property
+    def significant(self) -> bool:
+        return self.p < ALPHA
+
+
+def estimate(units: ArrayLike, alpha: float = ALPHA) -> Estimate:
+    """Student's t interval."""
+    from scipy.special import stdtrit
+
+    values = np.asarray(units, dtype=np.float64)
+    mean, n = float(values.mean()), len(values)
+    if n < 2:
+        return Estimate(mean, math.nan, math.nan)
+    margin = float(stdtrit(n - 1, 1 - alpha / 2) * values.std(ddof=1) / math.sqrt(n))
+    return Estimate(mean, mean - margin, mean + margin)
+
+
+def paired_p(differences: ArrayLike, resolution: float = 0.0) -> float:
+    """The two-sided paired t test. Differences up to `resolution` are rounding, not evidence."""
+    from scipy.special import stdtr
+
+    values = np.asarray(differences, dtype=np.float64)
+    if len(values) < 2 or abs(values.mean()) <= resolution:
+        return 1.0
+    error = values.std(ddof=1) / math.sqrt(len(values))
+    return float(2 * stdtr(len(values) - 1, -abs(values.mean()) / error)) if error else 0.0
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's correction, which holds the chance of any false finding to the nominal level."""
+    corrected, highest = [1.0] * len(p_values), 0.0
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = max(highest, min((len(p_values) - rank) * p_values[index], 1.0))
+        corrected[index] = highest
+    return corrected
+
+
+def all_pairs(units: Mapping[Name, ArrayLike], resolution: float = 0.0) -> list[Difference[Name]]:
+    """Every paired difference, better one first, corrected over all the pairs."""
+    ranked = sorted(units, key=lambda name: -float(np.mean(np.asarray(units[name]))))
+    pairs = list(itertools.combinations(ranked, 2))
+    gaps = [np.subtract(units[first], units[second]) for first, second in pairs]
+    corrected = holm([paired_p(gap, resolution) for gap in gaps])
+    return [Difference(*pair, estimate(gap), p) for pair, gap, p in zip(pairs, gaps, corrected, strict=True)]
