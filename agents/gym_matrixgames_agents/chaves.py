@@ -14,6 +14,8 @@ from .mixes import TIE, best_reply, copy_into, fill, normalise, play_pure, step_
 from .player import Player, Seat
 
 LONGEST_WINDOW = 10_000
+SHORTEST_RING = 10
+"""Rings of one size let the paper's variants share their compiled code."""
 
 
 class ChavesModel(Player):
@@ -72,9 +74,9 @@ class ChavesModel(Player):
         self.apparent = list(self.strategy)
         self.reply = list(self.strategy)
         # What the modifications remember. The two `last_` lists are rings.
-        self.last_moves = [0] * max(self.window, 1)
+        self.last_moves = [0] * max(self.window, SHORTEST_RING)
         self.window_counts = [0] * game.opponent_moves
-        self.last_replies = [0] * self.reply_window
+        self.last_replies = [0] * max(self.reply_window, SHORTEST_RING)
         self.estimate_before = list(self.estimate)
         self.estimate_two_before = list(self.estimate)
         self.apparent_before = list(self.apparent)

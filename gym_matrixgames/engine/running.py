@@ -2,6 +2,7 @@
 
 import copy
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -25,8 +26,8 @@ PROGRESS_SIZE = POSITION_SIZE + 4
 FAULT = -1
 """What a loop returns after a bad strategy. Otherwise it returns how many lanes are unfinished."""
 
-WORTH_COMPILING = 100_000
-"""Loading Numba costs about as much as this many plain moves of a simple player."""
+WORTH_LOADING, WORTH_COMPILING = 50_000, 2_000
+"""In plain moves of a simple player: the cost of loading Numba, and of using it once loaded."""
 SLICE_SECONDS = 0.05
 BLOCK_BYTES = 2**21
 MOST_LANES = 1024
@@ -98,7 +99,9 @@ def _worth_compiling(work: Work) -> bool:
     cost = max(_cost(player) for player in work.players)
     size = max(work.moves[0] * work.moves[1] // 9, 1)
     useful = any(vars(type(p)).get("compiled") or hasattr(p, "_batch") for p in work.players)
-    return useful and work.count * (work.length + 10) * cost * size >= WORTH_COMPILING
+    loaded = f"{__package__}.native.lanes" in sys.modules
+    moves = work.count * (work.length + 10) * cost * size
+    return useful and moves >= (WORTH_COMPILING if loaded else WORTH_LOADING)
 
 
 def _cost(player: Any) -> int:

@@ -72,6 +72,11 @@ def make_experiment(given: dict[str, Any]) -> Experiment:
     return Experiment(**settings)
 
 
+def setting_name(flag: str) -> str:
+    name = flag.replace("-", "_")
+    return f"{name}s" if f"{name}s" in _LISTS else name
+
+
 def read_settings(path: Path) -> dict[str, Any]:
     """A TOML file's settings. A key may be spelt as its flag is: `agent`, `train-steps`."""
     from gym_matrixgames.games.files.text import read_text
@@ -82,9 +87,7 @@ def read_settings(path: Path) -> dict[str, Any]:
         raise ValueError(f"{path} is not valid TOML: {error}.") from None
     settings = {}
     for key, value in table.items():
-        name = key.replace("-", "_")
-        name += "s" if name + "s" in _LISTS else ""
-        if name in settings:
+        if (name := setting_name(key)) in settings:
             raise ValueError(f"{path} sets {name} twice. Keep one.")
         settings[name] = value
     return settings

@@ -61,6 +61,11 @@ class Plan:
     boards: list[dict[str, Any]]
     jobs: list[Job]
 
+    @property
+    def name(self) -> str:
+        kind = TOURNAMENT if self.experiment.protocols == (TOURNAMENT,) else "benchmark"
+        return f"{kind}-{key_of(*(job.name for job in self.jobs)) >> 39:06x}"
+
 
 def make_plan(experiment: Experiment, hold_out: bool = True) -> Plan:
     """`hold_out=False` is for tuning, which scores a generalist on its own population."""

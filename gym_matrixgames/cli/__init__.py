@@ -1,0 +1,60 @@
+"""The `matrixgames` command: one thin module for each of its subcommands."""
+
+import codecs
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gym_matrixgames import __version__
+from gym_matrixgames.engine.blame import describe_error, place_in_users_code
+from gym_matrixgames.report.terminal import printable
+
+from .benchmark import benchmark
+from .report import report
+from .reproduce import reproduce
+from .tournament import tournament
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (benchmark, tournament, report, reproduce):
+    app.command(command.__name__.removesuffix("_command"))(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"matrixgames {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")] = False,
+) -> None:
+    """How well does a learner exploit an imperfect opponent?"""
+
+
+def _in_plain_letters(error: UnicodeError) -> tuple[str, int]:
+    """Spell out the signs that a console's encoding lacks."""
+    assert isinstance(error, UnicodeEncodeError)
+    return {"±": "+-", "≤": "<=", "−": "-"}.get(error.object[error.start], "?"), error.start + 1
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exit with 0, with 1 if some jobs failed, with 2 after a mistake, or with 130 after Ctrl-C."""
+    codecs.register_error("matrixgames", _in_plain_letters)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and stream.encoding.lower() != "utf-8":
+            stream.reconfigure(errors="matrixgames")
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))  # So that module:Class finds a file in this folder.
+    try:
+        app(arguments, prog_name="matrixgames")
+    except Exception as error:
+        expected = isinstance(error, ValueError | OSError | MemoryError | ImportError)
+        if os.environ.get("MATRIXGAMES_DEBUG") or not (expected or place_in_users_code(error)):
+            raise
+        print(f"Error: {printable(describe_error(error))}", file=sys.stderr)
+        sys.exit(2)

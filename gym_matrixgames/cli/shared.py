@@ -1,0 +1,79 @@
+"""Options and output that several commands have in common."""
+
+import contextlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+
+from gym_matrixgames.engine.running import usable_cores
+from gym_matrixgames.report.document import Document
+from gym_matrixgames.report.terminal import make_console, print_table, printable
+from gym_matrixgames_agents import checks
+
+GAME_HELP = "A catalogue name, a file, or the stone game: stones, or 'stones(21, takes=[1,2,3])'."
+Game = Annotated[str, typer.Option(help=GAME_HELP)]
+Seed = Annotated[int, typer.Option(help="The seed that every random draw comes from.")]
+Jobs = Annotated[int | None, typer.Option(help="Worker processes. Default: one a core, at most 8.")]
+
+
+def worker_count(jobs: int | None) -> int:
+    return min(usable_cores(), 8) if jobs is None else checks.whole("--jobs", jobs, 1, 1024)
+
+
+@contextlib.contextmanager
+def progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal; in a log, a line for every tenth."""
+    console = make_console(stderr=True)
+    columns = *Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task, tenths = bar.add_task(what, total=None), {0}
+
+        def show(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total)
+            if not console.is_terminal and 10 * done // total not in tenths:
+                tenths.add(10 * done // total)
+                console.print(f"{what}: {done} of {total}")
+
+        yield show
+
+
+def print_report(document: Document, folder: Path, tables: int | None = None) -> None:
+    console = make_console()
+    for table in [table for table in document.tables() if not table.folded][:tables]:
+        print_table(console, table)
+    for sentence in document.lead:
+        console.print(printable(sentence) + "\n")
+    console.print(f"The report is {folder / 'report.html'}, with CSV files and figures beside it.", soft_wrap=True)
+
+
+def run_experiment(settings: dict[str, Any], out: Path | None, jobs: int | None, **where: Any) -> None:
+    from gym_matrixgames.experiments.benchmark.config import make_experiment
+    from gym_matrixgames.experiments.benchmark.plan import make_plan
+    from gym_matrixgames.experiments.benchmark.runner import run_plan
+    from gym_matrixgames.experiments.benchmark.store import Store
+    from gym_matrixgames.report.benchmark import write_report
+
+    workers, plan = worker_count(jobs), make_plan(make_experiment(settings))
+    # Named for its jobs, so that the same command resumes and another gets a folder of its own.
+    store = Store(out := out or Path("results", plan.name))
+    console, documents = make_console(stderr=True), []
+    try:
+        with progress_bar("Jobs") as show:
+            failures = run_plan(plan, store, jobs=workers, progress=show, then=lambda: documents.append(write_report(store)), **where)
+    except (KeyboardInterrupt, OSError):
+        if (out / "jobs").is_dir():
+            console.print(f"Stopped. The finished jobs are safe in {out}, and the same command resumes.")
+        raise
+    print_report(documents[0], out)
+
+    counts: dict[tuple[str, str], int] = defaultdict(int)
+    for job, error in failures:
+        counts[job.agent.spec, error] += 1
+    for (agent, error), count in counts.items():
+        console.print(printable(f"Failed: {agent}, in {count} job{'s' * (count > 1)}. {error}"), soft_wrap=True)
+    if failures:
+        raise typer.Exit(1)

@@ -1,0 +1,67 @@
+"""What a report is made of. Text here is plain: each writer escapes it in its own way."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from gym_matrixgames.experiments.statistics import Estimate
+
+
+class Cell(NamedTuple):
+    text: str
+    number: float | None = None
+    """What the column is sorted by."""
+    marked: bool = False
+
+
+@dataclass
+class Table:
+    title: str
+    header: list[str]
+    rows: list[list[Cell]]
+    note: str = ""
+    footer: list[list[Cell]] = field(default_factory=list)
+    folded: bool = False
+    """Detail that a page shows only on request."""
+
+    def is_numeric(self, column: int) -> bool:
+        return any(row[column].number is not None for row in self.rows)
+
+
+@dataclass
+class Picture:
+    name: str
+    caption: str
+    figure: Any
+    narrow: bool = False
+    png: bytes = b""
+
+
+@dataclass
+class Section:
+    title: str
+    blocks: list[str | Table | Picture]
+
+
+@dataclass
+class Document:
+    title: str
+    lead: list[str]
+    sections: list[Section]
+
+    def tables(self) -> list[Table]:
+        return [b for section in self.sections for b in section.blocks if isinstance(b, Table)]
+
+    def pictures(self) -> list[Picture]:
+        return [b for section in self.sections for b in section.blocks if isinstance(b, Picture)]
+
+
+def figure_text(value: float, span: float = 1.0, sign: str = "") -> str:
+    """A number to about a thousandth of the range that it moves in, and never as −0."""
+    digits = max(3 - math.floor(math.log10(span) + 1e-9), 0)
+    return f"{round(value, digits) + 0.0:{sign}.{digits}f}"
+
+
+def interval_text(found: Estimate, span: float = 1.0, sign: str = "") -> str:
+    mean = figure_text(found.mean, span, sign)
+    return mean if math.isnan(found.low) else f"{mean} ± {figure_text(found.margin, span)}"

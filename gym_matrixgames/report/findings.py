@@ -1,0 +1,103 @@
+"""A benchmark's answer in plain sentences, computed from its boards."""
+
+from gym_matrixgames.experiments.benchmark.boards import MEAN, WORST, Board, Row
+from gym_matrixgames.experiments.benchmark.config import TOURNAMENT
+from gym_matrixgames.experiments.paper import MODELS, STONE_LEARNERS
+from gym_matrixgames.experiments.statistics import Estimate, estimate
+
+from .document import figure_text, interval_text
+
+CLASSIC, NETWORK, OTHER = "classic rule", "deep RL", "other"
+
+
+def group_of(row: Row) -> str:
+    if row.family == "network":
+        return NETWORK
+    return CLASSIC if row.agent.partition("(")[0].strip() in (*MODELS, *STONE_LEARNERS) else OTHER
+
+
+def score_text(board: Board, found: Estimate, sign: str = "") -> str:
+    """Win rates are shown in percent."""
+    if board.stones:
+        return interval_text(Estimate(*(100 * end for end in found)), 100, sign)
+    return interval_text(found, board.span, sign)
+
+
+def ceiling_text(board: Board, column: str) -> str:
+    if (found := board.ceiling(column)) is None:
+        return ""
+    value, exact = found
+    shown = figure_text(100 * value, 100) if board.stones else figure_text(value, board.span)
+    return shown if exact else f"≤ {shown}"
+
+
+def _named(board: Board, row: Row, column: str = MEAN) -> str:
+    unit = "% won" if board.stones else ""
+    return f"{row.name} ({score_text(board, board.estimate(row, column))}{unit})"
+
+
+def _best(board: Board, group: str, column: str = MEAN) -> Row | None:
+    rows = [row for row in board.rows if group_of(row) == group]
+    return max(rows, key=lambda row: board.estimate(row, column).mean, default=None)
+
+
+def _contest(board: Board, network: Row, classic: Row, column: str) -> str:
+    difference = board.between(network, classic, column)
+    verb = "beats" if difference.first is network else "loses to"
+    if not difference.significant:
+        verb = "ties with" if len(board.seeds) > 1 else "cannot, with one seed, be told from"
+    return (
+        f"the best deep RL agent, {_named(board, network, column)}, {verb} "
+        f"the best classic rule, {_named(board, classic, column)}"
+    )
+
+
+def _setting(board: Board) -> str:
+    count = len(board.opponents)
+    return {
+        "online": "starting from nothing",
+        "specialist": "with training against the very opponent",
+        "generalist": f"against {count} opponent{'s' * (count > 1)} held out from training",
+        TOURNAMENT: f"in a round robin of {count}",
+    }[board.protocol]
+
+
+def finding(board: Board) -> str:
+    opening = f"On {board.game}, {_setting(board)}"
+    if not board.rows:
+        return f"{opening}, no agent has finished."
+    top, ties = board.rows[0], len(board.leaders(MEAN)) - 1
+    tied = f", tied with {ties} more within the noise" if ties else ""
+    if board.protocol == TOURNAMENT:
+        mean = score_text(board, estimate(board.ranking(top)))
+        what = f"wins {mean}%" if board.stones else f"gains {mean} a round over the value"
+        return f"{opening}, {top.name} leads and {what}{tied}."
+    network, classic = _best(board, NETWORK), _best(board, CLASSIC)
+    if network is None or classic is None:
+        return f"{opening}, the top mean is that of {_named(board, top)}{tied}."
+    sentences = [f"{opening}, {_contest(board, network, classic, MEAN)}."]
+    if board.protocol == "generalist" and WORST in board.columns:
+        safest = _best(board, NETWORK, WORST) or network, _best(board, CLASSIC, WORST) or classic
+        sentences.append(f"In the worst case, {_contest(board, *safest, WORST)}.")
+    if group_of(top) == OTHER:
+        sentences.append(f"The top mean is that of {_named(board, top)}{tied}.")
+    return " ".join(sentences)
+
+
+def findings(boards: list[Board]) -> list[str]:
+    """The headline protocol comes first."""
+    ordered = sorted(boards, key=lambda board: board.protocol != "generalist")
+    sentences = [finding(board) for board in ordered]
+    if missing := sum(board.missing for board in boards):
+        absent = sorted({agent for board in boards for agent in board.unfinished})
+        sentences.append(
+            f"These results are incomplete: {missing} jobs have failed or not yet run, "
+            f"so rows are missing for {', '.join(absent)}."
+        )
+    seeds = len(boards[0].seeds)
+    sentences.append(
+        f"Intervals are 95%, over {seeds} seed{'s' * (seeds > 1)}. A tie means that a paired test, "
+        "corrected for all the pairs in the table, cannot tell two agents apart"
+        f"{'; more seeds would break many ties' if seeds < 10 else ''}."
+    )
+    return sentences

@@ -1,0 +1,60 @@
+"""Tables in the terminal."""
+
+import re
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from .document import Table
+
+WIDEST_NAME = 44
+MARK = "*"
+
+
+def make_console(stderr: bool = False) -> Console:
+    """One that prints users' text as it is. Piped output is not cut to 80 columns."""
+    console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = max(console.width, 120)
+    return console
+
+
+def printable(text: str) -> str:
+    """Text from a user's file, without the control codes that a terminal would obey."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
+def print_table(console: Console, table: Table) -> None:
+    """Print it in as many parts as the width needs, so that no number is ever cut."""
+    rows = table.rows + table.footer
+    marks = [any(row[i].marked for row in rows) for i in range(len(table.header))]
+    texts = [
+        [printable(cell.text) + (MARK if cell.marked else " " * mark) for cell, mark in zip(row, marks, strict=True)]
+        for row in rows
+    ]
+    widths = [
+        min(max(map(cell_len, ["", *name.split(), *(row[i] for row in texts)])), WIDEST_NAME) + 2
+        for i, name in enumerate(table.header)
+    ]
+    parts: list[list[int]] = [[0]]
+    for column in range(1, len(widths)):
+        if len(parts[-1]) > 1 and sum(widths[i] for i in [*parts[-1], column]) > console.width:
+            parts.append([0])
+        parts[-1].append(column)
+
+    console.print(Text(printable(table.title), style="bold"))
+    for part in parts:
+        shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for i in part:
+            side = "right" if table.is_numeric(i) else "left"
+            shown.add_column(Text(printable(table.header[i])), justify=side, overflow="fold", width=widths[i] - 2)  # type: ignore[arg-type]
+        for index, (row, text) in enumerate(zip(rows, texts, strict=True)):
+            cells = (Text(text[i], style="bold" if row[i].marked else "") for i in part)
+            shown.add_row(*cells, style="italic" if index >= len(table.rows) else None)
+        console.print(shown)
+        console.print()
+    if table.note:
+        console.print(Text(printable(table.note).replace("Bold", MARK) + "\n", style="dim"))
