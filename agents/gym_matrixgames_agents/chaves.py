@@ -103,12 +103,12 @@ class ChavesModel(Player):
         else:
             play_pure(self.reply, best)
 
-        alpha = self.usable_alpha(gain) if self.alpha else 0.0
-        for i in range(game.moves):
-            now = self.apparent[i]
-            origin = now + alpha * (self.apparent_before[i] - now)
-            self.apparent[i] = max(now + gain * (self.reply[i] - origin), 0.0)
-            self.apparent_before[i] = now
+        if self.alpha:
+            self.step_with_alpha(gain)
+        else:
+            for i in range(len(self.apparent)):
+                self.apparent[i] += gain * (self.reply[i] - self.apparent[i])
+        for i in range(len(self.strategy)):
             self.strategy[i] = self.reply[i] if self.plays_pure else self.apparent[i]
 
     def update_estimate(self, move: int, n: int, gain: float) -> None:
@@ -136,8 +136,8 @@ class ChavesModel(Player):
         for s in range(length):
             self.reply[self.last_replies[s]] += 1 / length
 
-    def usable_alpha(self, gain: float) -> float:
-        """α, shrunk until neither the origin of the step nor X(n) has a negative part."""
+    def step_with_alpha(self, gain: float) -> None:
+        """M2 of §4.1, with α shrunk until neither the step's origin nor X(n) has a negative part."""
         share = 1.0
         for i in range(len(self.apparent)):
             now = self.apparent[i]
@@ -146,7 +146,11 @@ class ChavesModel(Player):
                 share = min(share, now / -shift)
             elif gain * shift > 0:
                 share = min(share, (now + gain * (self.reply[i] - now)) / (gain * shift))
-        return self.alpha * share
+        for i in range(len(self.apparent)):
+            now = self.apparent[i]
+            origin = now + share * self.alpha * (self.apparent_before[i] - now)
+            self.apparent[i] = max(now + gain * (self.reply[i] - origin), 0.0)
+            self.apparent_before[i] = now
 
     def _observe_with_changing_window(self, game: Seat, mine: int, theirs: int) -> None:
         self.last_moves.append(0)  # A ring that keeps growing forgets nothing.

@@ -82,3 +82,13 @@ def draw_mix(mix: list[float], rng: Generator) -> None:
 def draw_between(low: int, high: int, rng: Generator) -> int:
     """Draw a whole number from `low` to `high`, both included."""
     return low + int(rng.random() * (high - low + 1))
+
+
+def softmax(target: list[float], scores: Sequence[float], sharpness: float) -> None:
+    """target ∝ exp(sharpness · scores). Taking the largest score away first prevents overflow."""
+    largest = scores[0]
+    for i in range(len(target)):
+        largest = max(largest, scores[i])
+    for i in range(len(target)):
+        target[i] = math.exp(sharpness * (scores[i] - largest))
+    normalise(target, target)

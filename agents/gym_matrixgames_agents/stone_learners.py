@@ -17,6 +17,7 @@ class TableLearner(StonePlayer):
     knows_payoffs = False
 
     def __init__(self, table: Sequence[Sequence[float]] | None) -> None:
+        self.learned_on: dict[str, object] | None = None
         self.first_table = None
         if table is not None:
             self.first_table = [self.checked_row(row) for row in checks.listed("table", table)]
@@ -24,14 +25,21 @@ class TableLearner(StonePlayer):
     def checked_row(self, row: Sequence[float]) -> list[float]:
         return [checks.number("An entry of table", p, -1, 1) for p in checks.listed("A row", row)]
 
-    def start_table(self, rows: int, blank: list[float]) -> None:
+    def start_table(self, game: Stones, rows: int, blank: list[float]) -> None:
+        self.blank_row = blank
+        self.rules = {"takes": list(game.takes), "misere": game.misere}
+        if self.learned_on not in (None, self.rules):
+            raise ValueError(f"This table was learned with {self.learned_on}. Use those rules.")
         first = self.first_table or [blank] * rows
-        if len(first) != rows or any(len(row) != len(blank) for row in first):
+        if len(first) < rows or any(len(row) != len(blank) for row in first):
             raise ValueError(
                 f"This game needs a table of {rows} rows of {len(blank)}, not {len(first)} rows of "
-                f"{len(first[0])}. Use the pile and takes that the table was learned on."
+                f"{len(first[0])}. Use the takes that it was learned on, and no larger a pile."
             )
         self.table = [list(row) for row in first]
+
+    def stop_learning(self) -> None:
+        self.step = 0.0
 
 
 class RewardScheme(TableLearner):
@@ -72,7 +80,7 @@ class RewardScheme(TableLearner):
 
     def reset(self, game: Stones, rng: Generator) -> None:
         super().reset(game, rng)
-        self.start_table(self.situations(game), uniform(len(game.takes)))
+        self.start_table(game, self.situations(game), uniform(len(game.takes)))
         self.turn = UNUSED
         self.rows_used = [UNUSED] * game.most_turns
         self.actions_made = [UNUSED] * game.most_turns
@@ -90,7 +98,7 @@ class RewardScheme(TableLearner):
             self.actions_made[self.turn] = action if legal > 1 or self.credit_forced else UNUSED
 
     def finish(self, game: Stones, won: bool) -> None:
-        for turn in range(self.turn, -1, -1):
+        for turn in range(self.turn if self.step else UNUSED, -1, -1):
             if self.actions_made[turn] != UNUSED:
                 row = self.table[self.rows_used[turn]]
                 nudge(row, self.actions_made[turn], self.step if won else -self.step)

@@ -9,6 +9,12 @@ from .mixes import normalise, play_pure
 from .player import StonePlayer, Stones
 
 
+def action_for(game: Stones, take: int) -> int:
+    if take not in game.takes:
+        raise ValueError(f"take({take}) is not allowed: the takes are {tuple(game.takes)}.")
+    return list(game.takes).index(take)
+
+
 class Take(StonePlayer):
     """Always take n stones, or the largest legal take when fewer are left."""
 
@@ -21,9 +27,26 @@ class Take(StonePlayer):
 
     def reset(self, game: Stones, rng: Generator) -> None:
         super().reset(game, rng)
-        if self.n not in game.takes:
-            raise ValueError(f"take({self.n}) is not allowed: the takes are {tuple(game.takes)}.")
-        play_pure(self.strategy, list(game.takes).index(self.n))
+        play_pure(self.strategy, action_for(game, self.n))
+
+
+class TakeSequence(StonePlayer):
+    """Make the given takes in order, from one game into the next, then start again."""
+
+    compiled = True
+    knows_payoffs = False
+
+    def __init__(self, takes: Sequence[int]) -> None:
+        self.order = [checks.whole("A take", take, 1) for take in checks.listed("takes", takes)]
+
+    def reset(self, game: Stones, rng: Generator) -> None:
+        super().reset(game, rng)
+        self.actions = [action_for(game, take) for take in self.order]
+        self.made = 0
+
+    def plan(self, game: Stones, stones: int, turn: int) -> None:
+        play_pure(self.strategy, self.actions[self.made % len(self.actions)])
+        self.made += 1
 
 
 class RandomTake(StonePlayer):

@@ -14,12 +14,16 @@ from gym_matrixgames.engine.blame import describe_error, place_in_users_code
 from gym_matrixgames.report.terminal import printable
 
 from .benchmark import benchmark
+from .listing import list_command
+from .match import match
+from .play import play
+from .solve import solve
 from .report import report
 from .reproduce import reproduce
 from .tournament import tournament
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (benchmark, tournament, report, reproduce):
+for command in (benchmark, tournament, report, reproduce, match, play, solve, list_command):
     app.command(command.__name__.removesuffix("_command"))(command)
 
 

@@ -9,13 +9,17 @@ from typing import Annotated, Any
 import typer
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
+from gym_matrixgames.engine.registry import make_player
+from gym_matrixgames.games.loading import load_either
+from gym_matrixgames.games.matrix import Game
+from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames.engine.running import usable_cores
 from gym_matrixgames.report.document import Document
 from gym_matrixgames.report.terminal import make_console, print_table, printable
-from gym_matrixgames_agents import checks
+from gym_matrixgames_agents import StonePlayer, checks
 
 GAME_HELP = "A catalogue name, a file, or the stone game: stones, or 'stones(21, takes=[1,2,3])'."
-Game = Annotated[str, typer.Option(help=GAME_HELP)]
+GameFor = Annotated[str | None, typer.Option(help=f"{GAME_HELP} Default: chaves, or stones for stone players.")]
 Seed = Annotated[int, typer.Option(help="The seed that every random draw comes from.")]
 Jobs = Annotated[int | None, typer.Option(help="Worker processes. Default: one a core, at most 8.")]
 
@@ -77,3 +81,9 @@ def run_experiment(settings: dict[str, Any], out: Path | None, jobs: int | None,
         console.print(printable(f"Failed: {agent}, in {count} job{'s' * (count > 1)}. {error}"), soft_wrap=True)
     if failures:
         raise typer.Exit(1)
+
+
+def game_for(spec: str | None, player: str) -> Game | StoneGame:
+    """The game that was asked for, or else the standard one of the player's kind."""
+    default = "stones" if spec is None and isinstance(make_player(player), StonePlayer) else "chaves"
+    return load_either(default if spec is None else spec)

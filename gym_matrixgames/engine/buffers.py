@@ -3,6 +3,12 @@
 from typing import Any
 
 
-def shift(values: Any, start: int, stop: int, step: int) -> None:
-    """Move `values[start:stop]` up by `step` places, dropping what passes `stop`."""
-    values[start + step : stop] = values[start : stop - step]
+def push_one_hot(values: Any, start: int, count: int, width: int, index: int) -> None:
+    """Put a one-hot block in front of the `count` blocks at `start`, and drop the last of them."""
+    second, last = start + width, start + (count - 1) * width
+    values[second : last + width] = values[start:last]
+    place = start
+    while place < second:
+        values[place] = 0.0
+        place += 1
+    values[start + index] = 1.0

@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gym_matrixgames_agents.checks import MIX_TOLERANCE
 from gym_matrixgames_agents.player import BasePlayer
 
@@ -13,19 +16,30 @@ def choose(strategy: Sequence[float], moves: int, chance: float) -> int:
     """The move on which a uniform `chance` falls, or BAD_STRATEGY."""
     if len(strategy) != moves:
         return BAD_STRATEGY
-    total = 0.0
-    move = 0
-    for share in strategy:
-        if share < -ROUNDING:
-            return BAD_STRATEGY
+    total, least, move = 0.0, 0.0, 0
+    for i in range(len(strategy)):
+        share = strategy[i]
         total += share
+        least = share if share < least else least
         move += 1 if total <= chance else 0
     if not abs(total - 1.0) <= MIX_TOLERANCE:
+        return BAD_STRATEGY
+    if move < moves and least == 0.0:
+        return move
+    if least < -ROUNDING:
         return BAD_STRATEGY
     # Rounding may leave the total just below `chance`; a move of probability 0 is never played.
     while move == moves or strategy[move] <= 0.0:
         move = move - 1 if move > 0 else moves - 1
     return move
+
+
+def choose_many(strategy: Sequence[float], chances: NDArray[np.float64]) -> list[int]:
+    """`choose` for many chances at once, from a strategy that is known to be good."""
+    moves = np.cumsum(strategy, dtype=np.float64).searchsorted(chances, side="right")
+    if moves.max() == len(strategy) or min(strategy) < 0:
+        return [choose(strategy, len(strategy), chance) for chance in chances]
+    return list(moves.tolist())
 
 
 def strategy_fault(strategy: object, moves: int) -> str:

@@ -1,7 +1,7 @@
 """Lanes: copies of one player, each in a match of its own.
 
-The loops in `matrix_loop` and `stone_loop` are written against the four methods of `PlainLanes`.
-`native.lanes` offers the same four to compiled code, so one loop serves both.
+The loops in `matrix_loop` and `stone_loop` are written against the methods of `PlainLanes`.
+`native.lanes` offers the same to compiled code, so one loop serves both.
 """
 
 import copy
@@ -10,9 +10,10 @@ from typing import Any
 
 from numpy.random import Generator
 
-from gym_matrixgames_agents.player import BasePlayer
+from gym_matrixgames_agents.player import BasePlayer, Player, StonePlayer
 
 from . import streams
+from .drawing import draw_move
 
 Loop = Callable[..., int]
 
@@ -24,6 +25,17 @@ def players_in(value: object) -> list[BasePlayer]:
     if isinstance(value, list | tuple) and all(isinstance(p, BasePlayer) for p in value):
         return list(value)
     return []
+
+
+def own_methods(player: BasePlayer) -> list[str]:
+    """The methods that a player really has, beyond the empty ones that it inherits."""
+    base = StonePlayer if isinstance(player, StonePlayer) else Player
+    return [
+        name
+        for name in ("redraw", "observe", "plan", "finish")
+        if hasattr(base, name)
+        and (getattr(type(player), name) is not getattr(base, name) or name in vars(player))
+    ]
 
 
 class PlainLanes:
@@ -55,6 +67,13 @@ class PlainLanes:
         if self._dealing is None:
             self._dealing = streams.stream(*self._match, streams.DEALING + self._role)
         return self._dealing
+
+    def draw_all(self, moves: list[int], lanes: int) -> None:
+        """Draw each lane's next move in a matrix game, or BAD_STRATEGY."""
+        moves[0] = draw_move(self._player, self.game.moves, self._moves.random())
+
+    def observe_all(self, mine: list[int], theirs: list[int], lanes: int) -> None:
+        self._player.observe(self.game, mine[0], theirs[0])
 
     def snapshot(self, lane: int) -> Any:
         """A copy of the player as it is now."""

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .drawing import BAD_STRATEGY, draw_move
-from .running import BUSY, FAULT, FAULTY_SIDE, PLAYED, STARTED
+from .drawing import BAD_STRATEGY
+from .running import FAULT, FAULTY_SIDE, PLAYED, STARTED
 
-# Columns of a match's totals. Each is followed by the same for the opponent.
+# Rows of the totals, which have a column a match. Each is followed by the same for the opponent.
 PAYOFF, EXPECTED, REGRET, EXPLOITABILITY = 0, 2, 4, 6
 TOTALS = 8
 
@@ -26,47 +26,44 @@ def play_rounds(
     exact: bool,
     totals: Any,
     actions: Any,
+    moves: Any,
 ) -> int:
-    """Play up to `allowance` more rounds in each lane. Both tables are `[own move][other move]`."""
-    moves, opponent_moves = len(payoffs), len(opponent_payoffs)
-    record = actions.size > 0
-    unfinished = 0
-    for lane in range(len(progress)):
-        match, row = first + lane, progress[lane]
-        row[BUSY] = 1
-        if not row[STARTED]:
-            row[STARTED] = 1
-            agents.begin(lane, key, match)
-            opponents.begin(lane, key, match)
-            for column in range(totals.shape[1]):
-                totals[match, column] = 0.0
-        agent, agent_rng = agents.player(lane), agents.moves(lane)
-        opponent, opponent_rng = opponents.player(lane), opponents.moves(lane)
-        earned, conceded = float(totals[match, PAYOFF]), float(totals[match, PAYOFF + 1])
-        stop = min(row[PLAYED] + allowance, rounds)
+    """Play up to `allowance` more rounds in each lane. Both tables are `[own move][other move]`.
 
-        for n in range(row[PLAYED], stop):
-            mine = draw_move(agent, moves, agent_rng.random())
-            theirs = draw_move(opponent, opponent_moves, opponent_rng.random())
-            if mine == BAD_STRATEGY or theirs == BAD_STRATEGY:
-                row[PLAYED] = n
-                row[FAULTY_SIDE] = 1 if mine == BAD_STRATEGY else 2
+    Each step is done for all lanes before the next, so a compiled player is called once a round.
+    """
+    record, lanes = actions.size > 0, len(progress)
+    if not progress[0][STARTED]:
+        progress[0][STARTED] = 1
+        for lane in range(lanes):
+            agents.begin(lane, key, first + lane)
+            opponents.begin(lane, key, first + lane)
+    earned, conceded = totals[PAYOFF][first:], totals[PAYOFF + 1][first:]
+    mine, theirs = moves[0], moves[1]
+
+    stop = min(progress[0][PLAYED] + allowance, rounds)
+    for n in range(progress[0][PLAYED], stop):
+        agents.draw_all(mine, lanes)
+        opponents.draw_all(theirs, lanes)
+        for lane in range(lanes):
+            i, j = mine[lane], theirs[lane]
+            if i < 0 or j < 0:
+                progress[lane][PLAYED] = n
+                progress[lane][FAULTY_SIDE] = 1 if i == BAD_STRATEGY else 2
                 return FAULT
-            earned += payoffs[mine][theirs]
-            conceded += opponent_payoffs[theirs][mine]
-            if exact:
-                measure(payoffs, agent.strategy, opponent.strategy, totals[match], 0)
-                measure(opponent_payoffs, opponent.strategy, agent.strategy, totals[match], 1)
-            if record:
-                actions[0, match, n] = mine
-                actions[1, match, n] = theirs
-            agent.observe(agents.game, mine, theirs)
-            opponent.observe(opponents.game, theirs, mine)
-
-        totals[match, PAYOFF], totals[match, PAYOFF + 1] = earned, conceded
-        row[PLAYED], row[BUSY] = stop, 0
-        unfinished += 1 if stop < rounds else 0
-    return unfinished
+            earned[lane] += payoffs[i][j]
+            conceded[lane] += opponent_payoffs[j][i]
+        for lane in range(lanes if exact else 0):
+            x, y = agents.player(lane).strategy, opponents.player(lane).strategy
+            measure(payoffs, x, y, totals[:, first + lane], 0)
+            measure(opponent_payoffs, y, x, totals[:, first + lane], 1)
+        for lane in range(lanes if record else 0):
+            actions[0, first + lane, n] = mine[lane]
+            actions[1, first + lane, n] = theirs[lane]
+        agents.observe_all(mine, theirs, lanes)
+        opponents.observe_all(theirs, mine, lanes)
+    progress[0][PLAYED] = stop
+    return lanes if stop < rounds else 0
 
 
 def measure(

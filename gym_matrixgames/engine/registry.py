@@ -12,6 +12,9 @@ from gym_matrixgames_agents import Player, StonePlayer, checks
 from gym_matrixgames_agents.player import BasePlayer
 
 from .importing import import_reference
+from .move_log import replay
+from .roshambo import RoshamboBot
+from .saving import load_player
 
 PlayerLike = Player | StonePlayer | str
 Factory = Callable[..., Player | StonePlayer]
@@ -30,6 +33,19 @@ _PLAYERS: dict[str, Factory | str] = {
     "mb2": agents.MB2,
     "mb3": agents.MB3,
     "fictitious_play": agents.MB2,
+    "smooth_fictitious_play": agents.SmoothFictitiousPlay,
+    "hedge": agents.Hedge,
+    "optimistic_hedge": agents.OptimisticHedge,
+    "regret_matching": agents.RegretMatching,
+    "regret_matching_plus": agents.RegretMatchingPlus,
+    "exp3": agents.Exp3,
+    "wolf_phc": agents.WolfPhc,
+    "reward_inaction": agents.RewardInaction,
+    "reward_penalty": agents.RewardPenalty,
+    "roth_erev": agents.RothErev,
+    "ngram": agents.NGram,
+    "ensemble": agents.Ensemble,
+    "safe": agents.Safe,
     "minimax": agents.Minimax,
     "uniform": agents.Uniform,
     "mixed": agents.Mixed,
@@ -48,12 +64,14 @@ _PLAYERS: dict[str, Factory | str] = {
     "population": _population,
     "move_number": agents.MoveNumber,
     "stones_left": agents.StonesLeft,
+    "q_learning": agents.StoneQLearning,
     "take": agents.Take,
     "random": agents.RandomTake,
     "perfect": agents.Perfect,
-    # Named, not imported: these need files, extras or the layers above.
-    "replay": "gym_matrixgames.engine.move_log:replay",
-    "saved": "gym_matrixgames.engine.saving:load_player",
+    "roshambo": RoshamboBot,
+    "replay": replay,
+    "saved": load_player,
+    # Named, not imported, because it belongs to a layer above this one.
     "policy": "gym_matrixgames.sb3.storage:load_policy",
 }
 BUILT_IN = tuple(_PLAYERS)

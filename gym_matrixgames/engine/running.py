@@ -21,15 +21,16 @@ from .lanes import Loop, PlainLanes, players_in
 from .streams import AGENT, OPPONENT
 
 # A lane's row of progress: a stone position, then these.
-STARTED, PLAYED, BUSY, FAULTY_SIDE = range(POSITION_SIZE, POSITION_SIZE + 4)
-PROGRESS_SIZE = POSITION_SIZE + 4
+STARTED, PLAYED, FAULTY_SIDE = range(POSITION_SIZE, POSITION_SIZE + 3)
+PROGRESS_SIZE = POSITION_SIZE + 3
 FAULT = -1
 """What a loop returns after a bad strategy. Otherwise it returns how many lanes are unfinished."""
 
 WORTH_LOADING, WORTH_COMPILING = 50_000, 2_000
 """In plain moves of a simple player: the cost of loading Numba, and of using it once loaded."""
 SLICE_SECONDS = 0.05
-BLOCK_BYTES = 2**21
+BLOCK_BYTES, BATCH_BYTES = 2**15, 2**27
+"""A block of players should fit the processor's cache, unless a network wants large batches."""
 MOST_LANES = 1024
 
 
@@ -76,7 +77,7 @@ def run(work: Work, compiled: bool | None, threads: int, keep_players: bool) -> 
     if any(recipe.calls_python for recipe in recipes):
         threads = 1
     if any(recipe.batched for recipe in recipes):
-        width = min(MOST_LANES, 64 * BLOCK_BYTES // max(recipe.size for recipe in recipes))
+        width = min(MOST_LANES, BATCH_BYTES // max(recipe.size for recipe in recipes))
     elif any(recipe.layout is None for recipe in recipes):
         width = 1  # One Python object serves match after match.
     else:
@@ -207,7 +208,4 @@ class _Worker:
         """Play a failed block again as plain Python, which can say where the player went wrong."""
         work = self.work
         lanes = [PlainLanes(copy.deepcopy(work.players[r]), work.games[r], r) for r in (0, 1)]
-        worker = _Worker(work, lanes, work.loop, False, [])
-        for lane, row in enumerate(progress):
-            if row[BUSY]:
-                worker.play(iter([first + lane]))
+        _Worker(work, lanes, work.loop, False, []).play(iter(range(first, first + len(progress))))

@@ -13,7 +13,7 @@ from gym_matrixgames_agents import Player, StonePlayer, checks
 from .matrix_loop import EXPECTED, EXPLOITABILITY, PAYOFF, REGRET, TOTALS, play_rounds
 from .registry import PlayerLike, own_player
 from .results import Matches, StoneRuns
-from .running import Work, run
+from .running import MOST_LANES, Work, run
 from .stone_loop import compiled_rules, play_games
 from .streams import checked_seed, key_of
 
@@ -50,18 +50,19 @@ def simulate(
     matches = checks.whole("matches", matches, 1, LONGEST_RUN)
     record, exact = checks.flag("record", record), checks.flag("exact", exact)
     seed = checked_seed(seed)
-    columns = TOTALS if exact else 2
+    sums = TOTALS if exact else 2
     check_fits(
-        matches * (16 * columns + record * 24 * rounds),
+        matches * (16 * sums + record * 24 * rounds),
         f"{'Recording' if record else 'Scoring'} {matches:,} matches of {rounds:,} rounds",
         "Ask for fewer, or leave record off." if record else "Ask for fewer matches.",
     )
-    totals = np.empty((matches, columns))
+    totals = np.zeros((sums, matches))
     actions = np.empty((2, matches, rounds if record else 0), dtype=np.int32)
 
     def arguments(native: bool) -> tuple[Any, ...]:
         tables = [np.array(s.payoffs, order="C") if native else s.payoffs.tolist() for s in seats]
-        return key_of(seed), rounds, *tables, exact, totals, actions
+        moves = np.zeros((2, MOST_LANES), np.int64) if native else [[0], [0]]
+        return key_of(seed), rounds, *tables, exact, totals, actions, moves
 
     moves = seats[0].moves, seats[1].moves
     work = Work(play_rounds, players, seats, arguments, matches, rounds, moves, "round")
@@ -69,11 +70,11 @@ def simulate(
 
     found: dict[str, Any] = {"seed": seed} | ({"players": kept} if keep_players else {})
     for side, prefix in enumerate(("", "opponent_")):
-        found[prefix + "mean_payoffs"] = totals[:, PAYOFF + side] / rounds
+        found[prefix + "mean_payoffs"] = totals[PAYOFF + side] / rounds
         if exact:
-            found[prefix + "expected_payoffs"] = totals[:, EXPECTED + side] / rounds
-            found[prefix + "regrets"] = np.maximum(totals[:, REGRET + side] / rounds, 0.0)
-            exposed = seats[side].value + totals[:, EXPLOITABILITY + side] / rounds
+            found[prefix + "expected_payoffs"] = totals[EXPECTED + side] / rounds
+            found[prefix + "regrets"] = np.maximum(totals[REGRET + side] / rounds, 0.0)
+            exposed = seats[side].value + totals[EXPLOITABILITY + side] / rounds
             found[prefix + "exploitabilities"] = np.maximum(exposed, 0.0)
         if record:
             found[prefix + "actions"] = actions[side]

@@ -16,7 +16,7 @@ from gym_matrixgames.games.stones import (
 )
 
 from .drawing import BAD_STRATEGY, draw_move
-from .running import BUSY, FAULT, FAULTY_SIDE, PLAYED, STARTED
+from .running import FAULT, FAULTY_SIDE, PLAYED, STARTED
 
 
 class CompiledRules(NamedTuple):
@@ -50,7 +50,6 @@ def play_games(
     unfinished = 0
     for lane in range(len(progress)):
         run, position = first + lane, progress[lane]
-        position[BUSY] = 1
         fresh = not position[STARTED]
         if fresh:
             position[STARTED] = 1
@@ -85,6 +84,5 @@ def play_games(
                 mover = opponent if position[MOVER] else agent
                 mover.plan(agents.game, position[PILE], turn_of_mover(position))
 
-        position[BUSY] = 0
         unfinished += 1 if position[PLAYED] < games else 0
     return unfinished

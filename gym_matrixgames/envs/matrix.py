@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gym_matrixgames.engine.drawing import BAD_STRATEGY, bad_strategy, draw_move
+from gym_matrixgames.engine.drawing import BAD_STRATEGY, bad_strategy, choose_many, draw_move
+from gym_matrixgames.engine.lanes import own_methods
 from gym_matrixgames.engine.registry import PlayerLike, own_player
 from gym_matrixgames.games.loading import GameLike
 from gym_matrixgames_agents import Player
@@ -13,7 +14,8 @@ from .observations import note_round
 from .scenes import MatrixScene
 from .settings import MATRIX_PARTS, MatrixSetting
 
-CHANCES_AT_ONCE = 256
+MOVES_AHEAD = 256
+"""An opponent that ignores the play has its moves drawn in batches, which is faster."""
 
 
 class MatrixGameEnv(OpponentEnv):
@@ -52,13 +54,14 @@ class MatrixGameEnv(OpponentEnv):
         self._opponent = own_player(opponent, Player)
         super().__init__(setting, self._opponent, MatrixScene(setting), render_mode)
         self.game = setting.whole_game
+        self._never_changes = "observe" not in own_methods(self._opponent)
         self._payoffs = setting.game.payoffs.tolist()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         self._opponents.begin(0, self._next_episode(seed), self._episode)
-        self._chances: list[float] = []
+        self._coming_moves: list[int] = []
         self._counts = [0] * self._layout.opponent_moves
         self._round = 0
         self._running = True
@@ -69,24 +72,28 @@ class MatrixGameEnv(OpponentEnv):
         return self._observation.copy(), info
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        layout, opponent = self._layout, self._opponent
+        layout = self._layout
         if not self._running:
             raise reset_needed(self._key is not None)
         if type(action) is not int or not 0 <= action < layout.moves:
             action = checked_action(action, layout.moves)
-        if not self._chances:
-            batch = min(CHANCES_AT_ONCE, layout.rounds)
-            self._chances = self._opponents.moves(0).random(batch)[::-1].tolist()
-
-        theirs = draw_move(opponent, layout.opponent_moves, self._chances.pop())
+        theirs = self._coming_moves.pop() if self._coming_moves else self._opponents_move(action)
         self._round = n = self._round + 1
-        if theirs == BAD_STRATEGY:
-            raise bad_strategy(opponent, layout.opponent_moves, f"round {n}")
-        opponent.observe(self._opponents.game, theirs, action)
         note_round(layout, self._view, self._counts, n, action, theirs)
 
-        self._running = n < layout.rounds
+        self._running = running = n < layout.rounds
         reward, info = self._payoffs[action][theirs], {"opponent_action": theirs}
         if self.render_mode:
             self._scene.note(action, reward, info, self.render_mode)
-        return self._observation.copy(), reward, False, not self._running, info
+        return self._observation.copy(), reward, False, not running, info
+
+    def _opponents_move(self, action: int) -> int:
+        opponent, moves, rng = self._opponent, self._layout.opponent_moves, self._opponents.moves(0)
+        theirs = draw_move(opponent, moves, rng.random())
+        if theirs == BAD_STRATEGY:
+            raise bad_strategy(opponent, moves, f"round {self._round + 1}")
+        if not self._never_changes:
+            opponent.observe(self._opponents.game, theirs, action)
+        elif ahead := min(MOVES_AHEAD, self._layout.rounds - self._round - 1):
+            self._coming_moves = choose_many(opponent.strategy, rng.random(ahead))[::-1]
+        return theirs

@@ -1,11 +1,12 @@
 """How observations are laid out and kept up to date. The functions also run compiled.
 
-`view` is a flat float32 observation. An offset of ABSENT means that the part was not asked for.
+`view` is a flat float32 observation, in which histories run from newest to oldest.
+An offset of ABSENT means that the part was not asked for.
 """
 
 from typing import Any, NamedTuple
 
-from gym_matrixgames.engine.buffers import shift
+from gym_matrixgames.engine.buffers import push_one_hot
 
 ABSENT = -1
 
@@ -37,16 +38,10 @@ def set_one_hot(view: Any, start: int, width: int, index: int) -> None:
     view[start + index] = 1.0
 
 
-def push_move(view: Any, start: int, history: int, width: int, move: int) -> None:
-    """Put a move at the front of a history, which runs from newest to oldest."""
-    shift(view, start, start + history * width, width)
-    set_one_hot(view, start, width, move)
-
-
 def note_round(layout: Any, view: Any, counts: Any, n: int, mine: int, theirs: int) -> None:
     """Add the n-th round of a matrix game, counted from 1."""
     if layout.history_at != ABSENT:
-        push_move(view, layout.history_at, layout.history, layout.opponent_moves, theirs)
+        push_one_hot(view, layout.history_at, layout.history, layout.opponent_moves, theirs)
     place = layout.frequencies_at
     if place != ABSENT:
         counts[theirs] += 1
@@ -54,7 +49,7 @@ def note_round(layout: Any, view: Any, counts: Any, n: int, mine: int, theirs: i
             view[place] = count / n
             place += 1
     if layout.own_history_at != ABSENT:
-        push_move(view, layout.own_history_at, layout.history, layout.moves, mine)
+        push_one_hot(view, layout.own_history_at, layout.history, layout.moves, mine)
     if layout.clock_at != ABSENT:
         view[layout.clock_at] = min(n / layout.rounds, 1.0)
 
@@ -62,7 +57,7 @@ def note_round(layout: Any, view: Any, counts: Any, n: int, mine: int, theirs: i
 def note_take(layout: Any, view: Any, action: int, mine: bool) -> None:
     start = layout.own_history_at if mine else layout.history_at
     if start != ABSENT:
-        push_move(view, start, layout.history, layout.moves, action)
+        push_one_hot(view, start, layout.history, layout.moves, action)
 
 
 def note_position(layout: Any, view: Any, stones: int, turn: int) -> None:

@@ -13,7 +13,7 @@ from .style import COLOURS, GUIDE, LINES, MARKERS, panels
 
 CORNERS = np.array([[0.0, 0.0], [1.0, 0.0], [0.5, np.sqrt(3) / 2]])
 CHANGES = {"none": "no modification", "m1": "with M1", "m2": "with M2"}
-PAYOFF_RANGES = {2: (1.0, 4.0), 3: (1.5, 5.3), 4: (1.4, 3.3)}
+PAYOFF_RANGES = {2: (1.0, 4.0), 3: (1.5, 6.1), 4: (1.4, 3.3)}
 
 
 def where(records: list[Record], **wanted: Any) -> list[Record]:

@@ -20,12 +20,11 @@ ALGORITHMS = {
 PRESETS = ("online", "specialist", "generalist", "defaults")
 
 _BEFOREHAND: dict[str, dict[str, Any]] = {
-    "ppo": {"n_steps": 64, "batch_size": 512, "n_epochs": 4, "learning_rate": 3e-3},
-    "a2c": {"n_steps": 8, "learning_rate": 3e-3, "ent_coef": 0.01},
+    "ppo": {"n_steps": 64, "batch_size": 512, "n_epochs": 4},
+    "a2c": {"n_steps": 8, "ent_coef": 0.01},
     "dqn": {
         "train_freq": 2,
         "batch_size": 128,
-        "learning_rate": 1e-3,
         "target_update_interval": 1000,
         "exploration_fraction": 0.3,
         "buffer_size": 100_000,
@@ -33,12 +32,11 @@ _BEFOREHAND: dict[str, dict[str, Any]] = {
 }
 # These update every few rounds, so that they learn within one match.
 _ONLINE: dict[str, dict[str, Any]] = {
-    "ppo": {"n_steps": 10, "batch_size": 10, "n_epochs": 4, "learning_rate": 3e-3},
-    "a2c": {"n_steps": 5, "learning_rate": 3e-3, "ent_coef": 0.01},
+    "ppo": {"n_steps": 10, "batch_size": 10, "n_epochs": 4},
+    "a2c": {"n_steps": 5, "ent_coef": 0.01},
     "dqn": {
         "train_freq": 2,
         "batch_size": 32,
-        "learning_rate": 3e-3,
         "learning_starts": 10,
         "target_update_interval": 20,
         "exploration_fraction": 0.2,
@@ -46,8 +44,15 @@ _ONLINE: dict[str, dict[str, Any]] = {
     },
 }
 
-CHOSEN: dict[tuple[str, str, str], dict[str, Any]] = {}
-"""What `scripts/tune.py` picked on top of those, by kind of game, protocol and algorithm."""
+CHOSEN = {
+    ("matrix", "online"): {"ppo": (0.5, 0.003), "a2c": (0.5, 0.003), "dqn": (0.5, 0.003)},
+    ("matrix", "specialist"): {"ppo": (0.5, 0.003), "a2c": (0.5, 0.003), "dqn": (0.5, 0.003)},
+    ("matrix", "generalist"): {"ppo": (0.5, 0.003), "a2c": (0.5, 0.003), "dqn": (0.0, 0.003)},
+    ("stones", "online"): {"ppo": (0.9, 0.003), "a2c": (1.0, 0.003), "dqn": (1.0, 0.003)},
+    ("stones", "specialist"): {"ppo": (0.9, 0.003), "a2c": (0.9, 0.003), "dqn": (0.9, 0.001)},
+    ("stones", "generalist"): {"ppo": (0.9, 0.003), "a2c": (0.9, 0.003), "dqn": (1.0, 0.003)},
+}
+"""The discount and learning rate that `scripts/tune.py` picked."""
 
 
 def require_sb3() -> None:
@@ -60,19 +65,16 @@ def algorithm_class(algorithm: str) -> Any:
     return getattr(importlib.import_module(module), name)
 
 
-def starting_point(algorithm: str, stones: bool, protocol: str) -> dict[str, Any]:
-    """The settings that the search starts from."""
-    online = protocol == "online"
-    shared = {"n_envs": 1 if online else 32, "gamma": 0.99 if stones else 0.5, "shaped": not stones}
-    return shared | (_ONLINE if online else _BEFOREHAND)[algorithm]
-
-
 def settings_for(algorithm: str, stones: bool, preset: str) -> dict[str, Any]:
+    """The two variants of PPO borrow its settings."""
     family = checks.one_of("algorithm", algorithm, ALGORITHMS).rpartition("_")[2]
     if checks.one_of("preset", preset, PRESETS) == "defaults":
         # One env, as `PPO("MlpPolicy", env)` has. A2C averages over parallel envs by design.
         return {"n_envs": 4 if family == "a2c" else 1, "shaped": False}
-    chosen = CHOSEN.get(("stones" if stones else "matrix", preset, family), {})
+    online = preset == "online"
+    gamma, learning_rate = CHOSEN["stones" if stones else "matrix", preset][family]
+    settings: dict[str, Any] = {"n_envs": 1 if online else 32, "shaped": not stones}
+    settings |= {"gamma": gamma, "learning_rate": learning_rate}
     if algorithm == "recurrent_ppo":
-        chosen = chosen | {"policy_kwargs": {"lstm_hidden_size": 32}}
-    return starting_point(family, stones, preset) | chosen
+        settings["policy_kwargs"] = {"lstm_hidden_size": 32}
+    return settings | (_ONLINE if online else _BEFOREHAND)[family]

@@ -16,7 +16,11 @@ ENTRY, ABILITIES, DONE, STRATEGY = 0, 8, 16, 24
 REDRAW, OBSERVE, PLAN, FINISH = 1, 2, 4, 8
 METHODS = {"redraw": REDRAW, "observe": OBSERVE, "plan": PLAN, "finish": FINISH}
 ENTRY_ARGUMENTS = 6
-"""An entry takes the method, the addresses of the player and the game, and three numbers."""
+"""An entry takes the method, the addresses of the player and the game, and three numbers.
+
+In a matrix game, a third number of n > 0 makes OBSERVE serve n lanes: the other two are then the
+addresses of their moves.
+"""
 
 STREAM_BYTES = 32
 STREAMS_A_LANE = 3
@@ -45,6 +49,7 @@ class LaneView(NamedTuple):
     stride: int
     template: int
     starter: int
+    drawer: int
     game: int
     streams: int
     size: int
@@ -219,6 +224,15 @@ def _dealing(self: Any, lane: Any) -> Any:
     return as_stream((stream_address(self, lane, DEALING),))
 
 
+def _draw_all(self: Any, moves: Any, lanes: Any) -> None:
+    first_stream = stream_address(self, 0, MOVES)
+    jump(self.drawer, self.memory, self.stride, first_stream, moves.ctypes.data, lanes, 0)
+
+
+def _observe_all(self: Any, mine: Any, theirs: Any, lanes: Any) -> None:
+    call(OBSERVE, self.memory, self.game, mine.ctypes.data, theirs.ctypes.data, lanes)
+
+
 def _strategy(self: Any) -> Any:
     return carray(pointer(self.address + STRATEGY), self.size, np.float64)
 
@@ -250,16 +264,24 @@ attach(LaneViewType, "begin", _begin)
 attach(LaneViewType, "player", _player)
 attach(LaneViewType, "moves", _moves)
 attach(LaneViewType, "dealing", _dealing)
+attach(LaneViewType, "draw_all", _draw_all)
+attach(LaneViewType, "observe_all", _observe_all)
 attach(HandleType, "observe", _observe)
 attach(HandleType, "plan", _plan)
 attach(HandleType, "finish", _finish)
 attach(HandleType, "strategy", _strategy, overload_attribute)
 
 
-def _shift(values: Any, start: int, stop: int, step: int) -> None:
+def _move_up(values: Any, start: int, stop: int, step: int) -> None:
     # Numba's own overlapping assignment would allocate a copy.
     address = values.ctypes.data + start * values.itemsize
-    copy_bytes(address + step * values.itemsize, address, (stop - start - step) * values.itemsize)
+    copy_bytes(address + step * values.itemsize, address, (stop - start) * values.itemsize)
 
 
-buffers.shift.compiled_as = _shift  # type: ignore[attr-defined]
+def _push_one_hot(values: Any, start: int, count: int, width: int, index: int) -> None:
+    _move_up(values, start, start + (count - 1) * width, width)
+    for i in range(width):
+        values[np.uint64(start + i)] = i == index
+
+
+buffers.push_one_hot.compiled_as = _push_one_hot  # type: ignore[attr-defined]

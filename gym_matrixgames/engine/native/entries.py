@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 import numba
 from numba import types
-from numba.core import ccallback, errors, ir
+from numba.core import errors, ir
 from numba.core.datamodel.models import RecordModel
 from numba.extending import register_model
 
 from .abi import (
     DONE,
-    ENTRY_ARGUMENTS,
     FINISH,
     METHODS,
     OBSERVE,
@@ -23,12 +22,13 @@ from .abi import (
     as_stream,
     attach,
     call,
+    peek,
     poke,
     record_at,
 )
 from .cache import Cache
 from .games import PackedGame
-from .jit import HELPER, compile_together
+from .jit import HELPER, c_function, compile_together
 from .layout import Field, NotCompilable
 from .source import digest, names_in, plain_function
 
@@ -127,12 +127,16 @@ def _compile(blueprint: Blueprint, own: dict[str, Any], game: PackedGame, key: s
     )
     observe_round, observe_take = (nothing, observe) if game.is_stones else (observe, nothing)
 
+    is_stones, size = game.is_stones, blueprint.size
+
     def entry(method: int, state: int, game_address: int, a: int, b: int, c: int) -> None:
         player, seen = as_player(state), as_game(game_address)
         try:
             if method == OBSERVE:
-                observe_round(player, seen, a, b)
                 observe_take(player, seen, a, b, c != 0)
+                for lane in range(0 if is_stones else max(c, 1)):
+                    mine, theirs = (peek(a + 8 * lane), peek(b + 8 * lane)) if c else (a, b)
+                    observe_round(as_player(state + lane * size), seen, mine, theirs)
             elif method == PLAN:
                 plan(player, seen, a, b)
             elif method == FINISH:
@@ -143,11 +147,7 @@ def _compile(blueprint: Blueprint, own: dict[str, Any], game: PackedGame, key: s
             return
         poke(state + DONE, 1)
 
-    signature = (types.int64,) * ENTRY_ARGUMENTS, types.void
-    function = ccallback.CFunc(entry, signature, locals={}, options={})
-    function._cache = Cache(key, lambda: _refuse_truncation(compiled.values()))
-    function.compile()
-    return function
+    return c_function(entry, Cache(key, lambda: _refuse_truncation(compiled.values())))
 
 
 def _refuse_truncation(dispatchers: Any) -> None:

@@ -1,18 +1,49 @@
 """Compiling ordinary functions together with the helpers that they call."""
 
+import dis
 import functools
 from collections.abc import Callable
-from types import CellType, FunctionType
+from types import CellType, CodeType, FunctionType
 from typing import Any
 
 import numba
+from numba.core import ccallback
+from numba.extending import overload
 
-from . import abi  # noqa: F401 (teaches Numba about lanes and streams)
+from ..drawing import choose
+from . import abi
 from .cache import Cache
 from .source import digest, plain_function, reachable, references
 
 # Wrappers for calls from Python take most of a small function's compile time.
 HELPER = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+def _length(values: Any) -> int:
+    return len(values)
+
+
+def _known_length(values: Any) -> Any:
+    """`len` of an attribute is a constant, which lets LLVM unroll the loops over it."""
+    if not isinstance(values, numba.types.NestedArray):
+        return _length
+    length = values.shape[0]
+
+    def constant(values: Any) -> Any:
+        return length
+
+    return constant
+
+
+overload(_length, jit_options=abi.INLINE)(_known_length)
+
+
+def _with_known_lengths(function: FunctionType) -> CodeType:
+    code = function.__code__
+    uses = {step.opname for step in dis.get_instructions(code) if step.argval == "len"}
+    if uses != {"LOAD_GLOBAL"} or "len" in function.__globals__:
+        return code
+    return code.replace(co_names=tuple("_known_length" if n == "len" else n for n in code.co_names))
 
 
 def compile_together(
@@ -25,8 +56,10 @@ def compile_together(
     copies, compiled = {}, {}
     for function in functions:
         cells = tuple(CellType(cell.cell_contents) for cell in function.__closure__ or ())
+        code = function.__code__ if outer else _with_known_lengths(function)
+        names = function.__globals__ | {"_known_length": _length}
         copies[function] = FunctionType(
-            function.__code__, dict(function.__globals__), None, function.__defaults__, cells
+            code, names, None, function.__defaults__, cells
         )
         role = {"nogil": True, "no_cfunc_wrapper": True} if function is outer else HELPER
         compiled[function] = numba.njit(**role, **options)(copies[function])
@@ -50,3 +83,30 @@ def kernel(loop: Callable[..., Any]) -> Any:
     compiled = compile_together(functions, loop, _nrt=False, error_model="numpy")[loop]
     compiled._cache = Cache(digest(functions))
     return compiled
+
+
+def c_function(function: Callable[..., None], cache: Cache) -> Any:
+    """Compile a function that `abi.jump` can call at its `address`."""
+    signature = (numba.types.int64,) * abi.ENTRY_ARGUMENTS, numba.types.void
+    compiled = ccallback.CFunc(function, signature, locals={}, options={"forceinline": True})
+    compiled._cache = cache
+    compiled.compile()
+    return compiled
+
+
+@functools.cache
+def drawer(moves: int) -> Any:
+    """A C function that draws every lane's move. Knowing `moves` lets its loop be unrolled."""
+    assert isinstance(choose, FunctionType)
+    functions = reachable([choose])
+    compiled_choose = compile_together(functions)[choose]
+    strategy = "strategy", {"type": numba.types.NestedArray(numba.float64, (moves,)), "offset": abi.STRATEGY}
+    as_player = abi.record_at(numba.types.Record([strategy], abi.STRATEGY + 8 * moves, True))
+    as_stream, poke, lane_bytes = abi.as_stream, abi.poke, abi.STREAMS_A_LANE * abi.STREAM_BYTES
+
+    def draw(memory: int, stride: int, streams: int, drawn: int, lanes: int, _: int) -> None:
+        for lane in range(lanes):
+            chance = as_stream((streams + lane * lane_bytes,)).random()
+            poke(drawn + 8 * lane, compiled_choose(as_player(memory + lane * stride).strategy, moves, chance))
+
+    return c_function(draw, Cache(digest(functions, moves)))

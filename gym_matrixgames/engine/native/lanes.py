@@ -14,6 +14,7 @@ from .. import streams
 from ..drawing import strategy_fault
 from . import abi
 from .games import PackedGame
+from .jit import drawer
 from .layout import Field, NotCompilable, blank
 from .players import NotOptedIn, PlayerLayout, abilities_of, write_header
 
@@ -112,6 +113,7 @@ class NativeLanes:
             stride=recipe.size,
             template=self._template.ctypes.data,
             starter=callback if recipe.resets_in_python else redraw,
+            drawer=0 if recipe.packed_game.is_stones else drawer(recipe.packed_game.moves).address,
             game=recipe.packed_game.memory.ctypes.data,
             streams=self.streams.ctypes.data,
             size=recipe.packed_game.moves,
@@ -150,26 +152,34 @@ class NativeLanes:
 
     def _call_python(self, method: int, state: int, _: int, a: int, b: int, c: int) -> None:
         try:
-            recipe = self.recipe
-            lane = (state - self.view.memory) // recipe.size
-            player, game = self.objects[0 if recipe.layout else lane], recipe.game
-            if method == abi.REDRAW:
-                player.reset(game, streams.stream(b, c, streams.SETUP + recipe.role))
-            elif method == abi.PLAN:
-                player.plan(game, a, b)
-            elif method == abi.FINISH:
-                player.finish(game, bool(a))
-            elif recipe.packed_game.is_stones:
-                player.observe(game, a, b, bool(c))
+            lane = (state - self.view.memory) // self.recipe.size
+            if method == abi.OBSERVE and c and not self.recipe.packed_game.is_stones:
+                mine, theirs = ((ctypes.c_int64 * c).from_address(moves) for moves in (a, b))
+                for each in range(c):
+                    self._serve(method, each, mine[each], theirs[each], 0)
             else:
-                player.observe(game, a, b)
-            if recipe.layout:
-                recipe.layout.write(player, self.memory[lane])
-            else:
-                self._publish(player, lane)
+                self._serve(method, lane, a, b, c)
             self._done[lane] = 1
         except BaseException as error:
             self.error = error
+
+    def _serve(self, method: int, lane: int, a: int, b: int, c: int) -> None:
+        recipe = self.recipe
+        player, game = self.objects[0 if recipe.layout else lane], recipe.game
+        if method == abi.REDRAW:
+            player.reset(game, streams.stream(b, c, streams.SETUP + recipe.role))
+        elif method == abi.PLAN:
+            player.plan(game, a, b)
+        elif method == abi.FINISH:
+            player.finish(game, bool(a))
+        elif recipe.packed_game.is_stones:
+            player.observe(game, a, b, bool(c))
+        else:
+            player.observe(game, a, b)
+        if recipe.layout:
+            recipe.layout.write(player, self.memory[lane])
+        else:
+            self._publish(player, lane)
 
     def _publish(self, player: Any, lane: int) -> None:
         try:

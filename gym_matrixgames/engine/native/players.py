@@ -5,9 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gym_matrixgames_agents import Player, StonePlayer
-
-from ..lanes import players_in
+from ..lanes import own_methods, players_in
 from . import abi
 from .entries import Blueprint, entry_for
 from .games import PackedGame
@@ -36,14 +34,7 @@ class Inner(NamedTuple):
 
 
 def abilities_of(player: Any) -> dict[str, int]:
-    """The methods that a player really has, beyond the empty ones it inherits."""
-    base = StonePlayer if isinstance(player, StonePlayer) else Player
-    return {
-        name: bit
-        for name, bit in abi.METHODS.items()
-        if hasattr(base, name)
-        and (getattr(type(player), name) is not getattr(base, name) or name in vars(player))
-    }
+    return {name: abi.METHODS[name] for name in own_methods(player)}
 
 
 class PlayerLayout:

@@ -36,8 +36,15 @@ HANDWRITTEN = {
     "matrix": ("minimax", *NINE_MODELS),
     "stones": STONE_LEARNERS,
 }
-CHOSEN: dict[tuple[str, str], tuple[str, ...]] = {}
-"""What `scripts/tune.py` picked, by kind of game and protocol."""
+CHOSEN: dict[tuple[str, str], tuple[str, ...]] = {
+    ("matrix", "online"): ("mb2(window=3)", "mb3(window=3)"),
+    ("matrix", "specialist"): ("mb1(c=4)", "mb2(window=3)", "mb3(window=3)", "q_table(depth=3)"),
+    ("matrix", "generalist"): ("mb2(window=3)", "mb3(window=3)", "q_table(depth=3)"),
+    ("stones", "online"): ("move_number(step=0.4)", "stones_left(step=0.4)"),
+    ("stones", "specialist"): ("move_number(step=0.4)", "stones_left(step=0.4)", "q_table(depth=0)"),
+    ("stones", "generalist"): ("stones_left(step=0.4)", "q_table(depth=0)"),
+}
+"""What `scripts/tune.py` picked, where that is not an agent's default."""
 
 
 def agents_for(kind: str, protocol: str, preset: str) -> tuple[str, ...]:

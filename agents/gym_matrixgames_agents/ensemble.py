@@ -1,0 +1,2 @@
+from .player import Player
+class Ensemble(Player): pass

@@ -1,0 +1,130 @@
+"""Learners that, against any opponent, come to earn as much as the best single move would have.
+
+They work on payoffs scaled to [0, 1], as do the bounds below. T counts rounds and m moves, and
+regret is the best move's total less the learner's expected total.
+"""
+
+import math
+
+from numpy.random import Generator
+
+from . import checks
+from .mixes import TIE, normalise, softmax, uniform
+from .player import Player, Seat
+
+
+class ScoreKeeper(Player):
+    """Starts evenly, and keeps a score for each move."""
+
+    def reset(self, game: Seat, rng: Generator) -> None:
+        self.strategy = uniform(game.moves)
+        self.scores = [0.0] * game.moves
+        self.n = 0
+
+    def add_payoffs(self, game: Seat, theirs: int) -> None:
+        """Credit every move with what it would have earned."""
+        self.n += 1
+        for i in range(game.moves):
+            self.scores[i] += game.scaled[i][theirs]
+
+
+class SmoothFictitiousPlay(ScoreKeeper):
+    """Reply softly to the opponent's frequencies: x ∝ exp(mean payoff / temperature).
+
+    Fudenberg and Levine (1995). Regret ≤ T·τ·ln m + (1 + ln T)/τ + 1, for temperature τ.
+    """
+
+    compiled = True
+
+    def __init__(self, temperature: float = 0.02) -> None:
+        self.temperature = checks.number("temperature", temperature, 1e-12)
+
+    def observe(self, game: Seat, mine: int, theirs: int) -> None:
+        self.add_payoffs(game, theirs)
+        softmax(self.strategy, self.scores, 1 / (self.n * self.temperature))
+
+
+class Hedge(ScoreKeeper):
+    """Exponential weights: x ∝ exp(η · total payoff), with η = rate · √(8 ln m / t) in round t.
+
+    Freund and Schapire (1997). With rate 1, regret ≤ √(2 T ln m) + √(ln m / 8).
+    """
+
+    compiled = True
+
+    def __init__(self, rate: float = 1.0) -> None:
+        self.rate = checks.number("rate", rate, 0, 1e12)
+
+    def observe(self, game: Seat, mine: int, theirs: int) -> None:
+        self.add_payoffs(game, theirs)
+        eta = self.rate * math.sqrt(8 * math.log(game.moves) / (self.n + 1))
+        softmax(self.strategy, self.scores, eta)
+
+
+class OptimisticHedge(ScoreKeeper):
+    """Hedge that expects the last round again: x ∝ exp(rate · (total + last payoff)).
+
+    Rakhlin and Sridharan (2013). Regret ≤ ln m / rate + rate · Σ‖u(t) − u(t−1)‖∞² for the payoff
+    vectors u, so it stays bounded against an opponent that seldom changes its move.
+    """
+
+    compiled = True
+
+    def __init__(self, rate: float = 0.5) -> None:
+        self.rate = checks.number("rate", rate, 0, 1e12)
+
+    def observe(self, game: Seat, mine: int, theirs: int) -> None:
+        self.add_payoffs(game, theirs)
+        for i in range(game.moves):
+            self.strategy[i] = self.scores[i] + game.scaled[i][theirs]
+        softmax(self.strategy, self.strategy, self.rate)
+
+
+class RegretMatching(ScoreKeeper):
+    """Play each move in proportion to the regret for not having always played it.
+
+    Hart and Mas-Colell (2000). Regret ≤ √(m T).
+    """
+
+    compiled = True
+    lowest_regret = -math.inf
+
+    def observe(self, game: Seat, mine: int, theirs: int) -> None:
+        expected = 0.0
+        for i in range(game.moves):
+            expected += self.strategy[i] * game.scaled[i][theirs]
+        for i in range(game.moves):
+            regret = self.scores[i] + game.scaled[i][theirs] - expected
+            self.scores[i] = max(regret if abs(regret) > TIE else 0.0, self.lowest_regret)
+        normalise(self.strategy, self.scores)
+
+
+class RegretMatchingPlus(RegretMatching):
+    """Regret matching that forgets negative regret, and so recovers faster after a change.
+
+    Tammelin (2014). Regret ≤ √(m T).
+    """
+
+    compiled = True
+    lowest_regret = 0.0
+
+
+class Exp3(ScoreKeeper):
+    """Hedge for one who sees only its own reward: a loss is divided by its move's probability.
+
+    Auer, Cesa-Bianchi, Freund and Schapire (2002), here with η = rate · √(ln m / (m t)). With rate
+    1, against an opponent that ignores it, expected regret ≤ 2 √(m T ln m).
+    """
+
+    compiled = True
+    knows_payoffs = False
+
+    def __init__(self, rate: float = 1.0) -> None:
+        self.rate = checks.number("rate", rate, 0, 1e12)
+
+    def observe(self, game: Seat, mine: int, theirs: int) -> None:
+        self.n += 1
+        # A wrapper may have played a move that this player gave no chance.
+        self.scores[mine] -= (1 - game.scaled[mine][theirs]) / max(self.strategy[mine], TIE)
+        eta = self.rate * math.sqrt(math.log(game.moves) / (game.moves * (self.n + 1)))
+        softmax(self.strategy, self.scores, eta)

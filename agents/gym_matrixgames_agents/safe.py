@@ -1,0 +1,67 @@
+"""Exploiting with no more than a budget at risk.
+
+After Ganzfried and Sandholm, Safe Opponent Exploitation (2015).
+"""
+
+import copy
+from collections.abc import Sequence
+
+from numpy.random import Generator
+
+from . import checks
+from .mixes import TIE
+from .player import Player, Seat
+
+
+class Safe(Player):
+    """Follow `player`, but never let the expected total fall below rounds × value − budget.
+
+    A balance k starts at the budget. Each round plays the x nearest to the player's wish, on the
+    line from the maximin strategy, for which min(xA) ≥ value − k. After column j, k grows by
+    (xA)[j] − value: only what the opponent has given away is ever risked again.
+    """
+
+    compiled = True
+
+    def __init__(self, player: Player, budget: float = 0.0) -> None:
+        self.player = copy.deepcopy(checks.inner_player("player", player, Player))
+        self.budget = checks.number("budget", budget)
+
+    def reset(self, game: Seat, rng: Generator) -> None:
+        super().reset(game, rng)
+        self.player.reset(game, rng)
+        # In scaled payoffs, where one tolerance fits every game.
+        self.secure = [against(game, self.strategy, j) for j in range(game.opponent_moves)]
+        self.floor = min(self.secure)
+        self.balance = self.budget / game.span
+        self.restrain(game)
+
+    def redraw(self, game: Seat, rng: Generator) -> None:
+        self.player.redraw(game, rng)
+        self.restrain(game)
+
+    def observe(self, game: Seat, mine: int, theirs: int) -> None:
+        gift = against(game, self.strategy, theirs) - self.floor
+        # A gift of mere rounding would be staked, and would double until it was real money.
+        if gift < 0 or gift > TIE:
+            self.balance = max(self.balance + gift, 0.0)
+        self.player.observe(game, mine, theirs)
+        self.restrain(game)
+
+    def restrain(self, game: Seat) -> None:
+        wish, share = self.player.strategy, 1.0
+        for j in range(game.opponent_moves):
+            room = self.secure[j] - self.floor + self.balance
+            drop = self.secure[j] - against(game, wish, j)
+            if drop > room + 1e-15:
+                share = min(share, room / drop)
+        for i in range(game.moves):
+            self.strategy[i] = share * wish[i] + (1 - share) * game.maximin[i]
+
+
+def against(game: Seat, strategy: Sequence[float], theirs: int) -> float:
+    """(xA)[j], scaled."""
+    total = 0.0
+    for i in range(game.moves):
+        total += strategy[i] * game.scaled[i][theirs]
+    return total

@@ -1,0 +1,35 @@
+"""matrixgames play"""
+
+import itertools
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gym_matrixgames.envs.matrix import MatrixGameEnv
+from gym_matrixgames.envs.stones import StoneGameEnv
+from gym_matrixgames.games.stones import StoneGame
+from gym_matrixgames_agents import checks
+
+from .person import play_matrix, play_stones
+from .shared import GameFor, game_for
+
+
+def play(
+    agent: Annotated[str | None, Argument(help="Your opponent. Default: mb1, or stones_left.")] = None,
+    game: GameFor = None,
+    rounds: Annotated[int | None, Option(help="Rounds, or stone games. Default: 30, or 5.")] = None,
+    seat: Annotated[int, Option(help="0 to choose the rows of a matrix, 1 for its columns.")] = 0,
+    seed: Annotated[int | None, Option(help="The seed of the agent's draws.")] = None,
+    out: Annotated[Path | None, Option(help="Where your moves are saved. Default: moves-1.csv, moves-2.csv, ...")] = None,
+) -> None:
+    """Play either game against any agent."""
+    loaded = game_for(game, agent or "mb1")
+    seed = None if seed is None else checks.whole("--seed", seed)
+    fresh = (Path(f"moves-{n}.csv") for n in itertools.count(1))
+    path = out or next(name for name in fresh if not name.exists())
+    if isinstance(loaded, StoneGame):
+        env = StoneGameEnv(opponent=agent or "stones_left", **loaded.options())
+        play_stones(env, checks.whole("--rounds", 5 if rounds is None else rounds, 1), seed, path)
+    else:
+        play_matrix(MatrixGameEnv(loaded, agent or "mb1", 30 if rounds is None else rounds, seat=seat), seed, path)

@@ -1,0 +1,168 @@
+"""The PettingZoo envs. Each player observes what the Gymnasium env's agent would in its place."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv, ParallelEnv
+
+from gym_matrixgames.engine.streams import DEALING, OPPONENT, checked_seed, key_of, stream
+from gym_matrixgames.games import stones as rules
+from gym_matrixgames.games.loading import GameLike, load_game
+
+from .base import NO_ACTION, OpponentEnv, checked_action, reset_needed
+from .observations import note_position, note_round, note_take
+from .scenes import MatrixScene, Scene, StoneScene, checked_render_mode
+from .settings import MATRIX_PARTS, STONE_HISTORY, STONE_PARTS, MatrixSetting, Setting, StoneSetting
+
+PLAYERS = ("player_0", "player_1")
+
+
+class _TwoPlayers:
+    def _prepare(self, settings: Sequence[Setting], scene: Scene, render_mode: str | None) -> None:
+        self.possible_agents = list(PLAYERS)
+        self.agents: list[str] = []
+        self.render_mode, self._scene = checked_render_mode(render_mode), scene
+        self._layouts = [setting.layout for setting in settings]
+        self._started = False
+        named = dict(zip(PLAYERS, settings, strict=True))
+        self.observation_spaces: dict[str, Any] = {p: s.observation_space() for p, s in named.items()}
+        self.action_spaces = {p: s.action_space() for p, s in named.items()}
+
+    def _start(self) -> None:
+        self.agents, self._started = list(PLAYERS), True
+        self._views = [np.zeros(layout.size, dtype=np.float32) for layout in self._layouts]
+
+    def observation_space(self, agent: str) -> Any:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Any:
+        return self.action_spaces[agent]
+
+    def render(self) -> Any:
+        """The game from player_0's side."""
+        return self._scene.render(self.render_mode)
+
+    def close(self) -> None:
+        pass
+
+
+class MatrixGameParallelEnv(_TwoPlayers, ParallelEnv):  # type: ignore[misc]
+    """player_0 chooses rows and player_1 columns. The options are those of `MatrixGame-v0`."""
+
+    metadata = OpponentEnv.metadata | {"name": "matrix_game_v0", "is_parallelizable": True}
+
+    def __init__(
+        self,
+        game: GameLike = "chaves",
+        rounds: int = 200,
+        history: int = 10,
+        *,
+        observe: Sequence[str] = MATRIX_PARTS,
+        render_mode: str | None = None,
+    ) -> None:
+        self.game = load_game(game)
+        settings = [MatrixSetting(self.game, rounds, history, observe, seat) for seat in (0, 1)]
+        self._prepare(settings, MatrixScene(settings[0]), render_mode)
+
+    def reset(self, seed: int | None = None, options: Any = None) -> tuple[Any, Any]:
+        self._start()
+        self._round = 0
+        self._counts = [[0] * layout.opponent_moves for layout in self._layouts]
+        infos = {player: {"opponent_action": NO_ACTION} for player in PLAYERS}
+        if self.render_mode:
+            self._scene.start(infos[PLAYERS[0]], self.render_mode)
+        return self._observations(), infos
+
+    def step(self, actions: dict[str, Any]) -> tuple[Any, Any, Any, Any, Any]:
+        if not self.agents:
+            raise reset_needed(self._started)
+        if set(actions) != set(PLAYERS):
+            raise ValueError(f"Give an action for each of {PLAYERS}, not for {tuple(actions)}.")
+        moves = [checked_action(actions[p], layout.moves) for p, layout in zip(PLAYERS, self._layouts, strict=True)]
+        self._round += 1
+        rewards, infos = {}, {}
+        for seat, player in enumerate(PLAYERS):
+            mine, theirs = moves[seat], moves[1 - seat]
+            note_round(self._layouts[seat], self._views[seat], self._counts[seat], self._round, mine, theirs)
+            rewards[player] = float(self.game.seat(seat).payoffs[mine, theirs])
+            infos[player] = {"opponent_action": theirs}
+        if self.render_mode:
+            self._scene.note(moves[0], rewards[PLAYERS[0]], infos[PLAYERS[0]], self.render_mode)
+        over = self._round == self._layouts[0].rounds
+        self.agents = [] if over else self.agents
+        return self._observations(), rewards, dict.fromkeys(PLAYERS, False), dict.fromkeys(PLAYERS, over), infos
+
+    def _observations(self) -> dict[str, Any]:
+        return {player: view.copy() for player, view in zip(PLAYERS, self._views, strict=True)}
+
+
+class StoneGameAECEnv(_TwoPlayers, AECEnv):  # type: ignore[misc]
+    """player_0 is the "agent" of `first`. The options are those of `StoneGame-v0`.
+
+    As in PettingZoo's own board games, an observation has "observation" and "action_mask".
+    """
+
+    metadata = OpponentEnv.metadata | {"name": "stone_game_v0", "is_parallelizable": False}
+
+    def __init__(
+        self,
+        stones: int | Sequence[int] = 20,
+        takes: Sequence[int] = (1, 2),
+        *,
+        first: str = "agent",
+        misere: bool = False,
+        history: int = STONE_HISTORY,
+        observe: Sequence[str] = STONE_PARTS,
+        render_mode: str | None = None,
+    ) -> None:
+        setting = StoneSetting(stones, takes, first, misere, history, observe)
+        self._game = setting.game
+        self._prepare([setting, setting], StoneScene(setting), render_mode)
+        for player, box in self.observation_spaces.items():
+            mask = spaces.Box(0, 1, (len(self._game.takes),), np.int8)
+            self.observation_spaces[player] = spaces.Dict({"observation": box, "action_mask": mask})
+
+    def reset(self, seed: int | None = None, options: Any = None) -> None:
+        if seed is not None or not self._started:
+            self._dealing = stream(key_of(checked_seed(seed)), 0, DEALING + OPPONENT)
+        self._start()
+        self._position, self._turns = [0] * rules.POSITION_SIZE, [0, 0]
+        rules.deal(self._game, self._position, self._dealing)
+        self._cumulative_rewards = dict.fromkeys(PLAYERS, 0.0)
+        self._settle()
+        if self.render_mode:
+            self._scene.start({"stones": self._position[rules.PILE]}, self.render_mode)
+
+    def observe(self, agent: str) -> dict[str, Any]:
+        stones = self._position[rules.PILE] if agent == self.agent_selection else 0
+        mask = np.array([take <= stones for take in self._game.takes], dtype=np.int8)
+        return {"observation": self._views[PLAYERS.index(agent)].copy(), "action_mask": mask}
+
+    def step(self, action: Any) -> None:
+        if not self.agents:
+            raise reset_needed(self._started)
+        if self.terminations[self.agent_selection]:
+            self._was_dead_step(action)
+            return
+        mover, layout = self._position[rules.MOVER], self._layouts[0]
+        played = rules.take_stones(self._game, self._position, checked_action(action, layout.moves))
+        self._turns[mover] += 1
+        for side, view in enumerate(self._views):
+            note_take(layout, view, played, side == mover)
+        self._settle()
+        if self.render_mode:
+            info = {"opponent_action" if mover else "played_action": played, "stones": self._position[rules.PILE]}
+            self._scene.note(played, self.rewards[PLAYERS[0]], info, self.render_mode)
+
+    def _settle(self) -> None:
+        stones, won = self._position[rules.PILE], rules.winner(self._game, self._position)
+        for view, turn in zip(self._views, self._turns, strict=True):
+            note_position(self._layouts[0], view, stones, turn)
+        over = won != rules.NOBODY
+        self.rewards = {p: (1.0 if side == won else -1.0) if over else 0.0 for side, p in enumerate(PLAYERS)}
+        self.terminations, self.truncations = dict.fromkeys(PLAYERS, over), dict.fromkeys(PLAYERS, False)
+        self.infos = {player: {"stones": stones} for player in PLAYERS}
+        self.agent_selection = PLAYERS[self._position[rules.MOVER]]
+        self._accumulate_rewards()

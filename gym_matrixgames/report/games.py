@@ -1,0 +1,45 @@
+"""Games and strategies as tables."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from gym_matrixgames.games.matrix import Game
+
+from .document import Cell, Table
+
+MOST_SHOWN = 30
+
+
+def exact_text(value: float) -> str:
+    """A number, and the simple fraction that it is, if it is one."""
+    fraction = Fraction(value).limit_denominator(1000)
+    if fraction.denominator > 1 and abs(fraction - value) < 1e-12 and abs(value) < 1000:
+        return f"{value:.6g} = {fraction}"
+    return f"{value:.15g}" if abs(value) >= 1000 else f"{value:.6g}"
+
+
+def payoff_table(game: Game, seat: int, numbered: bool = False) -> Table:
+    """The game with the moves of `seat` as its rows."""
+    view = game.seat(seat)
+
+    def cell(i: int, j: int) -> Cell:
+        mine, theirs = view.payoffs[i, j], view.opponent_payoffs[i, j]
+        return Cell(f"{mine:.15g}" if game.zero_sum else f"({mine:.15g}, {theirs:.15g})", mine)
+
+    rows, columns = (range(min(n, n if numbered else MOST_SHOWN)) for n in view.payoffs.shape)
+    names = [f"{i} {name}" if numbered and name != str(i) else name for i, name in enumerate(view.labels)]
+    kind = "zero-sum, the row's payoffs" if game.zero_sum else "payoffs as (row, column)"
+    cut = (len(rows), len(columns)) != view.payoffs.shape
+    return Table(
+        f"{game.name}: {view.moves}x{view.opponent_moves}, {kind}",
+        ["", *view.opponent_labels[: len(columns)]],
+        [[Cell(names[i]), *(cell(i, j) for j in columns)] for i in rows],
+        f"Only the first {MOST_SHOWN} moves are shown; --json has them all." if cut else "",
+    )
+
+
+def strategy_table(title: str, labels: Sequence[str], mix: Iterable[float]) -> Table:
+    shares = [(label, float(p)) for label, p in zip(labels, mix, strict=True)]
+    long = len(shares) > MOST_SHOWN
+    rows = [[Cell(label), Cell(exact_text(p), p)] for label, p in shares if p or not long]
+    return Table(title, ["Move", "Probability"], rows, "Unused moves are left out." if long else "")

@@ -1,0 +1,8 @@
+"""The benchmark on one game: python scripts/benchmark_matrix.py [options of matrixgames benchmark]"""
+
+import sys
+
+from gym_matrixgames.cli import main
+
+if __name__ == "__main__":
+    main(["benchmark", "--game", "chaves", *sys.argv[1:]])
