@@ -8,19 +8,35 @@ import gymnasium
 
 from gym_matrixgames_agents import Player, StonePlayer
 
-from .engine.checking import check_player
-from .engine.saving import load_player, save_player
-from .experiments.self_play import self_play
-from .games.files import save_game
 from .engine.best_replies import best_win_rate
+from .engine.checking import check_player
 from .engine.registry import make_player, register_player
+from .engine.saving import load_player, save_player
 from .engine.simulation import simulate, simulate_stones
 from .envs.player_policy import as_policy
+from .experiments.self_play import self_play
+from .games.files import save_game
 from .games.loading import load_game
 from .games.matrix import Game
 
 __version__ = "1.0.0"
-__all__ = ["Game", "check_player", "load_player", "save_player", "self_play", "save_game", "best_win_rate", "Player", "StonePlayer", "as_policy", "load_game", "make_player", "register_player", "simulate", "simulate_stones"]
+__all__ = [
+    "Game",
+    "Player",
+    "StonePlayer",
+    "as_policy",
+    "best_win_rate",
+    "check_player",
+    "load_game",
+    "load_player",
+    "make_player",
+    "register_player",
+    "save_game",
+    "save_player",
+    "self_play",
+    "simulate",
+    "simulate_stones",
+]
 
 for _name, _module in (("MatrixGame", "matrix"), ("StoneGame", "stones")):
     gymnasium.register(

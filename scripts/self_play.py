@@ -13,7 +13,15 @@ if __name__ == "__main__":
 
     opponent = mg.make_player("random")
     for generation in range(1, options.generations + 1):
-        model = sb3.train("ppo", "StoneGame-v0", stones=(4, 12), first="random", opponent=opponent, train_steps=options.train_steps, seed=generation)
+        model = sb3.train(
+            "ppo",
+            "StoneGame-v0",
+            stones=(4, 12),
+            first="random",
+            opponent=opponent,
+            train_steps=options.train_steps,
+            seed=generation,
+        )
         opponent = sb3.as_player(model)
         # The first player can force a win from 11 stones, but one slip loses to perfect play.
         wins = mg.simulate_stones(opponent, "perfect", stones=11, games=1, runs=2000, seed=0).wins

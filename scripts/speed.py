@@ -38,7 +38,9 @@ def best_times(*works: Work, repeats: int | None = None) -> list[float]:
 
 
 def report(work: str, ours: str, peer: str, result: str, target: str, met: bool) -> None:
-    print(f"| {work} | {ours} | {peer} | {result} | {target}{'' if met else ', MISSED'} |", flush=True)
+    print(
+        f"| {work} | {ours} | {peer} | {result} | {target}{'' if met else ', MISSED'} |", flush=True
+    )
 
 
 def single_env() -> None:
@@ -62,7 +64,14 @@ def single_env() -> None:
                 np.asarray(state.observation_tensor(0), dtype=np.float32)
 
     a, b = (1e6 * t / (200 * episodes) for t in best_times(ours, theirs))
-    report("Env step, resets included", f"{a:.2f} µs", f"OpenSpiel: {b:.2f} µs", f"{b / a:.2f}×", "1.2×", b / a >= 1.2)
+    report(
+        "Env step, resets included",
+        f"{a:.2f} µs",
+        f"OpenSpiel: {b:.2f} µs",
+        f"{b / a:.2f}×",
+        "1.2×",
+        b / a >= 1.2,
+    )
 
 
 def vector_env() -> None:
@@ -76,12 +85,21 @@ def vector_env() -> None:
 
     works = map(stepping, ("MatrixGame-v0", "CartPole-v1", "StoneGame-v0"))
     a, b, stones = (lanes * steps / t / 1e6 for t in best_times(*works))
-    report("Vector env, 4,096 lanes", f"{a:.0f} M steps/s (stones: {stones:.0f} M)", f"CartPole: {b:.0f} M steps/s", f"{a / b:.2f}×", "1.5×", a / b >= 1.5)
+    report(
+        "Vector env, 4,096 lanes",
+        f"{a:.0f} M steps/s (stones: {stones:.0f} M)",
+        f"CartPole: {b:.0f} M steps/s",
+        f"{a / b:.2f}×",
+        "1.5×",
+        a / b >= 1.5,
+    )
 
 
 def matches(count: int, rounds: int, game: Any = "chaves", opponent: str = FIXED_MIX) -> Work:
     def play() -> object:
-        return mg.simulate("mb2", opponent, game, matches=count, rounds=rounds, seed=0, compiled=True)
+        return mg.simulate(
+            "mb2", opponent, game, matches=count, rounds=rounds, seed=0, compiled=True
+        )
 
     play()
     return play
@@ -93,15 +111,31 @@ def simulation() -> None:
     peer, count, rounds = nashpy.Game(mg.load_game("chaves").payoffs), sized(40_000), sized(8000)
     a, b = best_times(matches(count, 200), lambda: list(peer.fictitious_play(rounds)))
     a, b = 1e9 * a / (200 * count), 1e9 * b / rounds
-    report("`simulate`, MB2 against a fixed mix", f"{a:.1f} ns a round", f"Nashpy, which runs both sides: {b / 1000:.1f} µs", f"{b / a:,.0f}×", "1,000×", b / a >= 1000)
+    report(
+        "`simulate`, MB2 against a fixed mix",
+        f"{a:.1f} ns a round",
+        f"Nashpy, which runs both sides: {b / 1000:.1f} µs",
+        f"{b / a:,.0f}×",
+        "1,000×",
+        b / a >= 1000,
+    )
 
 
 def stone_runs() -> None:
     def playing(compiled: bool) -> Work:
-        return lambda: mg.simulate_stones("stones_left", "random", runs=sized(1000), games=1000, seed=0, compiled=compiled)
+        return lambda: mg.simulate_stones(
+            "stones_left", "random", runs=sized(1000), games=1000, seed=0, compiled=compiled
+        )
 
     (a,), (b,) = best_times(playing(True), repeats=3), best_times(playing(False), repeats=1)
-    report("Stones, 1,000 runs of 1,000 games", f"{a:.2f} s", f"uncompiled: {b:.1f} s", f"{b / a:.0f}×", "30×", b / a >= 30)
+    report(
+        "Stones, 1,000 runs of 1,000 games",
+        f"{a:.2f} s",
+        f"uncompiled: {b:.1f} s",
+        f"{b / a:.0f}×",
+        "30×",
+        b / a >= 30,
+    )
 
 
 def share_of_training() -> None:
@@ -119,7 +153,14 @@ def share_of_training() -> None:
     NativeVecEnv.step_wait = timed  # type: ignore[assignment]
     (total,) = best_times(lambda: sb3.train("ppo", train_steps=sized(51_200), seed=0), repeats=1)
     share = spent[0] / total
-    report("The env in PPO's training, 32 envs", f"{spent[0]:.2f} s", f"all of it: {total:.2f} s", f"{share:.1%}", "under 10%", share < 0.1)
+    report(
+        "The env in PPO's training, 32 envs",
+        f"{spent[0]:.2f} s",
+        f"all of it: {total:.2f} s",
+        f"{share:.1%}",
+        "under 10%",
+        share < 0.1,
+    )
 
 
 def start_up() -> None:
@@ -131,13 +172,24 @@ def start_up() -> None:
         return lambda: subprocess.run([sys.executable, "-c", code], check=True)
 
     a, b = best_times(starting("gym_matrixgames:MatrixGame-v0"), starting("CartPole-v1"))
-    report("Import, make and first step", f"{a:.2f} s", f"CartPole: {b:.2f} s", f"{a - b:+.2f} s", "at most +0.6 s", a - b <= 0.6)
+    report(
+        "Import, make and first step",
+        f"{a:.2f} s",
+        f"CartPole: {b:.2f} s",
+        f"{a - b:+.2f} s",
+        "at most +0.6 s",
+        a - b <= 0.6,
+    )
 
 
 def growth() -> None:
     count = sized(10_000)
-    base, longer, wider = best_times(matches(count, 200), matches(count, 2000), matches(10 * count, 200), repeats=3)
-    print(f"\nTen times the rounds take {longer / base:.1f} times as long, and ten times the matches {wider / base:.1f}.")
+    base, longer, wider = best_times(
+        matches(count, 200), matches(count, 2000), matches(10 * count, 200), repeats=3
+    )
+    print(
+        f"\nTen times the rounds take {longer / base:.1f} times as long, and ten times the matches {wider / base:.1f}."
+    )
     print("\n| Game | MB2 against `random_mix` |\n|---|---|")
     for size in (3, 10, 30, 100):
         count = sized(30_000 // size)
@@ -151,7 +203,11 @@ if __name__ == "__main__":
     if parser.parse_args().quick:
         REPEATS, SCALE = 1, 0.003
     try:
-        for module, extra in (("pyspiel", "speed"), ("nashpy", "speed"), ("stable_baselines3", "sb3")):
+        for module, extra in (
+            ("pyspiel", "speed"),
+            ("nashpy", "speed"),
+            ("stable_baselines3", "sb3"),
+        ):
             require(module, extra, "This script")
     except ImportError as error:
         sys.exit(str(error))
@@ -160,5 +216,13 @@ if __name__ == "__main__":
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     print(f"Python {platform.python_version()} on {platform.machine()}\n")
     print("| Work | Ours | Peer | Result | Target |\n|---|---|---|---|---|")
-    for measure in (single_env, vector_env, simulation, stone_runs, share_of_training, start_up, growth):
+    for measure in (
+        single_env,
+        vector_env,
+        simulation,
+        stone_runs,
+        share_of_training,
+        start_up,
+        growth,
+    ):
         measure()

@@ -15,7 +15,13 @@ if __name__ == "__main__":
     parser.add_argument("--out", default="results/baseline.zip")
     options = parser.parse_args()
     try:
-        model = sb3.train(options.agent, game=options.game, opponent=options.opponent, train_steps=options.train_steps, seed=options.seed)
+        model = sb3.train(
+            options.agent,
+            game=options.game,
+            opponent=options.opponent,
+            train_steps=options.train_steps,
+            seed=options.seed,
+        )
         sb3.save_policy(model, options.out)
     except (ValueError, ImportError, OSError) as error:
         parser.error(str(error))

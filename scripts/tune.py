@@ -10,4 +10,6 @@ if __name__ == "__main__":
     only = tuple(sys.argv[1:])
     folder = Path("results", "-".join(["tuning", *only]))
     for game, protocol, ranked in search(folder, usable_cores(), only):
-        print(game, protocol, "; ".join(f"{spec} {score:.3f}" for spec, score in ranked), flush=True)
+        print(
+            game, protocol, "; ".join(f"{spec} {score:.3f}" for spec, score in ranked), flush=True
+        )

@@ -92,3 +92,20 @@ def softmax(target: list[float], scores: Sequence[float], sharpness: float) -> N
     for i in range(len(target)):
         target[i] = math.exp(sharpness * (scores[i] - largest))
     normalise(target, target)
+
+
+def best_replies(
+    target: list[float], scaled: Sequence[Sequence[float]], mix: Sequence[float]
+) -> None:
+    """Share `target` evenly among the best replies to `mix`, so that their order plays no part."""
+    best = -1.0
+    for i in range(len(scaled)):
+        target[i] = 0.0
+        for j in range(len(scaled[0])):
+            target[i] += scaled[i][j] * mix[j]
+        best = max(best, target[i])
+    ties = 0
+    for i in range(len(scaled)):
+        ties += 1 if target[i] >= best - TIE else 0
+    for i in range(len(scaled)):
+        target[i] = 1 / ties if target[i] >= best - TIE else 0.0

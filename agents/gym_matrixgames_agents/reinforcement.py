@@ -111,4 +111,6 @@ class WolfPhc(Player):
                 self.policy[i] -= moved
                 self.policy[best] += moved
         for i in range(game.moves):
-            self.strategy[i] = (1 - self.exploration) * self.policy[i] + self.exploration / game.moves
+            self.strategy[i] = (1 - self.exploration) * self.policy[
+                i
+            ] + self.exploration / game.moves

@@ -17,13 +17,29 @@ from .benchmark import benchmark
 from .listing import list_command
 from .match import match
 from .play import play
-from .solve import solve
 from .report import report
 from .reproduce import reproduce
+from .roshambo import roshambo
+from .solve import solve
 from .tournament import tournament
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (benchmark, tournament, report, reproduce, match, play, solve, list_command):
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    benchmark,
+    tournament,
+    report,
+    reproduce,
+    roshambo,
+    match,
+    play,
+    solve,
+    list_command,
+):
     app.command(command.__name__.removesuffix("_command"))(command)
 
 
@@ -35,7 +51,12 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")] = False,
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
 ) -> None:
     """How well does a learner exploit an imperfect opponent?"""
 

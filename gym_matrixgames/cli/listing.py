@@ -17,22 +17,42 @@ from gym_matrixgames.sb3.presets import ALGORITHMS
 
 
 def _group(factory: Callable[..., Any]) -> str:
-    made = " ".join(c.__name__ for c in factory.__mro__) if isinstance(factory, type) else str(factory.__annotations__.get("return"))
+    made = (
+        " ".join(c.__name__ for c in factory.__mro__)
+        if isinstance(factory, type)
+        else str(factory.__annotations__.get("return"))
+    )
     matrix, stones = (bool(re.search(rf"\b{kind}\b", made)) for kind in ("Player", "StonePlayer"))
-    return "Players of either game" if matrix == stones else "Matrix players" if matrix else "Stone players"
+    return (
+        "Players of either game"
+        if matrix == stones
+        else "Matrix players"
+        if matrix
+        else "Stone players"
+    )
 
 
 def list_command() -> None:
     """Show the games and players, with their options."""
-    groups: dict[str, dict[str, Callable[..., Any]]] = {"Games": CATALOGUE | {"stones": StoneGame}, "Matrix players": {}, "Stone players": {}}
+    groups: dict[str, dict[str, Callable[..., Any]]] = {
+        "Games": CATALOGUE | {"stones": StoneGame},
+        "Matrix players": {},
+        "Stone players": {},
+    }
     for name in player_names():
         groups.setdefault(_group(factory_of(name)), {})[name] = factory_of(name)
     console = make_console()
     for title, entries in groups.items():
         console.print(Text(title, style="bold underline"))
         for name, factory in entries.items():
-            console.print(Padding(Text(calls.usage(name, factory), style="bold"), (0, 0, 0, 2), expand=False))
-            console.print(Padding((inspect.getdoc(factory) or "").partition("\n")[0], (0, 0, 0, 6), expand=False))
+            console.print(
+                Padding(Text(calls.usage(name, factory), style="bold"), (0, 0, 0, 2), expand=False)
+            )
+            console.print(
+                Padding(
+                    (inspect.getdoc(factory) or "").partition("\n")[0], (0, 0, 0, 6), expand=False
+                )
+            )
         console.print()
     console.print(f"The benchmark also trains: {', '.join(ALGORITHMS)}, q_table.")
     console.print("Your own player is module:Class or path/to/file.py:Class.")

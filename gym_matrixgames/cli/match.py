@@ -28,17 +28,56 @@ def match(
         return Cell(interval_text(estimate(units), span), 0)
 
     if isinstance(loaded, StoneGame):
-        wins = 100 * simulate_stones(player, opponent, **loaded.options(), games=rounds, runs=matches, seed=seed, threads=-1).wins
+        wins = (
+            100
+            * simulate_stones(
+                player,
+                opponent,
+                **loaded.options(),
+                games=rounds,
+                runs=matches,
+                seed=seed,
+                threads=-1,
+            ).wins
+        )
         parts = wins.mean(axis=1), wins[:, -max(rounds // 10, 1) :].mean(axis=1)
-        rows = [[Cell(player), *(cell(p, 100) for p in parts)], [Cell(opponent), *(cell(100 - p, 100) for p in parts)]]
-        table = Table(f"Stones: {matches:,} runs of {rounds:,} games", ["Player", "% won", "% won in the last tenth"], rows, "With 95% intervals.")
+        rows = [
+            [Cell(player), *(cell(p, 100) for p in parts)],
+            [Cell(opponent), *(cell(100 - p, 100) for p in parts)],
+        ]
+        table = Table(
+            f"Stones: {matches:,} runs of {rounds:,} games",
+            ["Player", "% won", "% won in the last tenth"],
+            rows,
+            "With 95% intervals.",
+        )
     else:
-        run = simulate(player, opponent, loaded, rounds=rounds, matches=matches, seed=seed, exact=True, threads=-1)
+        run = simulate(
+            player,
+            opponent,
+            loaded,
+            rounds=rounds,
+            matches=matches,
+            seed=seed,
+            exact=True,
+            threads=-1,
+        )
         rows = []
         for seat, (name, side) in enumerate(((player, ""), (opponent, "opponent_"))):
             view = loaded.seat(seat)
-            payoffs, *others = (getattr(run, side + part) for part in ("expected_payoffs", "regrets", "exploitabilities"))
-            rows.append([Cell(name), *(cell(units, view.span) for units in (payoffs, [view.value], payoffs - view.value, *others))])
+            payoffs, *others = (
+                getattr(run, side + part)
+                for part in ("expected_payoffs", "regrets", "exploitabilities")
+            )
+            rows.append(
+                [
+                    Cell(name),
+                    *(
+                        cell(units, view.span)
+                        for units in (payoffs, [view.value], payoffs - view.value, *others)
+                    ),
+                ]
+            )
         table = Table(
             f"{loaded.name}: {matches:,} matches of {rounds:,} rounds",
             ["Player", "Payoff", "Value", "Gain", "Regret", "Exploitability"],

@@ -16,12 +16,17 @@ from .shared import GameFor, game_for
 
 
 def play(
-    agent: Annotated[str | None, Argument(help="Your opponent. Default: mb1, or stones_left.")] = None,
+    agent: Annotated[
+        str | None, Argument(help="Your opponent. Default: mb1, or stones_left.")
+    ] = None,
     game: GameFor = None,
     rounds: Annotated[int | None, Option(help="Rounds, or stone games. Default: 30, or 5.")] = None,
     seat: Annotated[int, Option(help="0 to choose the rows of a matrix, 1 for its columns.")] = 0,
     seed: Annotated[int | None, Option(help="The seed of the agent's draws.")] = None,
-    out: Annotated[Path | None, Option(help="Where your moves are saved. Default: moves-1.csv, moves-2.csv, ...")] = None,
+    out: Annotated[
+        Path | None,
+        Option(help="Where your moves are saved. Default: moves-1.csv, moves-2.csv, ..."),
+    ] = None,
 ) -> None:
     """Play either game against any agent."""
     loaded = game_for(game, agent or "mb1")
@@ -32,4 +37,8 @@ def play(
         env = StoneGameEnv(opponent=agent or "stones_left", **loaded.options())
         play_stones(env, checks.whole("--rounds", 5 if rounds is None else rounds, 1), seed, path)
     else:
-        play_matrix(MatrixGameEnv(loaded, agent or "mb1", 30 if rounds is None else rounds, seat=seat), seed, path)
+        play_matrix(
+            MatrixGameEnv(loaded, agent or "mb1", 30 if rounds is None else rounds, seat=seat),
+            seed,
+            path,
+        )

@@ -8,7 +8,9 @@ from typer import Argument
 from .shared import print_report
 
 
-def report(folder: Annotated[Path, Argument(help="The folder of a benchmark or tournament.")]) -> None:
+def report(
+    folder: Annotated[Path, Argument(help="The folder of a benchmark or tournament.")],
+) -> None:
     """Rebuild the tables, figures and HTML page from stored results."""
     from gym_matrixgames.experiments.benchmark.store import Store
     from gym_matrixgames.report.benchmark import write_report

@@ -10,16 +10,18 @@ import typer
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from gym_matrixgames.engine.registry import make_player
+from gym_matrixgames.engine.running import usable_cores
 from gym_matrixgames.games.loading import load_either
 from gym_matrixgames.games.matrix import Game
 from gym_matrixgames.games.stones import StoneGame
-from gym_matrixgames.engine.running import usable_cores
 from gym_matrixgames.report.document import Document
 from gym_matrixgames.report.terminal import make_console, print_table, printable
 from gym_matrixgames_agents import StonePlayer, checks
 
 GAME_HELP = "A catalogue name, a file, or the stone game: stones, or 'stones(21, takes=[1,2,3])'."
-GameFor = Annotated[str | None, typer.Option(help=f"{GAME_HELP} Default: chaves, or stones for stone players.")]
+GameFor = Annotated[
+    str | None, typer.Option(help=f"{GAME_HELP} Default: chaves, or stones for stone players.")
+]
 Seed = Annotated[int, typer.Option(help="The seed that every random draw comes from.")]
 Jobs = Annotated[int | None, typer.Option(help="Worker processes. Default: one a core, at most 8.")]
 
@@ -33,7 +35,9 @@ def progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
     """A bar on a terminal; in a log, a line for every tenth."""
     console = make_console(stderr=True)
     columns = *Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
         task, tenths = bar.add_task(what, total=None), {0}
 
         def show(done: int, total: int) -> None:
@@ -51,10 +55,15 @@ def print_report(document: Document, folder: Path, tables: int | None = None) ->
         print_table(console, table)
     for sentence in document.lead:
         console.print(printable(sentence) + "\n")
-    console.print(f"The report is {folder / 'report.html'}, with CSV files and figures beside it.", soft_wrap=True)
+    console.print(
+        f"The report is {folder / 'report.html'}, with CSV files and figures beside it.",
+        soft_wrap=True,
+    )
 
 
-def run_experiment(settings: dict[str, Any], out: Path | None, jobs: int | None, **where: Any) -> None:
+def run_experiment(
+    settings: dict[str, Any], out: Path | None, jobs: int | None, **where: Any
+) -> None:
     from gym_matrixgames.experiments.benchmark.config import make_experiment
     from gym_matrixgames.experiments.benchmark.plan import make_plan
     from gym_matrixgames.experiments.benchmark.runner import run_plan
@@ -67,10 +76,19 @@ def run_experiment(settings: dict[str, Any], out: Path | None, jobs: int | None,
     console, documents = make_console(stderr=True), []
     try:
         with progress_bar("Jobs") as show:
-            failures = run_plan(plan, store, jobs=workers, progress=show, then=lambda: documents.append(write_report(store)), **where)
+            failures = run_plan(
+                plan,
+                store,
+                jobs=workers,
+                progress=show,
+                then=lambda: documents.append(write_report(store)),
+                **where,
+            )
     except (KeyboardInterrupt, OSError):
         if (out / "jobs").is_dir():
-            console.print(f"Stopped. The finished jobs are safe in {out}, and the same command resumes.")
+            console.print(
+                f"Stopped. The finished jobs are safe in {out}, and the same command resumes."
+            )
         raise
     print_report(documents[0], out)
 
@@ -78,12 +96,17 @@ def run_experiment(settings: dict[str, Any], out: Path | None, jobs: int | None,
     for job, error in failures:
         counts[job.agent.spec, error] += 1
     for (agent, error), count in counts.items():
-        console.print(printable(f"Failed: {agent}, in {count} job{'s' * (count > 1)}. {error}"), soft_wrap=True)
+        console.print(
+            printable(f"Failed: {agent}, in {count} job{'s' * (count > 1)}. {error}"),
+            soft_wrap=True,
+        )
     if failures:
         raise typer.Exit(1)
 
 
 def game_for(spec: str | None, player: str) -> Game | StoneGame:
     """The game that was asked for, or else the standard one of the player's kind."""
-    default = "stones" if spec is None and isinstance(make_player(player), StonePlayer) else "chaves"
+    default = (
+        "stones" if spec is None and isinstance(make_player(player), StonePlayer) else "chaves"
+    )
     return load_either(default if spec is None else spec)

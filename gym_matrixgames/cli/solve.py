@@ -34,7 +34,9 @@ def solve(
 
 def _solution(game: Game | StoneGame) -> dict[str, Any]:
     if isinstance(game, StoneGame):
-        return game.options() | {"losing_piles": [n for n, wins in enumerate(game.winning) if not wins]}
+        return game.options() | {
+            "losing_piles": [n for n, wins in enumerate(game.winning) if not wins]
+        }
     rows, columns = game.seat(0), game.seat(1)
     return game.as_data() | {
         "opponent_payoffs": game.opponent_payoffs.tolist(),
@@ -51,7 +53,12 @@ def _print_solution(game: Game) -> None:
     console = make_console()
     print_table(console, payoff_table(game, 0))
     for seat, who in enumerate(("Row", "Column")):
-        print_table(console, strategy_table(f"{who} player's maximin strategy", game.seat(seat).labels, game.seat(seat).maximin))
+        print_table(
+            console,
+            strategy_table(
+                f"{who} player's maximin strategy", game.seat(seat).labels, game.seat(seat).maximin
+            ),
+        )
     if game.zero_sum:
         console.print(f"Value: {exact_text(game.value)} to the row player")
     else:

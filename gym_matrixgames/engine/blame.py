@@ -10,7 +10,9 @@ import gym_matrixgames_agents
 def place_in_users_code(error: BaseException) -> str:
     """The innermost line of a traceback that is neither ours nor a library's, if there is one."""
     ours = Path(__file__).parents[1], Path(gym_matrixgames_agents.__file__).parent
-    libraries = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib", "scripts")]
+    libraries = [
+        Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib", "scripts")
+    ]
     frames = traceback.extract_tb(error.__traceback__)
     for frame in reversed(frames):
         path = Path(frame.filename)

@@ -42,7 +42,9 @@ def check_player(player: PlayerLike, game: GameLike = "chaves", *, seat: int = 0
 
     def play(opponent: str, **how: Any) -> Any:
         if stones:
-            return simulate_stones(subject, opponent, games=LENGTH, runs=MATCHES, seed=0, **how).wins
+            return simulate_stones(
+                subject, opponent, games=LENGTH, runs=MATCHES, seed=0, **how
+            ).wins
         sizes: dict[str, Any] = {"rounds": LENGTH, "matches": MATCHES, "seat": seat}
         run = simulate(subject, opponent, game, seed=0, record=True, exact=True, **sizes, **how)
         return np.column_stack([run.actions, run.expected_payoffs])
@@ -56,9 +58,20 @@ def check_player(player: PlayerLike, game: GameLike = "chaves", *, seat: int = 0
         )
     # A player that has already played must start like a fresh one.
     if stones:
-        used = simulate_stones(subject, "random", games=LENGTH, runs=2, seed=1, compiled=False, keep_players=True).players
+        used = simulate_stones(
+            subject, "random", games=LENGTH, runs=2, seed=1, compiled=False, keep_players=True
+        ).players
     else:
-        used = simulate(subject, "random_mix", game, seat=seat, matches=2, seed=1, compiled=False, keep_players=True).players
+        used = simulate(
+            subject,
+            "random_mix",
+            game,
+            seat=seat,
+            matches=2,
+            seed=1,
+            compiled=False,
+            keep_players=True,
+        ).players
     fresh, subject = subject, used[-1]
     if not all(np.array_equal(plain[o], play(o, compiled=False)) for o in opponents):
         raise ValueError(f"{name} remembers earlier matches. Set all of its state in reset.")

@@ -66,9 +66,7 @@ def play_rounds(
     return lanes if stop < rounds else 0
 
 
-def measure(
-    payoffs: Table, x: Sequence[float], y: Sequence[float], totals: Any, side: int
-) -> None:
+def measure(payoffs: Table, x: Sequence[float], y: Sequence[float], totals: Any, side: int) -> None:
     """Add one round's xAy, its regret max(Ay) − xAy, and −min(xA), to which the value is added."""
     expected, best = 0.0, -1e308
     for i in range(len(x)):

@@ -126,7 +126,9 @@ def _build(call: calls.Call) -> Player | StonePlayer:
     factory = factory_of(call.name)
     bound = calls.bind(call, factory)
     for name, given in bound.arguments.items():
-        wants_player = bool(re.search(r"Player\b", str(bound.signature.parameters[name].annotation)))
+        wants_player = bool(
+            re.search(r"Player\b", str(bound.signature.parameters[name].annotation))
+        )
         bound.arguments[name] = _argument(given, wants_player)
     try:
         player = factory(*bound.args, **bound.kwargs)

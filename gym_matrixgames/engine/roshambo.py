@@ -31,7 +31,9 @@ def bot_names() -> list[str]:
 
 @functools.cache
 def _repeated_game(throws: int) -> Any:
-    return _pyspiel().create_repeated_game("matrix_rps", {"num_repetitions": throws, "enable_infostate": False})
+    return _pyspiel().create_repeated_game(
+        "matrix_rps", {"num_repetitions": throws, "enable_infostate": False}
+    )
 
 
 @functools.cache

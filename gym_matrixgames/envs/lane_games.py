@@ -40,7 +40,14 @@ def restart_matches(
 
 
 def step_matches(
-    opponents: Any, layout: Layout, payoffs: Any, states: Any, views: Any, ended: Any, actions: Any, rewards: Any,
+    opponents: Any,
+    layout: Layout,
+    payoffs: Any,
+    states: Any,
+    views: Any,
+    ended: Any,
+    actions: Any,
+    rewards: Any,
 ) -> int:
     for lane in range(len(actions)):
         if ended[lane]:
@@ -73,12 +80,21 @@ def restart_games(
 
 
 def step_games(
-    opponents: Any, layout: Layout, game: Any, states: Any, views: Any, ended: Any, actions: Any, rewards: Any,
+    opponents: Any,
+    layout: Layout,
+    game: Any,
+    states: Any,
+    views: Any,
+    ended: Any,
+    actions: Any,
+    rewards: Any,
 ) -> int:
     for lane in range(len(actions)):
         if not ended[lane]:
             state = states[lane]
-            rewards[lane] = play_turn(game, layout, opponents, lane, state, views[lane], actions[lane])
+            rewards[lane] = play_turn(
+                game, layout, opponents, lane, state, views[lane], actions[lane]
+            )
             ended[lane] = not state[OPEN]
             if state[FAULTY]:
                 return lane

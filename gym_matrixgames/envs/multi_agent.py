@@ -27,7 +27,9 @@ class _TwoPlayers:
         self._layouts = [setting.layout for setting in settings]
         self._started = False
         named = dict(zip(PLAYERS, settings, strict=True))
-        self.observation_spaces: dict[str, Any] = {p: s.observation_space() for p, s in named.items()}
+        self.observation_spaces: dict[str, Any] = {
+            p: s.observation_space() for p, s in named.items()
+        }
         self.action_spaces = {p: s.action_space() for p, s in named.items()}
 
     def _start(self) -> None:
@@ -80,19 +82,35 @@ class MatrixGameParallelEnv(_TwoPlayers, ParallelEnv):  # type: ignore[misc]
             raise reset_needed(self._started)
         if set(actions) != set(PLAYERS):
             raise ValueError(f"Give an action for each of {PLAYERS}, not for {tuple(actions)}.")
-        moves = [checked_action(actions[p], layout.moves) for p, layout in zip(PLAYERS, self._layouts, strict=True)]
+        moves = [
+            checked_action(actions[p], layout.moves)
+            for p, layout in zip(PLAYERS, self._layouts, strict=True)
+        ]
         self._round += 1
         rewards, infos = {}, {}
         for seat, player in enumerate(PLAYERS):
             mine, theirs = moves[seat], moves[1 - seat]
-            note_round(self._layouts[seat], self._views[seat], self._counts[seat], self._round, mine, theirs)
+            note_round(
+                self._layouts[seat],
+                self._views[seat],
+                self._counts[seat],
+                self._round,
+                mine,
+                theirs,
+            )
             rewards[player] = float(self.game.seat(seat).payoffs[mine, theirs])
             infos[player] = {"opponent_action": theirs}
         if self.render_mode:
             self._scene.note(moves[0], rewards[PLAYERS[0]], infos[PLAYERS[0]], self.render_mode)
         over = self._round == self._layouts[0].rounds
         self.agents = [] if over else self.agents
-        return self._observations(), rewards, dict.fromkeys(PLAYERS, False), dict.fromkeys(PLAYERS, over), infos
+        return (
+            self._observations(),
+            rewards,
+            dict.fromkeys(PLAYERS, False),
+            dict.fromkeys(PLAYERS, over),
+            infos,
+        )
 
     def _observations(self) -> dict[str, Any]:
         return {player: view.copy() for player, view in zip(PLAYERS, self._views, strict=True)}
@@ -153,7 +171,10 @@ class StoneGameAECEnv(_TwoPlayers, AECEnv):  # type: ignore[misc]
             note_take(layout, view, played, side == mover)
         self._settle()
         if self.render_mode:
-            info = {"opponent_action" if mover else "played_action": played, "stones": self._position[rules.PILE]}
+            info = {
+                "opponent_action" if mover else "played_action": played,
+                "stones": self._position[rules.PILE],
+            }
             self._scene.note(played, self.rewards[PLAYERS[0]], info, self.render_mode)
 
     def _settle(self) -> None:
@@ -161,8 +182,13 @@ class StoneGameAECEnv(_TwoPlayers, AECEnv):  # type: ignore[misc]
         for view, turn in zip(self._views, self._turns, strict=True):
             note_position(self._layouts[0], view, stones, turn)
         over = won != rules.NOBODY
-        self.rewards = {p: (1.0 if side == won else -1.0) if over else 0.0 for side, p in enumerate(PLAYERS)}
-        self.terminations, self.truncations = dict.fromkeys(PLAYERS, over), dict.fromkeys(PLAYERS, False)
+        self.rewards = {
+            p: (1.0 if side == won else -1.0) if over else 0.0 for side, p in enumerate(PLAYERS)
+        }
+        self.terminations, self.truncations = (
+            dict.fromkeys(PLAYERS, over),
+            dict.fromkeys(PLAYERS, False),
+        )
         self.infos = {player: {"stones": stones} for player in PLAYERS}
         self.agent_selection = PLAYERS[self._position[rules.MOVER]]
         self._accumulate_rewards()

@@ -28,7 +28,9 @@ def picture_of(scene: Any) -> NDArray[np.uint8]:
         figure.text(0.5, 0.94, scene.title(), ha="center", size=13, weight="bold")
         moves = scene.moves()
         size = min(11.0, 730 / max(map(len, moves), default=1))
-        figure.text(0.5, 0.13, "\n".join(moves), ha="center", ma="left", family="monospace", size=size)
+        figure.text(
+            0.5, 0.13, "\n".join(moves), ha="center", ma="left", family="monospace", size=size
+        )
         figure.text(0.5, 0.04, scene.score(), ha="center", size=12)
         canvas.draw()
     return np.array(canvas.buffer_rgba())[..., :3].copy()
@@ -47,7 +49,11 @@ def _draw_matrix(axes: Axes, scene: MatrixScene) -> None:
             axes.text(j, i, f"{payoff:.3g}", ha="center", va="center", size=12)
     if scene.recent:
         i, j = scene.recent[-1]
-        axes.add_patch(Rectangle((j - 0.5, i - 0.5), 1, 1, fill=False, ec="#D55E00", lw=4, clip_on=False, zorder=5))
+        axes.add_patch(
+            Rectangle(
+                (j - 0.5, i - 0.5), 1, 1, fill=False, ec="#D55E00", lw=4, clip_on=False, zorder=5
+            )
+        )
 
 
 def _draw_pile(axes: Axes, scene: StoneScene) -> None:

@@ -67,7 +67,9 @@ class Batch:
             self.memory = np.zeros((lanes.count, self.player.brain.memory_size), dtype=np.float32)
         due = np.flatnonzero(lanes.field("due"))
         if due.size:
-            stones = lanes.field("stones")[due] if isinstance(self.stand_in, StoneWatcher) else due * 0
+            stones = (
+                lanes.field("stones")[due] if isinstance(self.stand_in, StoneWatcher) else due * 0
+            )
             memory = self.memory[due]
             lanes.field("strategy")[due] = self.player.strategies(
                 lanes.field("observation")[due], lanes.field("turn")[due], stones, memory
@@ -113,6 +115,8 @@ class StonePolicy(PolicyPlayer, StoneWatcher):
         self.decide()
 
 
-def policy_player(brain: Brain, setting: Setting, deterministic: bool) -> MatrixPolicy | StonePolicy:
+def policy_player(
+    brain: Brain, setting: Setting, deterministic: bool
+) -> MatrixPolicy | StonePolicy:
     kind = MatrixPolicy if isinstance(setting, MatrixSetting) else StonePolicy
     return kind(brain, setting, deterministic)

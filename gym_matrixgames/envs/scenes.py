@@ -96,7 +96,9 @@ class MatrixScene(Scene):
             [self.game.labels[i], self.game.opponent_labels[j], f"{self.game.payoffs[i, j]:.4g}"]
             for i, j in self.recent
         ]
-        return _aligned([list(row) for row in zip(["agent", "opponent", "payoff"], *rounds, strict=True)])
+        return _aligned(
+            [list(row) for row in zip(["agent", "opponent", "payoff"], *rounds, strict=True)]
+        )
 
     def text(self) -> str:
         table = [["", *self.game.opponent_labels[:SHOWN_MOVES]]]
@@ -141,7 +143,9 @@ class StoneScene(Scene):
         return f"{outlook}. Games won: {self.wins} of {self.games}"
 
     def moves(self) -> list[str]:
-        takes = {who: [str(n) for by, n in self.recent if by == who] for who in ("agent", "opponent")}
+        takes = {
+            who: [str(n) for by, n in self.recent if by == who] for who in ("agent", "opponent")
+        }
         return [f"{who:>8} took {' '.join(taken)}" for who, taken in takes.items() if taken]
 
     def text(self) -> str:

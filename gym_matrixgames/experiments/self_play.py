@@ -79,7 +79,12 @@ def self_play(
     Y towards the best reply to the new X; with `simultaneous`, as in the paper's text, to the old X.
     """
     model, game = make_player(player), load_game(game)
-    if not isinstance(model, ChavesModel) or model.alpha or model.reply_window > 1 or not model.weighted:
+    if (
+        not isinstance(model, ChavesModel)
+        or model.alpha
+        or model.reply_window > 1
+        or not model.weighted
+    ):
         raise ValueError(
             "self_play takes mb1, mb2 or mb3, with the options c, window and aitken. "
             "For any other player, use simulate(player, player)."
@@ -89,7 +94,9 @@ def self_play(
     rows, columns = game.seat(0), game.seat(1)
     rounds = checks.whole("rounds", rounds, 1)
     opening = checks.whole("opening", opening, 0, min(rows.moves, columns.moves) - 1)
-    check_fits(rounds * (rows.moves + columns.moves + 4) * 48, f"{rounds:,} rounds", "Ask for fewer.")
+    check_fits(
+        rounds * (rows.moves + columns.moves + 4) * 48, f"{rounds:,} rounds", "Ask for fewer."
+    )
     lag = int(checks.flag("simultaneous", simultaneous))
     x, y = _Side(model, rows.moves, opening, 1), _Side(model, columns.moves, opening, lag)
     for _ in range(rounds - 1):

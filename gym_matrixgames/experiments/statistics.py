@@ -74,4 +74,7 @@ def all_pairs(units: Mapping[Name, ArrayLike], resolution: float = 0.0) -> list[
     pairs = list(itertools.combinations(ranked, 2))
     gaps = [np.subtract(units[first], units[second]) for first, second in pairs]
     corrected = holm([paired_p(gap, resolution) for gap in gaps])
-    return [Difference(*pair, estimate(gap), p) for pair, gap, p in zip(pairs, gaps, corrected, strict=True)]
+    return [
+        Difference(*pair, estimate(gap), p)
+        for pair, gap, p in zip(pairs, gaps, corrected, strict=True)
+    ]

@@ -99,6 +99,18 @@ def random(rows: int = 3, columns: int | None = None, seed: int = 0, zero_sum: b
 
 
 _GAMES: tuple[Callable[..., Game], ...] = (
-    chaves, rps, biased_rps, rpsls, matching_pennies, oneill, shapley, prisoners_dilemma, stag_hunt, chicken, blotto, dominated, random,
+    chaves,
+    rps,
+    biased_rps,
+    rpsls,
+    matching_pennies,
+    oneill,
+    shapley,
+    prisoners_dilemma,
+    stag_hunt,
+    chicken,
+    blotto,
+    dominated,
+    random,
 )
 CATALOGUE = {make.__name__: make for make in _GAMES}

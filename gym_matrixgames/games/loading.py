@@ -59,7 +59,9 @@ def _from_catalogue(spec: str) -> Game:
 
 def load_either(spec: str) -> Game | StoneGame:
     """For commands that take both games: `stones` or `stones(21, misere=True)` is the stone game."""
-    if re.fullmatch(r"\s*stones\s*(\(.*)?", spec, re.DOTALL) and not re.search(r"\.[a-zA-Z]+$", spec):
+    if re.fullmatch(r"\s*stones\s*(\(.*)?", spec, re.DOTALL) and not re.search(
+        r"\.[a-zA-Z]+$", spec
+    ):
         arguments = calls.bind(calls.parse(spec), StoneGame)
         return StoneGame(*arguments.args, **arguments.kwargs)
     if spec.isidentifier() and not Path(spec).exists():

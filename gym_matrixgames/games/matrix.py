@@ -70,7 +70,10 @@ class Game:
         data = {"name": self.name, "payoffs": self.payoffs.tolist()}
         if not self.zero_sum:
             data["opponent_payoffs"] = self.opponent_payoffs.tolist()
-        return data | {"row_labels": list(self.row_labels), "column_labels": list(self.column_labels)}
+        return data | {
+            "row_labels": list(self.row_labels),
+            "column_labels": list(self.column_labels),
+        }
 
     def seat(self, index: int) -> "GameSeat":
         """The game as the row player (0) or the column player (1) sees it."""

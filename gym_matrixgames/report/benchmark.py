@@ -42,7 +42,10 @@ def write_report(store: Store) -> Document:
     games = list(dict.fromkeys(board.game for board in boards))
     boards.sort(key=lambda board: (list(PROTOCOLS).index(board.protocol), games.index(board.game)))
     slugs = [re.sub(r"[^a-z0-9]+", "_", game.lower())[:40].strip("_") for game in games]
-    slugs = [f"{slug}{i + 1}" if slugs.count(slug) > 1 or not slug else slug for i, slug in enumerate(slugs)]
+    slugs = [
+        f"{slug}{i + 1}" if slugs.count(slug) > 1 or not slug else slug
+        for i, slug in enumerate(slugs)
+    ]
     with drawing():
         sections = [_section(board, slugs[games.index(board.game)]) for board in boards]
     title = "Tournament" if boards[0].protocol == TOURNAMENT else "Classic rules against deep RL"
@@ -61,13 +64,20 @@ def _section(board: Board, slug: str) -> Section:
         about += f" The population: {', '.join(board.population)}."
     pictures = figures_of(board, f"{slug}-{board.protocol}")
     first = [picture for picture in pictures if picture.name.endswith("-ranking")]
-    blocks: list[str | Table | Picture] = [about, *first, *leaderboards.tables_of(board), *pictures[len(first) :]]
+    blocks: list[str | Table | Picture] = [
+        about,
+        *first,
+        *leaderboards.tables_of(board),
+        *pictures[len(first) :],
+    ]
     return Section(f"{board.game}, {board.protocol}", blocks)
 
 
 def _method(manifest: dict[str, Any]) -> Section:
     def listing(title: str, header: list[str], rows: Iterable[Iterable[object]]) -> Table:
-        return Table(title, header, [[Cell(str(cell)) for cell in row] for row in rows], folded=True)
+        return Table(
+            title, header, [[Cell(str(cell)) for cell in row] for row in rows], folded=True
+        )
 
     boards = manifest["boards"]
     opponents = {
@@ -91,7 +101,11 @@ def _method(manifest: dict[str, Any]) -> Section:
             "a column; differences.csv lists them.",
             listing("Opponents and ceilings", ["Game", "Name", "Spec", "Ceiling"], opponents),
             listing("Hyperparameters", ["Game", "Protocol", "Agent", "Settings"], settings),
-            listing("Configuration", ["Setting", "Value"], ((k, v) for k, v in manifest["experiment"].items() if v != [])),
+            listing(
+                "Configuration",
+                ["Setting", "Value"],
+                ((k, v) for k, v in manifest["experiment"].items() if v != []),
+            ),
             listing("Versions", ["Library", "Version"], manifest["versions"].items()),
         ],
     )

@@ -13,7 +13,10 @@ from .document import Picture, figure_text
 from .findings import CLASSIC, NETWORK, OTHER, group_of
 from .style import COLOURS, GUIDE, MARKERS, panels, shorten
 
-GROUPS = {group: {"color": COLOURS[i], "marker": MARKERS[i]} for i, group in enumerate((CLASSIC, NETWORK, OTHER))}
+GROUPS = {
+    group: {"color": COLOURS[i], "marker": MARKERS[i]}
+    for i, group in enumerate((CLASSIC, NETWORK, OTHER))
+}
 MOST_CURVES = 8
 
 
@@ -38,23 +41,35 @@ def ranking_figure(board: Board, name: str) -> Picture:
     for axes, column in zip(grid, columns, strict=True):
         for place, row in enumerate(rows):
             found = board.estimate(row, column)
-            axes.errorbar(scale * found.mean, place, xerr=scale * np.nan_to_num(found.margin), ms=5, **GROUPS[group_of(row)])
+            axes.errorbar(
+                scale * found.mean,
+                place,
+                xerr=scale * np.nan_to_num(found.margin),
+                ms=5,
+                **GROUPS[group_of(row)],
+            )
         if not board.stones:
             guides = [axes.axvline(board.value, label="the game's value", **GUIDE)]
         axes.grid(axis="y", color="#EEEEEE")
-        axes.set(xlabel=unit, title="worst opponent" if column == WORST else "mean over the opponents")
+        axes.set(
+            xlabel=unit, title="worst opponent" if column == WORST else "mean over the opponents"
+        )
     grid[0].set_yticks(range(len(rows)), [shorten(row.name) for row in rows], size=9)
     grid[0].set_ylim(-0.7, len(rows) - 0.3)
     figure.suptitle(f"{shorten(board.game)}, {board.protocol}")
     _legend(figure, rows, *guides)
-    caption = "Bars are 95% intervals. An agent that was scored both ways is shown in its better mode."
+    caption = (
+        "Bars are 95% intervals. An agent that was scored both ways is shown in its better mode."
+    )
     return Picture(f"{name}-ranking", caption, figure)
 
 
 def curves_figure(board: Board, name: str) -> Picture | None:
     learners = [row for row in board.rows if row.curves]
     # The best of each group first, so that a long list still shows every kind of agent.
-    ranks = {row: [r for r in learners if group_of(r) == group_of(row)].index(row) for row in learners}
+    ranks = {
+        row: [r for r in learners if group_of(r) == group_of(row)].index(row) for row in learners
+    }
     rows = sorted(sorted(learners, key=ranks.__getitem__)[:MOST_CURVES], key=learners.index)
     if not rows:
         return None
@@ -63,12 +78,22 @@ def curves_figure(board: Board, name: str) -> Picture | None:
     down = -(-len(opponents) // across)
     figure, grid = panels(10.5 if across > 1 else 7.5, 2.7 * down + 1, down, across)
     scale, unit = _scale(board)
-    played = "games" if board.stones else "rounds" if board.protocol == "online" else "training steps"
+    played = (
+        "games" if board.stones else "rounds" if board.protocol == "online" else "training steps"
+    )
     for axes, opponent in zip(grid, opponents, strict=False):
         for row, colour, marker in zip(rows, COLOURS, MARKERS, strict=False):
             curves = np.array(row.curves[opponent])
             x, y = curves[0, :, 0], scale * curves[:, :, 1]
-            axes.plot(x, y.mean(axis=0), color=colour, marker=marker, ms=4, lw=1.2, label=shorten(row.name))
+            axes.plot(
+                x,
+                y.mean(axis=0),
+                color=colour,
+                marker=marker,
+                ms=4,
+                lw=1.2,
+                label=shorten(row.name),
+            )
             axes.fill_between(x, y.min(axis=0), y.max(axis=0), color=colour, alpha=0.08, lw=0)
         if not board.stones:
             axes.axhline(board.value, label="the game's value", **GUIDE)
@@ -80,7 +105,9 @@ def curves_figure(board: Board, name: str) -> Picture | None:
     for axes in grid[len(opponents) :]:
         axes.set_axis_off()
     figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
-    caption = "Learning curves: the mean over the seeds, with bands from the worst seed to the best."
+    caption = (
+        "Learning curves: the mean over the seeds, with bands from the worst seed to the best."
+    )
     if len(rows) < len(learners):
         caption += " Only the best few of each kind are drawn; curves.csv has them all."
     return Picture(f"{name}-curves", caption, figure)
@@ -88,17 +115,29 @@ def curves_figure(board: Board, name: str) -> Picture | None:
 
 def _cross_play(board: Board) -> tuple[list[str], list[str], Any]:
     """Row names, opponents and mean scores. A specialist has a row for each opponent it knows."""
-    opponents = [row.agent for row in board.rows] if board.protocol == TOURNAMENT else list(board.opponents)
+    opponents = (
+        [row.agent for row in board.rows] if board.protocol == TOURNAMENT else list(board.opponents)
+    )
     specialists = [row for row in board.rows if row.cross_play]
     if not specialists:
         scores = [[board.estimate(row, o).mean for o in opponents] for row in board.rows]
         return [shorten(row.name) for row in board.rows], opponents, np.array(scores)
     pairs = [(row, own) for row in specialists for own in opponents]
     scores = [
-        [board.estimate(row, own).mean if o == own else float(np.mean(row.cross_play[own, o])) for o in opponents]
+        [
+            board.estimate(row, own).mean if o == own else float(np.mean(row.cross_play[own, o]))
+            for o in opponents
+        ]
         for row, own in pairs
     ]
-    return [f"{shorten(row.name, 26)} trained on {shorten(board.label(own), 20)}" for row, own in pairs], opponents, np.array(scores)
+    return (
+        [
+            f"{shorten(row.name, 26)} trained on {shorten(board.label(own), 20)}"
+            for row, own in pairs
+        ],
+        opponents,
+        np.array(scores),
+    )
 
 
 def heat_map(board: Board, name: str) -> Picture:
@@ -106,16 +145,32 @@ def heat_map(board: Board, name: str) -> Picture:
     centre, (scale, unit) = 0.5 if board.stones else board.value, _scale(board)
     reach = max(float(np.abs(scores - centre).max()), 1e-6 * board.span)
     figure, (axes,) = panels(4.6 + 0.62 * len(opponents), 1.9 + 0.24 * len(names))
-    image = axes.imshow(scale * scores, cmap="RdBu", vmin=scale * (centre - reach), vmax=scale * (centre + reach), aspect="auto")
+    image = axes.imshow(
+        scale * scores,
+        cmap="RdBu",
+        vmin=scale * (centre - reach),
+        vmax=scale * (centre + reach),
+        aspect="auto",
+    )
     for (i, j), score in np.ndenumerate(scores):
         text = f"{100 * score:.0f}" if board.stones else figure_text(score, 10 * board.span)
-        axes.text(j, i, text, ha="center", va="center", size=8, color="white" if abs(score - centre) > 0.6 * reach else "black")
+        axes.text(
+            j,
+            i,
+            text,
+            ha="center",
+            va="center",
+            size=8,
+            color="white" if abs(score - centre) > 0.6 * reach else "black",
+        )
     labels = [shorten(board.label(opponent), 24) for opponent in opponents]
     axes.set_xticks(range(len(opponents)), labels, rotation=35, ha="right", size=9)
     axes.set_yticks(range(len(names)), names, size=9)
     axes.set(xlabel="opponent", title=f"{shorten(board.game)}, {board.protocol}: cross-play")
     figure.colorbar(image, ax=axes, label=unit, aspect=30)
-    caption = f"Blue is above {'a half' if board.stones else 'the value of the game'}, and red below."
+    caption = (
+        f"Blue is above {'a half' if board.stones else 'the value of the game'}, and red below."
+    )
     if any(row.cross_play for row in board.rows):
         caption += " Each specialist also meets the opponents that it was not trained on, for up to 64 matches a seed."
     return Picture(f"{name}-cross-play", caption, figure)
@@ -123,7 +178,10 @@ def heat_map(board: Board, name: str) -> Picture:
 
 def risk_figure(board: Board, name: str) -> Picture:
     figure, (axes,) = panels(10.5, max(4.5, 1 + 0.175 * len(board.rows)))
-    points = [[estimate(board.units(row, MEAN, m)).mean for m in ("exploitability", "gain")] for row in board.rows]
+    points = [
+        [estimate(board.units(row, MEAN, m)).mean for m in ("exploitability", "gain")]
+        for row in board.rows
+    ]
     for rank, (row, point) in enumerate(zip(board.rows, points, strict=True), start=1):
         axes.plot(*point, ls="", label=f"{rank}  {shorten(row.name)}", **GROUPS[group_of(row)])
     axes.axhline(0, **GUIDE)
@@ -132,11 +190,21 @@ def risk_figure(board: Board, name: str) -> Picture:
     extent = np.array([np.ptp(axes.get_xlim()), np.ptp(axes.get_ylim())])
     clusters: dict[int, list[int]] = {}
     for index, point in enumerate(points):
-        near = (i for i in clusters if (np.abs(np.subtract(points[i], point)) / extent < (0.05, 0.02)).all())
+        near = (
+            i
+            for i in clusters
+            if (np.abs(np.subtract(points[i], point)) / extent < (0.05, 0.02)).all()
+        )
         clusters.setdefault(next(near, index), []).append(index + 1)
     for index, ranks in clusters.items():
         right = max(points[rank - 1][0] for rank in ranks)
-        axes.annotate(", ".join(map(str, ranks)), (right, points[index][1]), xytext=(6, -3), textcoords="offset points", size=8)
+        axes.annotate(
+            ", ".join(map(str, ranks)),
+            (right, points[index][1]),
+            xytext=(6, -3),
+            textcoords="offset points",
+            size=8,
+        )
     axes.set(xlabel="exploitability a round", ylabel="gain over the value a round")
     axes.set_title(f"{shorten(board.game)}, {board.protocol}")
     figure.legend(loc="outside right upper", fontsize=8, labelspacing=0.35)

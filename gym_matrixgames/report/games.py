@@ -27,7 +27,9 @@ def payoff_table(game: Game, seat: int, numbered: bool = False) -> Table:
         return Cell(f"{mine:.15g}" if game.zero_sum else f"({mine:.15g}, {theirs:.15g})", mine)
 
     rows, columns = (range(min(n, n if numbered else MOST_SHOWN)) for n in view.payoffs.shape)
-    names = [f"{i} {name}" if numbered and name != str(i) else name for i, name in enumerate(view.labels)]
+    names = [
+        f"{i} {name}" if numbered and name != str(i) else name for i, name in enumerate(view.labels)
+    ]
     kind = "zero-sum, the row's payoffs" if game.zero_sum else "payoffs as (row, column)"
     cut = (len(rows), len(columns)) != view.payoffs.shape
     return Table(

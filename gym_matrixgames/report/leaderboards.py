@@ -12,9 +12,47 @@ from gym_matrixgames.experiments.statistics import estimate
 from .document import Cell, Table
 from .findings import ceiling_text, score_text
 
-RESULT_COLUMNS = ["game", "protocol", "agent", "mode", "opponent", "seed", "metric", "score", "training_steps", "knows_payoffs"]
-SUMMARY_COLUMNS = ["game", "protocol", "agent", "mode", "opponent", "metric", "mean", "low", "high", "seeds", "ceiling", "ceiling_kind", "training_steps", "cpu_seconds", "knows_payoffs"]
-DIFFERENCE_COLUMNS = ["game", "protocol", "opponent", "first", "second", "difference", "low", "high", "holm_p", "verdict"]
+RESULT_COLUMNS = [
+    "game",
+    "protocol",
+    "agent",
+    "mode",
+    "opponent",
+    "seed",
+    "metric",
+    "score",
+    "training_steps",
+    "knows_payoffs",
+]
+SUMMARY_COLUMNS = [
+    "game",
+    "protocol",
+    "agent",
+    "mode",
+    "opponent",
+    "metric",
+    "mean",
+    "low",
+    "high",
+    "seeds",
+    "ceiling",
+    "ceiling_kind",
+    "training_steps",
+    "cpu_seconds",
+    "knows_payoffs",
+]
+DIFFERENCE_COLUMNS = [
+    "game",
+    "protocol",
+    "opponent",
+    "first",
+    "second",
+    "difference",
+    "low",
+    "high",
+    "holm_p",
+    "verdict",
+]
 CURVE_COLUMNS = ["game", "protocol", "agent", "opponent", "seed", "played", "score"]
 
 
@@ -29,11 +67,19 @@ def _cpu_seconds(row: Row) -> float:
 
 def budget_text(board: Board) -> str:
     budget = board.budget
-    played = f"{budget['games']:,} games" if board.stones else f"{budget['matches']:,} matches of {budget['rounds']:,} rounds"
+    played = (
+        f"{budget['games']:,} games"
+        if board.stones
+        else f"{budget['matches']:,} matches of {budget['rounds']:,} rounds"
+    )
     text = f"{played} for each opponent and seed"
     if "train_steps" in budget:
         return f"{text}, after {budget['train_steps']:,} training steps"
-    return f"{text}, after {budget['train_games']:,} training games" if "train_games" in budget else text
+    return (
+        f"{text}, after {budget['train_games']:,} training games"
+        if "train_games" in budget
+        else text
+    )
 
 
 def leaderboard(board: Board) -> Table:
@@ -48,12 +94,22 @@ def leaderboard(board: Board) -> Table:
         ]
         for row in board.rows
     ]
-    best = [Cell("best possible"), *(Cell(ceiling_text(board, c)) for c in board.columns), *[Cell("")] * 3]
+    best = [
+        Cell("best possible"),
+        *(Cell(ceiling_text(board, c)) for c in board.columns),
+        *[Cell("")] * 3,
+    ]
     what = "percent of games won" if board.stones else "mean payoff a round"
     value = "" if board.stones else f" The game's value is {board.value:.6g}."
     return Table(
         f"{board.game}, {board.protocol}: {what}",
-        ["Agent", *map(board.label, board.columns), "Training steps", "CPU seconds", "Knows payoffs"],
+        [
+            "Agent",
+            *map(board.label, board.columns),
+            "Training steps",
+            "CPU seconds",
+            "Knows payoffs",
+        ],
         rows,
         f"{budget_text(board)}.{value} Bold: the best, or tied with it. ≤ marks a bound. "
         "Training steps are for one policy; CPU seconds are for one seed of the whole row.",
@@ -63,7 +119,10 @@ def leaderboard(board: Board) -> Table:
 
 def metrics_table(board: Board) -> Table:
     metrics = ("gain", "regret", "exploitability")
-    rows = [[Cell(row.name), *(_cell(board, board.units(row, MEAN, m)) for m in metrics)] for row in board.rows]
+    rows = [
+        [Cell(row.name), *(_cell(board, board.units(row, MEAN, m)) for m in metrics)]
+        for row in board.rows
+    ]
     note = (
         "Means a round over the opponents. Gain is payoff less the game's value. Regret is what the "
         "best reply to each round's strategy would have added. Exploitability is how far below the "
@@ -77,14 +136,34 @@ def tournament_tables(board: Board) -> list[Table]:
     leaders = board.leaders(MEAN)
     what = "percent of games won" if board.stones else "gain over the value"
     ranking = [
-        [Cell(row.name), _cell(board, board.ranking(row), row in leaders), *(_cell(board, units) for units in board.seats(row))]
+        [
+            Cell(row.name),
+            _cell(board, board.ranking(row), row in leaders),
+            *(_cell(board, units) for units in board.seats(row)),
+        ]
         for row in board.rows
     ]
-    cross = [[Cell(row.name), *(_cell(board, board.units(row, o.agent)) for o in board.rows)] for row in board.rows]
-    seats = ["As the agent", "As the opponent"] if board.stones else ["Choosing rows", "Choosing columns"]
+    cross = [
+        [Cell(row.name), *(_cell(board, board.units(row, o.agent)) for o in board.rows)]
+        for row in board.rows
+    ]
+    seats = (
+        ["As the agent", "As the opponent"]
+        if board.stones
+        else ["Choosing rows", "Choosing columns"]
+    )
     return [
-        Table(f"{board.game}, tournament: {what}", ["Player", "Both seats", *seats], ranking, f"{budget_text(board)}. Bold: the best, or tied with it."),
-        Table(f"{board.game}, cross-play: the row's {'percent won' if board.stones else 'mean payoff'} against the column", ["Player", *(row.name for row in board.rows)], cross),
+        Table(
+            f"{board.game}, tournament: {what}",
+            ["Player", "Both seats", *seats],
+            ranking,
+            f"{budget_text(board)}. Bold: the best, or tied with it.",
+        ),
+        Table(
+            f"{board.game}, cross-play: the row's {'percent won' if board.stones else 'mean payoff'} against the column",
+            ["Player", *(row.name for row in board.rows)],
+            cross,
+        ),
     ]
 
 
@@ -95,7 +174,13 @@ def tables_of(board: Board) -> list[Table]:
 
 
 def _about(board: Board, row: Row) -> dict[str, Any]:
-    return {"game": board.game, "protocol": board.protocol, "agent": row.agent, "mode": row.mode, "knows_payoffs": row.knows_payoffs}
+    return {
+        "game": board.game,
+        "protocol": board.protocol,
+        "agent": row.agent,
+        "mode": row.mode,
+        "knows_payoffs": row.knows_payoffs,
+    }
 
 
 def result_records(boards: list[Board]) -> list[dict[str, Any]]:
@@ -122,7 +207,10 @@ def summary_records(board: Board) -> Iterator[dict[str, Any]]:
                     _about(board, row)
                     | {"opponent": column, "metric": metric, "seeds": len(board.seeds)}
                     | board.estimate(row, column, metric)._asdict()
-                    | {"ceiling": best and best[0], "ceiling_kind": best and ("exact" if best[1] else "bound")}
+                    | {
+                        "ceiling": best and best[0],
+                        "ceiling_kind": best and ("exact" if best[1] else "bound"),
+                    }
                     | cost
                 )
 
@@ -130,8 +218,22 @@ def summary_records(board: Board) -> Iterator[dict[str, Any]]:
 def difference_records(board: Board) -> Iterator[dict[str, Any]]:
     for column in [MEAN] if board.protocol == TOURNAMENT else board.columns:
         for pair in board.differences[column]:
-            values = board.game, board.protocol, column, pair.first.name, pair.second.name, *pair.estimate, pair.p
-            yield dict(zip(DIFFERENCE_COLUMNS, (*values, "better" if pair.significant else "tie"), strict=True))
+            values = (
+                board.game,
+                board.protocol,
+                column,
+                pair.first.name,
+                pair.second.name,
+                *pair.estimate,
+                pair.p,
+            )
+            yield dict(
+                zip(
+                    DIFFERENCE_COLUMNS,
+                    (*values, "better" if pair.significant else "tie"),
+                    strict=True,
+                )
+            )
 
 
 def curve_records(board: Board) -> Iterator[dict[str, Any]]:
@@ -139,4 +241,9 @@ def curve_records(board: Board) -> Iterator[dict[str, Any]]:
         for opponent, curves in row.curves.items():
             for seed, curve in zip(board.seeds, curves, strict=True):
                 for played, score in curve:
-                    yield _about(board, row) | {"opponent": opponent, "seed": seed, "played": played, "score": score}
+                    yield _about(board, row) | {
+                        "opponent": opponent,
+                        "seed": seed,
+                        "played": played,
+                        "score": score,
+                    }

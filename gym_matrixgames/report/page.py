@@ -19,7 +19,9 @@ def write_page(document: Document, folder: Path) -> Path:
     for picture in document.pictures():
         picture.png = _encoded(picture.figure, "png")
         write_atomically(folder / "figures" / f"{picture.name}.png", picture.png)
-        write_atomically(folder / "figures" / f"{picture.name}.pdf", _encoded(picture.figure, "pdf"))
+        write_atomically(
+            folder / "figures" / f"{picture.name}.pdf", _encoded(picture.figure, "pdf")
+        )
     write_atomically(folder / "report.html", as_html(document))
     return folder / "report.html"
 
@@ -28,7 +30,9 @@ def _encoded(figure: Any, kind: str) -> bytes:
     content = io.BytesIO()
     with drawing():
         # Without a date, the same results give the same file.
-        figure.savefig(content, format=kind, dpi=130, metadata={"CreationDate": None} if kind == "pdf" else {})
+        figure.savefig(
+            content, format=kind, dpi=130, metadata={"CreationDate": None} if kind == "pdf" else {}
+        )
     figure.set_layout_engine("none")  # The second format need not work the layout out again.
     return content.getvalue()
 
@@ -40,7 +44,9 @@ def _kind(block: object) -> str:
 
 
 def as_html(document: Document) -> str:
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode("ascii")
     environment.filters["by_kind"] = lambda blocks: itertools.groupby(blocks, _kind)
     source = resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8")

@@ -32,7 +32,9 @@ def reproduce(folder: Path, runs: int, seed: int) -> Document:
     made = Runs(runs, seed)
     folder.mkdir(parents=True, exist_ok=True)
     if (folder / "report.html").exists() and not (folder / "claims.csv").exists():
-        raise ValueError(f"{folder} holds another report, which would be lost. Choose another --out.")
+        raise ValueError(
+            f"{folder} holds another report, which would be lost. Choose another --out."
+        )
     claims = judge(made)
     records = comparison.all_records(made, claims)
     for name, rows in records.items():
@@ -45,7 +47,9 @@ def reproduce(folder: Path, runs: int, seed: int) -> Document:
             _stones(records),
             Section("Sources and method", _method(made)),
         ]
-    document = Document("Chaves (1974) and the stone-game report, reproduced", _lead(records, claims), sections)
+    document = Document(
+        "Chaves (1974) and the stone-game report, reproduced", _lead(records, claims), sections
+    )
     write_page(document, folder)
     return document
 
@@ -56,7 +60,9 @@ def _lead(records: Records, claims: list[Claim]) -> list[str]:
     drift = max(abs(r["computed"] - r["printed"]) for r in where(plain, model="mb2"))
     payoffs = column(where(records["table3"], quantity="average_payoff"), "matches")
     components = [r for r in records["table3"] if r["quantity"] != "average_payoff"]
-    estimates = [all(column(components[i : i + 3], "matches")) for i in range(0, len(components), 3)]
+    estimates = [
+        all(column(components[i : i + 3], "matches")) for i in range(0, len(components), 3)
+    ]
     finals = where(records["table2"] + records["table4"], quantity="average_payoff", n=ROUNDS)
     inside = sum(r["low"] <= r["printed"] <= r["high"] for r in finals)
     verdicts = [
@@ -64,7 +70,11 @@ def _lead(records: Records, claims: list[Claim]) -> list[str]:
         for verdict in ("holds", "holds in part", "does not hold")
         if (names := [claim.name for claim in claims[::2] if claim.verdict == verdict])
     ]
-    changed = [ours.name for ours, text in zip(claims[::2], claims[1::2], strict=True) if ours.verdict != text.verdict]
+    changed = [
+        ours.name
+        for ours, text in zip(claims[::2], claims[1::2], strict=True)
+        if ours.verdict != text.verdict
+    ]
     return [
         f"Table 1: {sum(exact)} of the {len(exact)} values printed for MB1 and MB3 come out to "
         f"0.001. MB2 meets exact ties, and with our rule for them stays within {drift:.2f}.",
@@ -99,15 +109,33 @@ def _claims(claims: list[Claim]) -> Section:
             "report leaves details open. So each claim is judged twice: under our default rules, "
             "which give the printed tables, and under the text's reading.",
             Table("Verdicts", ["Claim", "Statement", "Default rules", "Text's reading"], verdicts),
-            Table("How each claim is tested", ["Claim", "Test"], tests, "A claim holds in part if only some of its parts pass. A claim of no effect falls to one counterexample.", folded=True),
-            Table("Every effect", ["Claim", "Reading", "Part", "Effect [interval]", "Test"], parts, "The intervals of one claim hold together at 95%.", folded=True),
+            Table(
+                "How each claim is tested",
+                ["Claim", "Test"],
+                tests,
+                "A claim holds in part if only some of its parts pass. A claim of no effect falls to one counterexample.",
+                folded=True,
+            ),
+            Table(
+                "Every effect",
+                ["Claim", "Reading", "Part", "Effect [interval]", "Test"],
+                parts,
+                "The intervals of one claim hold together at 95%.",
+                folded=True,
+            ),
         ],
     )
 
 
-def _grid(records: list[Record], cell: Callable[[Record], Cell], models: list[tuple[str, str]]) -> list[list[Cell]]:
+def _grid(
+    records: list[Record], cell: Callable[[Record], Cell], models: list[tuple[str, str]]
+) -> list[list[Cell]]:
     return [
-        [Cell(name_of(model, change)), Cell(str(n), n), *map(cell, where(records, model=model, modification=change, n=n))]
+        [
+            Cell(name_of(model, change)),
+            Cell(str(n), n),
+            *map(cell, where(records, model=model, modification=change, n=n)),
+        ]
         for (model, change), n in itertools.product(models, CHECKPOINTS)
     ]
 
@@ -115,7 +143,9 @@ def _grid(records: list[Record], cell: Callable[[Record], Cell], models: list[tu
 def _self_play(runs: Runs, records: list[Record]) -> Section:
     def cell(record: Record) -> Cell:
         shown = "" if record["printed"] is None else f" ({record['printed']:.3f})"
-        return Cell(f"{record['computed']:.3f}{shown}", record["computed"], record["matches"] is False)
+        return Cell(
+            f"{record['computed']:.3f}{shown}", record["computed"], record["matches"] is False
+        )
 
     header = ["Model", "n", "x0", "x1", "x2", "upper bound", "y0", "y1", "y2", "lower bound"]
     plain = [pair for pair in NINE if pair[1] == "none"]
@@ -130,7 +160,12 @@ def _self_play(runs: Runs, records: list[Record]) -> Section:
             "average payoffs are really the bounds max(A·Y) and min(X·A) on the value.",
             figures.simplex_figure(runs),
             Table("Table 1", header, _grid(records, cell, plain), note),
-            Table("The six modified models, which the paper does not print", header, _grid(records, cell, [pair for pair in NINE if pair not in plain]), folded=True),
+            Table(
+                "The six modified models, which the paper does not print",
+                header,
+                _grid(records, cell, [pair for pair in NINE if pair not in plain]),
+                folded=True,
+            ),
         ],
     )
 
@@ -138,11 +173,17 @@ def _self_play(runs: Runs, records: list[Record]) -> Section:
 def _test(runs: Runs, test: int, records: Records) -> Section:
     def cell(record: Record) -> Cell:
         digits = 3 if record["quantity"] == "average_payoff" else 2
-        mean, low, high, shown = (f"{record[key]:.{digits}f}" for key in ("mean", "low", "high", "printed"))
+        mean, low, high, shown = (
+            f"{record[key]:.{digits}f}" for key in ("mean", "low", "high", "printed")
+        )
         if test == 3:
             return Cell(f"{mean} ({shown})", record["mean"], not record["matches"])
         outside = not 2.5 <= record["percentile"] <= 97.5
-        return Cell(f"{mean} [{low}, {high}] ({shown}, p{record['percentile']:.0f})", record["mean"], outside)
+        return Cell(
+            f"{mean} [{low}, {high}] ({shown}, p{record['percentile']:.0f})",
+            record["mean"],
+            outside,
+        )
 
     table = records[f"table{test}"]
     note = "Computed (printed). Bold: an estimate more than 0.0125 off, or a total more than 10 points."
@@ -153,19 +194,34 @@ def _test(runs: Runs, test: int, records: Records) -> Section:
     blocks: list[str | Table | Picture] = [
         OPPONENTS[test],
         *(figures.payoff_figure(runs, test, change, table) for change in MODIFICATIONS),
-        Table(f"Table {test} after {ROUNDS} rounds", header, [row for row in rows if row[1].number == ROUNDS], note),
+        Table(
+            f"Table {test} after {ROUNDS} rounds",
+            header,
+            [row for row in rows if row[1].number == ROUNDS],
+            note,
+        ),
         Table(f"Table {test} in full", header, rows, note, folded=True),
     ]
-    return Section(f"Test {test}", blocks + (_distances(records["test2_distances"]) if test == 2 else []))
+    return Section(
+        f"Test {test}", blocks + (_distances(records["test2_distances"]) if test == 2 else [])
+    )
 
 
 def _distances(records: list[Record]) -> list[str | Table | Picture]:
     rounds = (10, ROUNDS, LONG_RUN)
-    found = {name_of(m, c): [where(records, model=m, modification=c, n=n)[0] for n in rounds] for m, c in NINE}
-    approaching = [name for name, (_, middle, end) in found.items() if end["mean"] < middle["mean"] / 2]
+    found = {
+        name_of(m, c): [where(records, model=m, modification=c, n=n)[0] for n in rounds]
+        for m, c in NINE
+    }
+    approaching = [
+        name for name, (_, middle, end) in found.items() if end["mean"] < middle["mean"] / 2
+    ]
     closest = min(found, key=lambda name: found[name][-1]["mean"])
     rows = [
-        [Cell(name), *(Cell(f"{r['mean']:.2f} [{r['low']:.2f}, {r['high']:.2f}]", r["mean"]) for r in row)]
+        [
+            Cell(name),
+            *(Cell(f"{r['mean']:.2f} [{r['low']:.2f}, {r['high']:.2f}]", r["mean"]) for r in row),
+        ]
         for name, row in found.items()
     ]
     return [
@@ -173,7 +229,12 @@ def _distances(records: list[Record]) -> list[str | Table | Picture]:
         f"{', '.join(approaching) or 'none of the nine models'}. The closest at the end is {closest}, "
         f"at {found[closest][-1]['mean']:.2f}. Every row earns the same against this opponent, so "
         "nothing pulls a model towards X*.",
-        Table("Distance from X(n) to X*", ["Model", *(f"n = {n:,}" for n in rounds)], rows, "Total variation distance, from 0 to 1: mean [95% of runs]."),
+        Table(
+            "Distance from X(n) to X*",
+            ["Model", *(f"n = {n:,}" for n in rounds)],
+            rows,
+            "Total variation distance, from 0 to 1: mean [95% of runs].",
+        ),
     ]
 
 
@@ -183,7 +244,13 @@ def _stones(records: Records) -> Section:
         found = where(records["stone_win_rates"], learner=learner, opponent=opponent)
         shares = [*column(found, "mean"), found[0]["ceiling"], found[0]["turn_only_ceiling"]]
         rows.append([Cell(learner), Cell(opponent), *(Cell(f"{100 * s:.1f}", s) for s in shares)])
-    header = ["Learner", "Opponent", *(f"{r['games']:,}" for r in found), "best possible", "best by turn alone"]
+    header = [
+        "Learner",
+        "Opponent",
+        *(f"{r['games']:,}" for r in found),
+        "best possible",
+        "best by turn alone",
+    ]
     return Section(
         "The stone game",
         [
@@ -191,7 +258,12 @@ def _stones(records: Records) -> Section:
             "learns what to take on each of its turns, and stones_left what to take from each pile. "
             "The report prints no figures, so only its findings can be checked.",
             figures.stone_figure(records["stone_win_rates"]),
-            Table("Percent won in the 100 games up to each count", header, rows, "The two ceilings are exact."),
+            Table(
+                "Percent won in the 100 games up to each count",
+                header,
+                rows,
+                "The two ceilings are exact.",
+            ),
             figures.stone_table_figure(records["stone_tables"]),
         ],
     )

@@ -31,13 +31,19 @@ def payoff_figure(runs: Runs, test: int, change: str, table: list[Record]) -> Pi
     handles = []
     for model, colour, marker, line in zip(MODELS, COLOURS, MARKERS, LINES, strict=False):
         averages = runs.course(test, model, change).averages
-        axes.fill_between(rounds, *np.percentile(averages, [2.5, 97.5], axis=0), color=colour, alpha=0.14, lw=0)
+        axes.fill_between(
+            rounds, *np.percentile(averages, [2.5, 97.5], axis=0), color=colour, alpha=0.14, lw=0
+        )
         (mean,) = axes.plot(rounds, averages.mean(axis=0), line, color=colour)
         paper = where(table, model=model, modification=change, quantity="average_payoff")
-        (points,) = axes.plot(column(paper, "n"), column(paper, "printed"), marker, color=colour, mfc="white", ms=5)
+        (points,) = axes.plot(
+            column(paper, "n"), column(paper, "printed"), marker, color=colour, mfc="white", ms=5
+        )
         handles.append((mean, points))
     value = axes.axhline(runs.game.value, **GUIDE)
-    axes.set(xlabel="round", ylabel="average payoff so far", xlim=(0, 205), ylim=PAYOFF_RANGES[test])
+    axes.set(
+        xlabel="round", ylabel="average payoff so far", xlim=(0, 205), ylim=PAYOFF_RANGES[test]
+    )
     axes.set_title(f"Figure {number}: Test {test}, {CHANGES[change]}")
     names = [*(model.upper() for model in MODELS), "value"]
     figure.legend([*handles, value], names, loc="outside lower center", ncols=4, columnspacing=1)
@@ -58,10 +64,17 @@ def simplex_figure(runs: Runs) -> Picture:
         for move, (x, y) in enumerate(CORNERS):
             name = f"{('row', 'column')[seat]} {move}"
             axes.text(x, y + (0.03 if y else -0.07), name, ha="center", size=9)
-        axes.set(aspect="equal", xlim=(-0.12, 1.12), ylim=(-0.1, 0.95), title=f"{model.upper()}: {'XY'[seat]}(n)")
+        axes.set(
+            aspect="equal",
+            xlim=(-0.12, 1.12),
+            ylim=(-0.1, 0.95),
+            title=f"{model.upper()}: {'XY'[seat]}(n)",
+        )
         axes.set_axis_off()
     figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
-    return Picture("simplex", "The paths of both strategies in self-play. Each corner is a pure move.", figure)
+    return Picture(
+        "simplex", "The paths of both strategies in self-play. Each corner is a pure move.", figure
+    )
 
 
 def stone_figure(rates: list[Record]) -> Picture:
@@ -69,12 +82,16 @@ def stone_figure(rates: list[Record]) -> Picture:
     for axes, opponent in zip(grid, STONE_OPPONENTS, strict=True):
         for learner, colour, marker in zip(STONE_LEARNERS, COLOURS, MARKERS, strict=False):
             found = where(rates, learner=learner, opponent=opponent)
-            games, mean, low, high = (np.array(column(found, key)) for key in ("games", "mean", "low", "high"))
+            games, mean, low, high = (
+                np.array(column(found, key)) for key in ("games", "mean", "low", "high")
+            )
             axes.fill_between(games, 100 * low, 100 * high, color=colour, alpha=0.15, lw=0)
             axes.plot(games, 100 * mean, marker=marker, ms=4, color=colour, label=learner)
         axes.axhline(100 * found[0]["ceiling"], label="best possible", **GUIDE)
         blind = "best possible seeing only the turn"
-        axes.axhline(100 * found[0]["turn_only_ceiling"], color=COLOURS[0], lw=1, ls="--", label=blind)
+        axes.axhline(
+            100 * found[0]["turn_only_ceiling"], color=COLOURS[0], lw=1, ls="--", label=blind
+        )
         axes.set(title=f"against {opponent}", xlabel="games played", ylim=(-3, 104))
     grid[0].set_ylabel("% won of the last 100")
     figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
@@ -85,10 +102,22 @@ def stone_table_figure(tables: list[Record]) -> Picture:
     figure, grid = panels(11, 3.7, 1, 2, sharey=True)
     for axes, opponent in zip(grid, ("random", "perfect"), strict=True):
         found = where(tables, opponent=opponent)
-        axes.bar(column(found, "pile"), column(found, "take_1_mean"), color=COLOURS[5], label="learned (mean)")
+        axes.bar(
+            column(found, "pile"),
+            column(found, "take_1_mean"),
+            color=COLOURS[5],
+            label="learned (mean)",
+        )
         decided = [record for record in found if record["winning_take"]]
         perfect = [record["winning_take"] == 1 for record in decided]
-        axes.plot(column(decided, "pile"), perfect, "D", color="black", ms=5, label="perfect play (none where the pile is lost)")
+        axes.plot(
+            column(decided, "pile"),
+            perfect,
+            "D",
+            color="black",
+            ms=5,
+            label="perfect play (none where the pile is lost)",
+        )
         axes.set(title=f"stones_left after 1,000 games against {opponent}", xlabel="stones left")
         axes.set(xticks=column(found, "pile"), ylim=(-0.04, 1.04))
     grid[0].set_ylabel("probability of taking 1")

@@ -32,7 +32,10 @@ def print_table(console: Console, table: Table) -> None:
     rows = table.rows + table.footer
     marks = [any(row[i].marked for row in rows) for i in range(len(table.header))]
     texts = [
-        [printable(cell.text) + (MARK if cell.marked else " " * mark) for cell, mark in zip(row, marks, strict=True)]
+        [
+            printable(cell.text) + (MARK if cell.marked else " " * mark)
+            for cell, mark in zip(row, marks, strict=True)
+        ]
         for row in rows
     ]
     widths = [
@@ -47,10 +50,14 @@ def print_table(console: Console, table: Table) -> None:
 
     console.print(Text(printable(table.title), style="bold"))
     for part in parts:
-        shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        shown = RichTable(
+            box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+        )
         for i in part:
             side = "right" if table.is_numeric(i) else "left"
-            shown.add_column(Text(printable(table.header[i])), justify=side, overflow="fold", width=widths[i] - 2)  # type: ignore[arg-type]
+            shown.add_column(
+                Text(printable(table.header[i])), justify=side, overflow="fold", width=widths[i] - 2
+            )  # type: ignore[arg-type]
         for index, (row, text) in enumerate(zip(rows, texts, strict=True)):
             cells = (Text(text[i], style="bold" if row[i].marked else "") for i in part)
             shown.add_row(*cells, style="italic" if index >= len(table.rows) else None)

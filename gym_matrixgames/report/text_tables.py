@@ -41,7 +41,9 @@ def _csv_value(value: Any) -> Any:
     if isinstance(value, float):
         return "" if math.isnan(value) else repr(float(value) + 0.0)
     # A spreadsheet would run text that starts like a formula.
-    return f"'{value}" if isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value) else value
+    return (
+        f"'{value}" if isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value) else value
+    )
 
 
 def as_markdown(table: Table) -> str:
@@ -54,7 +56,11 @@ def as_markdown(table: Table) -> str:
         return f"| {' | '.join(shown)} |"
 
     rule = "|".join("---:" if table.is_numeric(i) else "---" for i in range(len(table.header)))
-    body = [line([Cell(name) for name in table.header]), f"|{rule}|", *map(line, table.rows + table.footer)]
+    body = [
+        line([Cell(name) for name in table.header]),
+        f"|{rule}|",
+        *map(line, table.rows + table.footer),
+    ]
     return "\n".join([f"## {escape(table.title)}", "", *body, "", escape(table.note), ""])
 
 

@@ -46,7 +46,9 @@ class NetworkBrain(Brain):
             return self.policy.get_distribution(seen, legal)
         if self.lstm is None:
             return self.policy.get_distribution(seen)
-        shaped = torch.as_tensor(memory, device=seen.device).reshape(len(seen), 2, self.lstm.num_layers, -1)
+        shaped = torch.as_tensor(memory, device=seen.device).reshape(
+            len(seen), 2, self.lstm.num_layers, -1
+        )
         hidden, cell = shaped.permute(1, 2, 0, 3).contiguous()
         starts = torch.zeros(len(seen), device=seen.device)
         distribution, after = self.policy.get_distribution(seen, (hidden, cell), starts)

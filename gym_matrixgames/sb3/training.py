@@ -48,7 +48,10 @@ class _Ledger(VecEnvWrapper):
         super().__init__(venv)
         self.centre, self.scale = 0.0, 1.0
         if shaped and isinstance(venv._setting, MatrixSetting):
-            self.centre, self.scale = venv._setting.game.value, SHAPED_RANGE / venv._setting.game.span
+            self.centre, self.scale = (
+                venv._setting.game.value,
+                SHAPED_RANGE / venv._setting.game.span,
+            )
         self.steps = self.episodes = 0
         self.before_step: Callable[[], None] = lambda: None
         self.after_step: Callable[[Any], None] = lambda rewards: None
@@ -112,7 +115,9 @@ class Training:
             if watch is not None:
                 watch(share)
             if games:
-                model._total_timesteps = math.ceil(max(ledger.steps / max(share, 1e-9), ledger.steps + 1))
+                model._total_timesteps = math.ceil(
+                    max(ledger.steps / max(share, 1e-9), ledger.steps + 1)
+                )
             # SB3 would overshoot to the end of a rollout. One that ends here may still be learned.
             return share < 1 or (not games and ledger.steps % rollout == 0)
 

@@ -7,7 +7,15 @@ import numpy as np
 from llvmlite import ir
 from numba import carray, types
 from numba.core import cgutils
-from numba.extending import (intrinsic, models, overload_attribute, overload_method, register_jitable, register_model, typeof_impl)
+from numba.extending import (
+    intrinsic,
+    models,
+    overload_attribute,
+    overload_method,
+    register_jitable,
+    register_model,
+    typeof_impl,
+)
 
 from .. import buffers, streams
 
@@ -127,7 +135,9 @@ def _copy_bytes(context: Any, target: Any, source: Any, size: Any) -> Any:
     return types.void(types.int64, types.int64, types.int64), emit
 
 
-def _jump(context: Any, entry: Any, method: Any, state: Any, game: Any, a: Any, b: Any, c: Any) -> Any:
+def _jump(
+    context: Any, entry: Any, method: Any, state: Any, game: Any, a: Any, b: Any, c: Any
+) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         shape = ir.FunctionType(ir.VoidType(), [ir.IntType(64)] * ENTRY_ARGUMENTS)
         builder.call(builder.inttoptr(args[0], shape.as_pointer()), args[1:])

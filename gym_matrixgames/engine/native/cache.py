@@ -35,7 +35,9 @@ def cache_folder() -> Path:
 @functools.cache
 def _toolchain() -> object:
     here = Path(__file__).parent
-    sources = [path.read_bytes() for path in [*sorted(here.glob("*.py")), here.parent / "streams.py"]]
+    sources = [
+        path.read_bytes() for path in [*sorted(here.glob("*.py")), here.parent / "streams.py"]
+    ]
     settings = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_"))
     versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
     return hashlib.sha256(b"".join(sources)).hexdigest(), settings, versions

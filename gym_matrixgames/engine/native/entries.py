@@ -51,13 +51,20 @@ def entry_for(blueprint: Blueprint, game: PackedGame) -> int:
     """The address of the function that runs a player's methods on its memory."""
     cls, functions = blueprint.cls, blueprint.functions
     names = sorted({*blueprint.methods, *(n for f in functions for n in names_in(f.__code__))})
-    own = {name: f for name in names if (f := plain_function(getattr(cls, name, None))) in functions}
+    own = {
+        name: f for name in names if (f := plain_function(getattr(cls, name, None))) in functions
+    }
     wiring = {name: functions.index(function) for name, function in own.items()}
     key = digest(functions, wiring, blueprint[2:6], game.fields)
     if key not in _ENTRIES:
         try:
             _ENTRIES[key] = _compile(blueprint, own, game, key)
-        except (errors.NumbaError, errors.UnsupportedBytecodeError, KeyError, NotImplementedError) as error:
+        except (
+            errors.NumbaError,
+            errors.UnsupportedBytecodeError,
+            KeyError,
+            NotImplementedError,
+        ) as error:
             _ENTRIES[key] = _explain(blueprint, error)
     if isinstance(_ENTRIES[key], str):
         raise NotCompilable(_ENTRIES[key])

@@ -49,7 +49,7 @@ def _with_known_lengths(function: FunctionType) -> CodeType:
 def compile_together(
     functions: list[FunctionType], outer: object = None, **options: Any
 ) -> dict[FunctionType, Any]:
-    """Compiled copies of functions, which call each other's copies. 
+    """Compiled copies of functions, which call each other's copies.
 
     Python may call `outer` only. The originals are untouched.
     """
@@ -58,9 +58,7 @@ def compile_together(
         cells = tuple(CellType(cell.cell_contents) for cell in function.__closure__ or ())
         code = function.__code__ if outer else _with_known_lengths(function)
         names = function.__globals__ | {"_known_length": _length}
-        copies[function] = FunctionType(
-            code, names, None, function.__defaults__, cells
-        )
+        copies[function] = FunctionType(code, names, None, function.__defaults__, cells)
         role = {"nogil": True, "no_cfunc_wrapper": True} if function is outer else HELPER
         compiled[function] = numba.njit(**role, **options)(copies[function])
     for function, copy in copies.items():
@@ -100,13 +98,19 @@ def drawer(moves: int) -> Any:
     assert isinstance(choose, FunctionType)
     functions = reachable([choose])
     compiled_choose = compile_together(functions)[choose]
-    strategy = "strategy", {"type": numba.types.NestedArray(numba.float64, (moves,)), "offset": abi.STRATEGY}
+    strategy = (
+        "strategy",
+        {"type": numba.types.NestedArray(numba.float64, (moves,)), "offset": abi.STRATEGY},
+    )
     as_player = abi.record_at(numba.types.Record([strategy], abi.STRATEGY + 8 * moves, True))
     as_stream, poke, lane_bytes = abi.as_stream, abi.poke, abi.STREAMS_A_LANE * abi.STREAM_BYTES
 
     def draw(memory: int, stride: int, streams: int, drawn: int, lanes: int, _: int) -> None:
         for lane in range(lanes):
             chance = as_stream((streams + lane * lane_bytes,)).random()
-            poke(drawn + 8 * lane, compiled_choose(as_player(memory + lane * stride).strategy, moves, chance))
+            poke(
+                drawn + 8 * lane,
+                compiled_choose(as_player(memory + lane * stride).strategy, moves, chance),
+            )
 
     return c_function(draw, Cache(digest(functions, moves)))

@@ -206,7 +206,9 @@ def explaining_failure(
             error, side.error = side.error, None
             raise error
     replay()
-    suspects = [type(s.recipe.player).__name__ for s in sides if s.recipe.layout and s.recipe.layout.entry]
+    suspects = [
+        type(s.recipe.player).__name__ for s in sides if s.recipe.layout and s.recipe.layout.entry
+    ]
     if not suspects:
         raise KeyboardInterrupt  # Nothing else stops a callback before its `try`.
     raise RuntimeError(

@@ -30,7 +30,9 @@ def names_in(code: CodeType) -> Iterator[str]:
 
 def references(function: FunctionType) -> dict[str, Any]:
     """The globals and closure variables that a function mentions."""
-    found = {n: function.__globals__[n] for n in names_in(function.__code__) if n in function.__globals__}
+    found = {
+        n: function.__globals__[n] for n in names_in(function.__code__) if n in function.__globals__
+    }
     cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
     return found | {name: cell.cell_contents for name, cell in cells}
 
@@ -52,7 +54,11 @@ def digest(functions: list[FunctionType], *more: object) -> str:
     parts: list[object] = list(more)
     for function in functions:
         names = list(names_in(function.__code__))
-        parts += [function.__qualname__, _describe(function.__code__), _describe(function.__defaults__)]
+        parts += [
+            function.__qualname__,
+            _describe(function.__code__),
+            _describe(function.__defaults__),
+        ]
         for name, value in references(function).items():
             helper = plain_function(value)
             parts += [name, _describe(value, names) if helper is None else functions.index(helper)]

@@ -25,14 +25,18 @@ class Row:
     mode: str
     family: str
     knows_payoffs: str
-    scores: dict[tuple[str, str], dict[int, float]] = field(default_factory=lambda: defaultdict(dict))
+    scores: dict[tuple[str, str], dict[int, float]] = field(
+        default_factory=lambda: defaultdict(dict)
+    )
     """By opponent and metric, and then by seed."""
     steps: dict[tuple[str, int], int] = field(default_factory=dict)
     """By opponent and seed."""
     games: list[int] = field(default_factory=list)
     cpu_seconds: dict[int, float] = field(default_factory=lambda: defaultdict(float))
     curves: dict[str, list[Any]] = field(default_factory=lambda: defaultdict(list))
-    cross_play: dict[tuple[str, str], list[float]] = field(default_factory=lambda: defaultdict(list))
+    cross_play: dict[tuple[str, str], list[float]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
 
     @property
     def name(self) -> str:
@@ -66,7 +70,9 @@ class Board:
         self.rows.sort(key=lambda row: (-round(self.ranking(row).mean() / self.span, 12), row.name))
 
     def _complete(self, row: Row) -> bool:
-        return all(len(row.scores.get((o, self.metric), ())) == len(self.seeds) for o in self.opponents)
+        return all(
+            len(row.scores.get((o, self.metric), ())) == len(self.seeds) for o in self.opponents
+        )
 
     @property
     def columns(self) -> list[str]:
@@ -87,7 +93,9 @@ class Board:
         table = np.array([self.units(row, opponent, metric) for opponent in self.opponents])
         if column == MEAN:
             return np.asarray(table.mean(axis=0))
-        return np.asarray(table.max(axis=0) if metric in ("regret", "exploitability") else table.min(axis=0))
+        return np.asarray(
+            table.max(axis=0) if metric in ("regret", "exploitability") else table.min(axis=0)
+        )
 
     def ranking(self, row: Row) -> Floats:
         """What the rows are sorted by. In a tournament, both seats count."""

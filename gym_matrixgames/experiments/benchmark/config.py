@@ -50,7 +50,12 @@ PRESETS: dict[str, dict[str, Any]] = {
     "full": {"seeds": 10, "matches": 1000, "online_matches": 4, "online_games": 300},
 }
 _LISTS = ("games", "agents", "opponents", "train_opponents", "protocols")
-_RANGES = {"seeds": (1, 10_000), "seed": (0, None), "train_games": (0, 10**12), "history": (0, None)}
+_RANGES = {
+    "seeds": (1, 10_000),
+    "seed": (0, None),
+    "train_games": (0, 10**12),
+    "history": (0, None),
+}
 
 
 def make_experiment(given: dict[str, Any]) -> Experiment:

@@ -60,7 +60,9 @@ def enter(spec: str) -> Entrant:
     files, modules = _dependencies(call)
     fingerprint = hashlib.sha256(b"".join(files)).hexdigest()[:16] if files else ""
     kind = "stones" if isinstance(player, StonePlayer) else "matrix"
-    return Entrant(spec, kind=kind, fingerprint=fingerprint, pickled=_pickled(spec, player, modules))
+    return Entrant(
+        spec, kind=kind, fingerprint=fingerprint, pickled=_pickled(spec, player, modules)
+    )
 
 
 def _calls_in(value: Any) -> Iterator[calls.Call]:

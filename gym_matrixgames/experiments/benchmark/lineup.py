@@ -33,15 +33,35 @@ HELD_OUT = {
 }
 
 HANDWRITTEN = {
-    "matrix": ("minimax", *NINE_MODELS),
+    "matrix": ("minimax", *NINE_MODELS, "ensemble", "safe(ensemble, budget=5)"),
     "stones": STONE_LEARNERS,
+}
+MODERN = {
+    "matrix": (
+        "smooth_fictitious_play",
+        "hedge",
+        "optimistic_hedge",
+        "regret_matching",
+        "regret_matching_plus",
+        "exp3",
+        "wolf_phc",
+        "reward_inaction",
+        "reward_penalty",
+        "roth_erev",
+        "ngram",
+    ),
+    "stones": ("q_learning",),
 }
 CHOSEN: dict[tuple[str, str], tuple[str, ...]] = {
     ("matrix", "online"): ("mb2(window=3)", "mb3(window=3)"),
     ("matrix", "specialist"): ("mb1(c=4)", "mb2(window=3)", "mb3(window=3)", "q_table(depth=3)"),
     ("matrix", "generalist"): ("mb2(window=3)", "mb3(window=3)", "q_table(depth=3)"),
     ("stones", "online"): ("move_number(step=0.4)", "stones_left(step=0.4)"),
-    ("stones", "specialist"): ("move_number(step=0.4)", "stones_left(step=0.4)", "q_table(depth=0)"),
+    ("stones", "specialist"): (
+        "move_number(step=0.4)",
+        "stones_left(step=0.4)",
+        "q_table(depth=0)",
+    ),
     ("stones", "generalist"): ("stones_left(step=0.4)", "q_table(depth=0)"),
 }
 """What `scripts/tune.py` picked, where that is not an agent's default."""
@@ -51,7 +71,10 @@ def agents_for(kind: str, protocol: str, preset: str) -> tuple[str, ...]:
     learners = [*NETWORKS, *(() if protocol == "online" else ("q_table",))]
     if preset == "full":
         learners += [f"{name}(preset='defaults')" for name in NETWORKS]
-    return tuple(dict.fromkeys([*HANDWRITTEN[kind], *CHOSEN.get((kind, protocol), ()), *learners]))
+    chosen = CHOSEN.get((kind, protocol), ())
+    # The sources' models also stay as published. A modern learner appears once.
+    modern = [name for name in MODERN[kind] if not any(s.startswith(f"{name}(") for s in chosen)]
+    return tuple(dict.fromkeys([*HANDWRITTEN[kind], *modern, *chosen, *learners]))
 
 
 def opponents_for(kind: str, protocol: str, papers_game: bool) -> tuple[str, ...]:

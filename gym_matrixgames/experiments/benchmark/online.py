@@ -32,7 +32,9 @@ def play_online(job: Job) -> dict[str, Any]:
         scores.append(score(opponent, SAMPLED, metrics, began))
         parts = np.array_split(course, min(CURVE_POINTS, len(course)))
         ends = np.cumsum([len(part) for part in parts])
-        curves[opponent.spec] = [[int(n), float(p.mean())] for n, p in zip(ends, parts, strict=True)]
+        curves[opponent.spec] = [
+            [int(n), float(p.mean())] for n, p in zip(ends, parts, strict=True)
+        ]
     return {"scores": scores, "curves": curves}
 
 
@@ -50,7 +52,9 @@ def _network(job: Job, opponent: Entrant, seed: int) -> tuple[Any, list[float]]:
 def _match(job: Job, opponent: Entrant, seed: int) -> Matches:
     if not job.agent.algorithm:
         players = job.agent.player(), opponent.player()
-        return simulate(*players, **job.arena.rules(), matches=1, seed=seed, exact=True, record=True)
+        return simulate(
+            *players, **job.arena.rules(), matches=1, seed=seed, exact=True, record=True
+        )
     training, rewards = _network(job, opponent, seed)
     game, rounds, totals = job.arena.setting.game, job.budget["rounds"], [0.0] * TOTALS
     payoffs = game.payoffs.tolist()
@@ -74,7 +78,9 @@ def _games(job: Job, opponent: Entrant, seed: int) -> Any:
     games = job.budget["games"]
     if not job.agent.algorithm:
         players = job.agent.player(), opponent.player()
-        return simulate_stones(*players, **job.arena.rules(), games=games, runs=1, seed=seed).wins[0]
+        return simulate_stones(*players, **job.arena.rules(), games=games, runs=1, seed=seed).wins[
+            0
+        ]
     training, rewards = _network(job, opponent, seed)
     training.run(games=games)
     return np.array([reward > 0 for reward in rewards if reward])

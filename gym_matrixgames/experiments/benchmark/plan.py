@@ -44,7 +44,9 @@ class Job:
         groups = (self.agent,), self.trained_on, self.opponents, self.others
         people = [[(entrant.spec, entrant.fingerprint) for entrant in group] for group in groups]
         described = json.dumps([people, self.settings, self.budget], sort_keys=True, default=repr)
-        key = key_of(self.arena.name, self.arena.fingerprint, self.protocol, self.root_seed, described)
+        key = key_of(
+            self.arena.name, self.arena.fingerprint, self.protocol, self.root_seed, described
+        )
         against = self.trained_on[0].spec if len(self.trained_on) == 1 else ""
         words = [self.arena.name, self.protocol, self.agent.spec, against]
         slug = "-".join(re.sub(r"[^a-z0-9]+", "_", w.lower())[:20].strip("_") for w in words if w)
@@ -139,7 +141,9 @@ class _Planner:
         population: tuple[Entrant, ...] = ()
         if protocol == "generalist":
             standard = lineup.POPULATION[kind]
-            population = self.cast(arena, experiment.train_opponents, standard, setting.opponent_game)
+            population = self.cast(
+                arena, experiment.train_opponents, standard, setting.opponent_game
+            )
             if self.hold_out:
                 population, opponents = self.separate(population, opponents)
         if not agents:
@@ -160,7 +164,9 @@ class _Planner:
                 for seed in range(experiment.seeds)
                 for part in parts
             ]
-        labels = lineup.SHORT_NAMES | (lineup.LABELS if arena.is_papers and protocol != TOURNAMENT else {})
+        labels = lineup.SHORT_NAMES | (
+            lineup.LABELS if arena.is_papers and protocol != TOURNAMENT else {}
+        )
         plan.boards.append(
             {
                 "game": arena.name,
@@ -172,7 +178,10 @@ class _Planner:
                 "agents": {a.spec: a.settings(kind, protocol) for a in agents},
                 "population": [member.spec for member in population],
                 "opponents": {
-                    o.spec: {"label": labels.get(o.spec, o.spec), "ceiling": ceiling(arena, o.player())}
+                    o.spec: {
+                        "label": labels.get(o.spec, o.spec),
+                        "ceiling": ceiling(arena, o.player()),
+                    }
                     for o in opponents
                 },
                 "jobs": [job.name for job in plan.jobs[first:]],
@@ -225,7 +234,9 @@ def _same(first: Entrant, second: Entrant) -> bool:
 
 
 def _budget(experiment: Experiment, kind: str, protocol: str) -> dict[str, int]:
-    check_fits(200 * experiment.matches, f"Scoring {experiment.matches:,} matches", "Ask for fewer.")
+    check_fits(
+        200 * experiment.matches, f"Scoring {experiment.matches:,} matches", "Ask for fewer."
+    )
     if protocol == "online":
         if kind == "stones":
             return {"games": experiment.online_games}

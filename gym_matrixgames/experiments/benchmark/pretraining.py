@@ -36,7 +36,9 @@ def train_and_score(job: Job) -> tuple[dict[str, Any], bytes]:
 
     def meet(player: Any, opponent: Any, matches: int) -> dict[str, float]:
         seed = job.seed_for("score", opponent.spec)
-        return measure(job.arena, player, opponent.player(), matches, seed, job.protocol == "tournament")
+        return measure(
+            job.arena, player, opponent.player(), matches, seed, job.protocol == "tournament"
+        )
 
     scores = []
     for mode, player in trained.players.items():
@@ -47,9 +49,15 @@ def train_and_score(job: Job) -> tuple[dict[str, Any], bytes]:
     trained_on = job.opponents[0].spec if job.protocol == "specialist" else "population"
     result = {
         "scores": scores,
-        "training": {"steps": trained.steps, "games": trained.games, "cpu_seconds": trained.cpu_seconds},
+        "training": {
+            "steps": trained.steps,
+            "games": trained.games,
+            "cpu_seconds": trained.cpu_seconds,
+        },
         "curves": {trained_on: trained.curve} if trained.curve else {},
-        "cross_play": {o.spec: headline(meet(trained.players[SAMPLED], o, fewer)) for o in job.others},
+        "cross_play": {
+            o.spec: headline(meet(trained.players[SAMPLED], o, fewer)) for o in job.others
+        },
     }
     return result, trained.policy
 
@@ -85,7 +93,9 @@ def _train(job: Job) -> Trained:
         trained.steps, trained.games = trainee.steps, trainee.games
         for done, copy in trainee.copies.items():
             checkpoint(Frozen(copy, False), done)
-        trained.players = {mode: Frozen(trainee.learner, mode == ARGMAX) for mode in (SAMPLED, ARGMAX)}
+        trained.players = {
+            mode: Frozen(trainee.learner, mode == ARGMAX) for mode in (SAMPLED, ARGMAX)
+        }
     else:
 
         def watch(brain: Callable[[], Brain], share: float) -> None:

@@ -29,9 +29,15 @@ class QTable(Brain):
         layout, self.matrix = setting.layout, isinstance(setting, MatrixSetting)
         depth = min(checks.whole("depth", options.get("depth", layout.history)), layout.history)
         self.gamma = checks.number("gamma", options.get("gamma", 0.5 if self.matrix else 1), 0, 1)
-        widths = {"history": depth * layout.opponent_moves, "own_history": depth * layout.moves, "pile": layout.size}
+        widths = {
+            "history": depth * layout.opponent_moves,
+            "own_history": depth * layout.moves,
+            "pile": layout.size,
+        }
         places = np.arange(layout.size)
-        chosen = [places[setting.slices[part]][:w] for part, w in widths.items() if part in setting.slices]
+        chosen = [
+            places[setting.slices[part]][:w] for part, w in widths.items() if part in setting.slices
+        ]
         self.columns = np.concatenate([places[:0], *chosen])
         self.centre = setting.game.value if self.matrix else 0.0
         self.moves = layout.moves
@@ -69,7 +75,9 @@ class QTable(Brain):
             future = self.think(lanes.observations, lanes.action_masks(), None)[1].max(axis=1)
             # A matrix game is only cut off, so its last state still has a future.
             targets = rewards + self.gamma * future * (self.matrix | ~lanes.ended)
-            for state, action, target in zip(before, actions.tolist(), targets.tolist(), strict=True):
+            for state, action, target in zip(
+                before, actions.tolist(), targets.tolist(), strict=True
+            ):
                 visits[state, action] = count = visits.get((state, action), 0) + 1
                 row = self.table.setdefault(state, [0.0] * self.moves)
                 row[action] += (target - row[action]) / count**0.7

@@ -18,7 +18,16 @@ from .plan import Plan, described
 
 MANIFEST, LOCK = "manifest.json", ".lock"
 RESULTS_FORMAT, JOB_FORMAT, VERSION = "gym-matrixgames results", "gym-matrixgames job", 1
-LIBRARIES = ("gym-matrixgames", "gymnasium", "numba", "numpy", "sb3-contrib", "scipy", "stable-baselines3", "torch")
+LIBRARIES = (
+    "gym-matrixgames",
+    "gymnasium",
+    "numba",
+    "numpy",
+    "sb3-contrib",
+    "scipy",
+    "stable-baselines3",
+    "torch",
+)
 
 
 def versions() -> dict[str, str]:
@@ -53,7 +62,9 @@ class Store:
         # The result goes last, because it is what marks the job as done.
         if outcome.policy:
             write_atomically(self._policy_path(name), outcome.policy)
-        write_atomically(self._job_path(name), json.dumps(stamp(JOB_FORMAT, VERSION) | outcome.result))
+        write_atomically(
+            self._job_path(name), json.dumps(stamp(JOB_FORMAT, VERSION) | outcome.result)
+        )
 
     def outcome(self, name: str) -> Outcome | None:
         result, policy = self.result(name), self._policy_path(name)

@@ -24,11 +24,21 @@ GRIDS: dict[str, dict[str, tuple[str, tuple[float, ...]]]] = {
         "mb1": ("c", (2, 4, 8, 16)),
         "mb2": ("window", (3, 10, 30, 100)),
         "mb3": ("window", (3, 10, 30, 100)),
+        "smooth_fictitious_play": ("temperature", (0.002, 0.006, 0.02, 0.06)),
+        "hedge": ("rate", (0.3, 1, 3, 10)),
+        "optimistic_hedge": ("rate", (0.15, 0.5, 1.5, 5)),
+        "exp3": ("rate", (0.3, 1, 3, 10)),
+        "wolf_phc": ("step", (0.005, 0.02, 0.08, 0.25)),
+        "reward_inaction": ("step", (0.03, 0.1, 0.2, 0.4)),
+        "reward_penalty": ("step", (0.03, 0.1, 0.3, 0.9)),
+        "roth_erev": ("forgetting", (0, 0.02, 0.1, 0.3)),
+        "ngram": ("order", (1, 2, 3, 4)),
         "q_table": ("depth", (1, 2, 3, 5)),
     },
     "stones": {
         "move_number": ("step", (0.01, 0.05, 0.15, 0.4)),
         "stones_left": ("step", (0.01, 0.05, 0.15, 0.4)),
+        "q_learning": ("step", (0.05, 0.2, 0.5, 0.9)),
         "q_table": ("depth", (0, 1, 2, 3)),
     },
 }
@@ -52,7 +62,9 @@ def search(
     folder: Path, jobs: int, only: tuple[str, ...] = (), **settings: int
 ) -> Iterator[tuple[str, str, list[tuple[str, float]]]]:
     """For each game, protocol and agent: the candidates with their mean scores, best first."""
-    for (game, kind), protocol in itertools.product(zip(lineup.GAMES, GRIDS, strict=True), PROTOCOLS):
+    for (game, kind), protocol in itertools.product(
+        zip(lineup.GAMES, GRIDS, strict=True), PROTOCOLS
+    ):
         opponents = lineup.opponents_for(kind, protocol, papers_game=True)
         opponents = lineup.POPULATION[kind] if protocol == "generalist" else opponents
         # Against minimax every agent scores alike. A held-out opponent is never looked at.

@@ -70,7 +70,10 @@ def name_of(model: str, modification: str) -> str:
 
 def _convergence(reading: str) -> Iterator[Part]:
     for model in MODELS:
-        paths = [self_play(model, rounds=LONG_RUN, opening=s, simultaneous=reading == TEXT) for s in range(3)]
+        paths = [
+            self_play(model, rounds=LONG_RUN, opening=s, simultaneous=reading == TEXT)
+            for s in range(3)
+        ]
         gaps = [float((path.upper - path.lower)[-100:].max()) for path in paths]
         gap = Estimate(sum(gaps) / len(gaps), min(gaps), max(gaps))
         passed = gap.low > CONVERGED_GAP if model == "mb1" else gap.high < CONVERGED_GAP
@@ -83,7 +86,8 @@ def _papers_claims(runs: Runs, reading: str) -> Iterator[Claim]:
 
     def effects_of(change: str) -> dict[str, Floats]:
         return {
-            f"{name_of(model, change)} − {model.upper()}, Test {test}": final(test, model, change) - final(test, model, "none")
+            f"{name_of(model, change)} − {model.upper()}, Test {test}": final(test, model, change)
+            - final(test, model, "none")
             for test in TESTS
             for model in MODELS
         }
@@ -109,7 +113,8 @@ def _papers_claims(runs: Runs, reading: str) -> Iterator[Claim]:
         _parts(gains, _within(PAYOFF_MARGIN)),
     )
     leads = {
-        f"{name_of('mb1', change)} − {name_of(rival, change)}": final(3, "mb1", change) - final(3, rival, change)
+        f"{name_of('mb1', change)} − {name_of(rival, change)}": final(3, "mb1", change)
+        - final(3, rival, change)
         for change in MODIFICATIONS
         for rival in ("mb2", "mb3")
     }
@@ -152,7 +157,10 @@ def _reports_claims(runs: Runs, reading: str) -> Iterator[Claim]:
         "Rewarding moves by their number learns to beat an opponent with a pattern.",
         f"Against take(1) and take(2), {change} is above {WIN_MARGIN}.",
         reading,
-        _parts(progress("move_number", "take(1)") | progress("move_number", "take(2)"), _above(WIN_MARGIN)),
+        _parts(
+            progress("move_number", "take(1)") | progress("move_number", "take(2)"),
+            _above(WIN_MARGIN),
+        ),
     )
     yield Claim(
         "Stones 2",

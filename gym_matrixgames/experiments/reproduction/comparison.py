@@ -37,7 +37,9 @@ def table_1(runs: Runs) -> Iterator[Record]:
                 "quantity": quantity,
                 "computed": float(value),
                 "printed": shown if change == "none" else None,
-                "matches": bool(abs(value - shown) <= TABLE_1_TOLERANCE + 1e-9) if change == "none" else None,
+                "matches": bool(abs(value - shown) <= TABLE_1_TOLERANCE + 1e-9)
+                if change == "none"
+                else None,
             }
 
 
@@ -47,7 +49,9 @@ def match_table(runs: Runs, test: int) -> Iterator[Record]:
     for (model, change), (index, n) in itertools.product(NINE, enumerate(CHECKPOINTS)):
         course = runs.course(test, model, change)
         samples = [*course.estimates[index].T, course.averages[:, n - 1]]
-        for (quantity, shown), values in zip(paper[test, model, change, n].items(), samples, strict=True):
+        for (quantity, shown), values in zip(
+            paper[test, model, change, n].items(), samples, strict=True
+        ):
             is_payoff = quantity == "average_payoff"
             record = {"model": model, "modification": change, "n": n, "quantity": quantity}
             record |= spread(values) | {"printed": shown}
@@ -71,9 +75,16 @@ def distances(runs: Runs) -> Iterator[Record]:
 
 def stone_rates(runs: Runs) -> Iterator[Record]:
     for learner, opponent in itertools.product(STONE_LEARNERS, STONE_OPPONENTS):
-        ceilings = {"ceiling": runs.ceiling(opponent, False), "turn_only_ceiling": runs.ceiling(opponent, True)}
+        ceilings = {
+            "ceiling": runs.ceiling(opponent, False),
+            "turn_only_ceiling": runs.ceiling(opponent, True),
+        }
         for block, rates in enumerate(runs.win_rates(learner, opponent).T, start=1):
-            yield {"learner": learner, "opponent": opponent, "games": block * BLOCK} | spread(rates) | ceilings
+            yield (
+                {"learner": learner, "opponent": opponent, "games": block * BLOCK}
+                | spread(rates)
+                | ceilings
+            )
 
 
 def stone_tables(runs: Runs) -> Iterator[Record]:
@@ -81,10 +92,14 @@ def stone_tables(runs: Runs) -> Iterator[Record]:
     for opponent in ("random", "perfect"):
         table = runs.learned_table(opponent)
         for pile in range(1, game.largest_pile + 1):
-            winning = [take for take in game.takes if take <= pile and not game.winning[pile - take]]
-            yield {"opponent": opponent, "pile": pile, "winning_take": winning[0] if winning else None} | {
-                f"take_1_{name}": value for name, value in spread(table[:, pile]).items()
-            }
+            winning = [
+                take for take in game.takes if take <= pile and not game.winning[pile - take]
+            ]
+            yield {
+                "opponent": opponent,
+                "pile": pile,
+                "winning_take": winning[0] if winning else None,
+            } | {f"take_1_{name}": value for name, value in spread(table[:, pile]).items()}
 
 
 def claim_records(claims: list[Claim]) -> Iterator[Record]:

@@ -80,7 +80,9 @@ class Runs:
     def _apparent_strategies(self, model: str, modification: str) -> dict[int, Floats]:
         """X(n) in Test 2, also well past the paper's last round."""
         spec, rounds = model_spec(model, modification), (*CHECKPOINTS, LONG_RUN)
-        seen = trace(spec, self.game.seat(0), self._matches(spec, 2, LONG_RUN), ["apparent"], rounds)
+        seen = trace(
+            spec, self.game.seat(0), self._matches(spec, 2, LONG_RUN), ["apparent"], rounds
+        )
         return dict(zip(rounds, seen["apparent"], strict=True))
 
     def _self_play(self, model: str, modification: str) -> SelfPlay:
@@ -88,7 +90,9 @@ class Runs:
 
     def _stone_runs(self, spec: str, opponent: str, keep_players: bool = False) -> Any:
         options: dict[str, Any] = {"games": GAMES, "runs": self.runs, "keep_players": keep_players}
-        return simulate_stones(spec, opponent, seed=key_of(self.seed, opponent), compiled=True, **options)
+        return simulate_stones(
+            spec, opponent, seed=key_of(self.seed, opponent), compiled=True, **options
+        )
 
     def _win_rates(self, learner: str, opponent: str, reading: str = DEFAULT) -> Floats:
         """The share won in each 100 games, with shape (runs, 10)."""

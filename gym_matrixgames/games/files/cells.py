@@ -12,13 +12,17 @@ Payoff = tuple[float, ...]
 
 POINT, COMMA = ".", ","
 _SIGNS = str.maketrans(
-    dict.fromkeys("−–—‐‑‒﹣－", "-") | dict.fromkeys("\xa0\u202f\u2009", " ") | {"⁄": "/", "＋": "+", "’": "'", "．": ".", "，": ","}
+    dict.fromkeys("−–—‐‑‒﹣－", "-")
+    | dict.fromkeys("\xa0\u202f\u2009", " ")
+    | {"⁄": "/", "＋": "+", "’": "'", "．": ".", "，": ","}
 )
 _BRACKETED = re.compile(r"\((.*)\)|\[(.*)\]|\{(.*)\}|<(.*)>", re.DOTALL)
 _CURRENCY = re.compile(r"(?:R\$|US\$|[$€£¥₹]) ?| ?(?:[$€£¥₹])$")
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _FRACTION = re.compile(r"([+-]?)(?:(\d+) +)?(\d+) ?/ ?(\d+)")
-_MISSING = re.compile(r"[+-]?(nan|inf|infinity|∞)|n/?a|null|#[a-z/0]+[!?]?|#+|\?+|-+", re.IGNORECASE)
+_MISSING = re.compile(
+    r"[+-]?(nan|inf|infinity|∞)|n/?a|null|#[a-z/0]+[!?]?|#+|\?+|-+", re.IGNORECASE
+)
 
 
 def _grouped(group: str, mark: str) -> re.Pattern[str]:
@@ -49,7 +53,11 @@ def number(text: str, mark: str) -> float | None:
         whole, part = text[:-1].rstrip(), unicodedata.normalize("NFKC", text[-1]).replace("⁄", "/")
         text = f"{whole} {part}" if whole.strip("+-") else whole + part
     if _PLAIN.fullmatch(text):
-        value = float(f"{text}e-2") if percent and "e" not in text.lower() else float(text) / (100 if percent else 1)
+        value = (
+            float(f"{text}e-2")
+            if percent and "e" not in text.lower()
+            else float(text) / (100 if percent else 1)
+        )
     elif (parts := _FRACTION.fullmatch(text)) and int(parts[4]) and len(text) < 300:
         size = int(parts[2] or 0) + Fraction(int(parts[3]), int(parts[4]))
         value = float(size / (100 if percent else 1)) * (-1 if parts[1] == "-" else 1)
@@ -85,7 +93,9 @@ def looks_like_label(cell: Cell) -> bool:
     """Words, as opposed to a number that has gone wrong or is missing."""
     if not isinstance(cell, str) or is_payoff(cell) or _MISSING.fullmatch(tidy(cell)):
         return False
-    return not re.fullmatch(r"[\d\s.,;/()+\-eE]*\d[\d\s.,;/()+\-eE]*", tidy(cell)) or bool(re.fullmatch(r"[eE]\d+", cell))
+    return not re.fullmatch(r"[\d\s.,;/()+\-eE]*\d[\d\s.,;/()+\-eE]*", tidy(cell)) or bool(
+        re.fullmatch(r"[eE]\d+", cell)
+    )
 
 
 def decimal_mark(cells: Iterable[Cell], separator: str) -> tuple[str, Cell | None]:
@@ -106,7 +116,9 @@ def decimal_mark(cells: Iterable[Cell], separator: str) -> tuple[str, Cell | Non
     unclear = next((cell for cell, one, other in pairs if one != other), None)
     if unclear is None or faults(POINT):
         return POINT, None
-    if len(readings[POINT][0] or ()) == 2 and _are_decimals([tidy(text) for text in texts], separator):
+    if len(readings[POINT][0] or ()) == 2 and _are_decimals(
+        [tidy(text) for text in texts], separator
+    ):
         return COMMA, None
     return POINT, unclear
 

@@ -41,7 +41,9 @@ def _fit(sample: str, separator: str) -> tuple[int, int, int]:
     clean = [row for row in full if is_payoff(row[0]) or looks_like_label(row[0])]
     if separator == SPACES:
         # A title such as "Table 1" must not outvote a table that has a real separator.
-        clean = full = [row for row in clean if len(row) > 2 or is_payoff(row[0]) or len(rows) == len(full)]
+        clean = full = [
+            row for row in clean if len(row) > 2 or is_payoff(row[0]) or len(rows) == len(full)
+        ]
     return len(clean), len(full), sum(any(map(is_payoff, row)) for row in rows)
 
 
@@ -54,7 +56,10 @@ def _split(text: str, separator: str) -> list[Row]:
     rows, line = [], 1
     try:
         for cells in reader:
-            if any(cell.count("\n") and re.search(r"\d\n", cell) and separator in cell for cell in cells):
+            if any(
+                cell.count("\n") and re.search(r"\d\n", cell) and separator in cell
+                for cell in cells
+            ):
                 raise csv.Error("a quotation mark is never closed")
             rule = separator == "|" and re.fullmatch(r"[-:+\s]*", "".join(cells))
             rows.append((line, [] if rule else _rejoin_pairs(cells, separator)))

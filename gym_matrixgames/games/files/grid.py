@@ -7,9 +7,15 @@ from ..matrix import Game, check_size
 from .cells import Cell, Payoff, decimal_mark, is_payoff, looks_like_label, payoff
 from .delimited import SPACES, Row
 
-_CORNER = re.compile(r".*[\\/].*|rows?|id|index|#|moves?|actions?|strateg(y|ies)|players?( ?\w)?|unnamed.*", re.IGNORECASE)
+_CORNER = re.compile(
+    r".*[\\/].*|rows?|id|index|#|moves?|actions?|strateg(y|ies)|players?( ?\w)?|unnamed.*",
+    re.IGNORECASE,
+)
 _NOTE = re.compile(r"\*|(notes?|sources?)\b", re.IGNORECASE)
-_SUMMARY = re.compile(r"(grand |sub|row |col |column )?(totals?|sum|average|mean|min|max|minimum|maximum):?", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"(grand |sub|row |col |column )?(totals?|sum|average|mean|min|max|minimum|maximum):?",
+    re.IGNORECASE,
+)
 
 
 def game_from_rows(rows: list[Row], name: str, separator: str, unit: str) -> Game:
@@ -35,14 +41,18 @@ class _Grid:
     def __init__(self, rows: list[Row], separator: str, unit: str) -> None:
         self.separator, self.unit = separator, unit
         self.rows = [(line, cells) for line, cells in rows if _filled(cells)]
-        check_size(max(len(self.rows) - 50, 1), max((len(_filled(c)) - 5 for _, c in self.rows), default=1))
+        check_size(
+            max(len(self.rows) - 50, 1), max((len(_filled(c)) - 5 for _, c in self.rows), default=1)
+        )
         numeric = [i for i, (_, cells) in enumerate(self.rows) if any(map(is_payoff, cells))]
         if not numeric:
             raise ValueError("it holds no payoffs. Write one row of numbers for each move.")
         first = self._past_titles(numeric)
         self.above, self.body = self.rows[:first], self.rows[first : numeric[-1] + 1]
         self.below = self.rows[numeric[-1] + 1 :]
-        self.used = sorted({i for _, cells in self.body for i, cell in enumerate(cells) if cell != ""})
+        self.used = sorted(
+            {i for _, cells in self.body for i, cell in enumerate(cells) if cell != ""}
+        )
 
     def error(self, line: int, problem: str, column: int | None = None) -> ValueError:
         place = "" if column is None else f", column {column + 1}"
@@ -55,10 +65,14 @@ class _Grid:
             cells = _filled(self.rows[index][1])
             wordy = self.separator == SPACES and not all(map(is_payoff, cells[1:]))
             headers = (_filled(later) for _, later in self.rows[index + 1 : numeric[-1]])
-            header_follows = any(len(c) >= max(width - 1, 2) and all(map(looks_like_label, c)) for c in headers)
+            header_follows = any(
+                len(c) >= max(width - 1, 2) and all(map(looks_like_label, c)) for c in headers
+            )
             unlabelled = is_payoff(_filled(self.rows[numeric[-1]][1])[0])
             sentence = self.separator == SPACES and unlabelled and (wordy or len(cells) != width)
-            if not (looks_like_label(cells[0]) and (sentence or (len(cells) < width and header_follows))):
+            if not (
+                looks_like_label(cells[0]) and (sentence or (len(cells) < width and header_follows))
+            ):
                 return index
         return numeric[-1]
 
@@ -89,26 +103,46 @@ class _Grid:
         named = all(map(looks_like_label, side))
         alike = rest == side or (_counts_up(rest) and _counts_up(side))
         if corner == "":
-            is_header = all(cell != "" for cell in rest) and (named or alike or any(map(looks_like_label, rest)))
+            is_header = all(cell != "" for cell in rest) and (
+                named or alike or any(map(looks_like_label, rest))
+            )
         else:
-            is_header = looks_like_label(corner) and (bool(_CORNER.fullmatch(str(corner))) and not (named and re.fullmatch(r".* \w", str(corner))) or (alike and not named))
+            is_header = looks_like_label(corner) and (
+                bool(_CORNER.fullmatch(str(corner)))
+                and not (named and re.fullmatch(r".* \w", str(corner)))
+                or (alike and not named)
+            )
         if is_header:
             self.above, self.body = [*self.above, self.body[0]], self.body[1:]
-        elif not self.above and len(side) == len(cells) > 2 and _text(corner) == "0" and _counts_up(cells):
+        elif (
+            not self.above
+            and len(side) == len(cells) > 2
+            and _text(corner) == "0"
+            and _counts_up(cells)
+        ):
             raise self.error(
-                line, "this could be payoffs or column numbers. Delete it, or put a row of names above the payoffs."
+                line,
+                "this could be payoffs or column numbers. Delete it, or put a row of names above the payoffs.",
             )
 
     def _take_row_labels(self) -> list[str] | None:
         # A column further left may name the player, in one merged cell.
-        while len(self.used) > 2 and not any(map(is_payoff, self.column(self.used[0]))) and "" in self.column(self.used[0]) and not any(map(is_payoff, self.column(self.used[1]))):
+        while (
+            len(self.used) > 2
+            and not any(map(is_payoff, self.column(self.used[0])))
+            and "" in self.column(self.used[0])
+            and not any(map(is_payoff, self.column(self.used[1])))
+        ):
             self.used.pop(0)
         side = self.column(self.used[0])
         if len(self.used) < 2 or not self._labels_rows(side):
             return None
         self.used.pop(0)
         if self.separator == SPACES and len(set(side)) == 1 < len(side):
-            raise self.error(self.body[0][0], f'every row starts with {side[0]!r}. Quote labels that have spaces: "{side[0]} 1".')
+            raise self.error(
+                self.body[0][0],
+                f'every row starts with {side[0]!r}. Quote labels that have spaces: "{side[0]} 1".',
+            )
         return list(map(_text, side))
 
     def _labels_rows(self, side: list[Cell]) -> bool:
@@ -122,15 +156,22 @@ class _Grid:
             if corner == "" and all(self.cell(self.above[-1], i) != "" for i in self.used[1:]):
                 return True
             # R, and text lined up with spaces, leave the corner out.
-            return len(names) > 1 and (_counts_up(side) or (names == side and len(header) == len(names)))
+            return len(names) > 1 and (
+                _counts_up(side) or (names == side and len(header) == len(names))
+            )
         if len(names) != len(self.used):
             return False
-        if _CORNER.fullmatch(_text(corner)) and (_counts_up(side) or names[1:] == side or re.search(r"[\\/]", _text(corner))):
+        if _CORNER.fullmatch(_text(corner)) and (
+            _counts_up(side) or names[1:] == side or re.search(r"[\\/]", _text(corner))
+        ):
             return True
         if _counts_up(side) and len(side) == len(self.used) - 1 > 1:
             if names[1:] == side:
                 return True
-            raise self.error(line, f"the column {corner!r} could be payoffs or row numbers. Clear that heading if it numbers the rows; otherwise add a column of names.")
+            raise self.error(
+                line,
+                f"the column {corner!r} could be payoffs or row numbers. Clear that heading if it numbers the rows; otherwise add a column of names.",
+            )
         return False
 
     def _column_labels(self) -> list[str] | None:
@@ -139,40 +180,79 @@ class _Grid:
         line, header = self.above[-1]
         names, placed = _filled(header), [self.cell(self.above[-1], i) for i in self.used]
         for index, cell in enumerate(header):
-            if self.separator != SPACES and len(names) > 1 and cell != "" and not looks_like_label(cell) and not is_payoff(cell) and not re.search(r"\d", str(cell)):
-                raise self.error(line, f"{cell!r} is not a number. Give every cell a payoff.", index)
+            if (
+                self.separator != SPACES
+                and len(names) > 1
+                and cell != ""
+                and not looks_like_label(cell)
+                and not is_payoff(cell)
+                and not re.search(r"\d", str(cell))
+            ):
+                raise self.error(
+                    line, f"{cell!r} is not a number. Give every cell a payoff.", index
+                )
         if self.separator == SPACES or len(names) == len(header) == len(placed):
             return list(map(_text, names)) if len(names) == len(placed) else None
         if "" in placed or (len(names) == 1 and header[0] != ""):
             return None
         if len(_filled(header[self.used[0] :])) > len(placed):
-            raise self.error(line, f"there are more headings than the {len(placed)} columns of payoffs. Fill in the missing column, or delete its heading.")
+            raise self.error(
+                line,
+                f"there are more headings than the {len(placed)} columns of payoffs. Fill in the missing column, or delete its heading.",
+            )
         return list(map(_text, placed))
 
     def _refuse_leftovers(self, labels: list[str] | None, header: list[str] | None) -> None:
         for names, lines in ((labels, self.body), (header, self.above)):
-            if names and len(names) > 2 and _SUMMARY.fullmatch(names[-1]) and not _SUMMARY.fullmatch(names[0]):
-                raise self.error(lines[-1][0], f"{names[-1]!r} looks like a summary, not a move. Delete it, or rename the move.")
+            if (
+                names
+                and len(names) > 2
+                and _SUMMARY.fullmatch(names[-1])
+                and not _SUMMARY.fullmatch(names[0])
+            ):
+                raise self.error(
+                    lines[-1][0],
+                    f"{names[-1]!r} looks like a summary, not a move. Delete it, or rename the move.",
+                )
         if self.below and self.below[0][0] == self.body[-1][0] + 1:
             line, cells = self.below[0]
             first = _filled(cells)[0]
-            wordy = looks_like_label(first) and (len(_filled(cells)) == 1 or self.separator == SPACES)
-            if not _NOTE.match(str(first)) and (not wordy or ((labels or len(self.used) == 1) and len(" ".join(map(str, cells)).split()) < 3)):
-                raise self.error(line, f"{first!r} has no payoffs. Add them; or, if it is a note, leave an empty {self.unit} above it.")
+            wordy = looks_like_label(first) and (
+                len(_filled(cells)) == 1 or self.separator == SPACES
+            )
+            if not _NOTE.match(str(first)) and (
+                not wordy
+                or ((labels or len(self.used) == 1) and len(" ".join(map(str, cells)).split()) < 3)
+            ):
+                raise self.error(
+                    line,
+                    f"{first!r} has no payoffs. Add them; or, if it is a note, leave an empty {self.unit} above it.",
+                )
 
     def _payoffs(self) -> list[list[Payoff]]:
         table = [[self.cell(row, i) for i in self.used] for row in self.body]
-        lengths = [max((i + 1 for i, cell in enumerate(row) if cell != ""), default=0) for row in table]
+        lengths = [
+            max((i + 1 for i, cell in enumerate(row) if cell != ""), default=0) for row in table
+        ]
         usual = max(lengths, key=lambda length: (lengths.count(length), -lengths.index(length)))
         for (line, _), row, length in zip(self.body, table, lengths, strict=True):
             if length != usual and all(map(is_payoff, _filled(row))):
-                hint = " Put numbers with a decimal comma in quotes." if self.separator == "," and length > usual else ""
+                hint = (
+                    " Put numbers with a decimal comma in quotes."
+                    if self.separator == "," and length > usual
+                    else ""
+                )
                 other = self.body[lengths.index(usual)][0]
-                raise self.error(line, f"it has {length} payoffs, but {self.unit} {other} has {usual}. Give every row as many.{hint}")
+                raise self.error(
+                    line,
+                    f"it has {length} payoffs, but {self.unit} {other} has {usual}. Give every row as many.{hint}",
+                )
         mark, unclear = decimal_mark((cell for row in table for cell in row), self.separator)
         found = [[payoff(cell, mark) or () for cell in row] for row in table]
         size = next((len(cell) for row in found for cell in row if cell), 0)
-        for (line, _), row, parsed in sorted(zip(self.body, table, found, strict=True), key=lambda r: len(_filled(r[1])) <= usual):
+        for (line, _), row, parsed in sorted(
+            zip(self.body, table, found, strict=True), key=lambda r: len(_filled(r[1])) <= usual
+        ):
             for column, cell, value in zip(self.used, row, parsed, strict=True):
                 if cell == unclear or len(value) != size or not value:
                     raise self.error(line, _complaint(cell, value, cell == unclear), column)
@@ -189,7 +269,11 @@ def _complaint(cell: Cell, value: Payoff, unclear: bool) -> str:
     if cell == "":
         return "the cell is empty. Write 0 if that is the payoff."
     if value:
-        return f"{shown} mixes single payoffs with pairs. Use one or the other, and one decimal mark."
+        return (
+            f"{shown} mixes single payoffs with pairs. Use one or the other, and one decimal mark."
+        )
     if is_payoff(cell):
-        return f"{shown} has another decimal mark than the other cells. Use the same one throughout."
+        return (
+            f"{shown} has another decimal mark than the other cells. Use the same one throughout."
+        )
     return f"{shown} is not a finite number. Write one such as -2, 0.5 or 1/3, or a pair: (3, 0)."

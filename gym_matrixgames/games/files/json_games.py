@@ -22,7 +22,9 @@ def game_from_json(text: str, name: str) -> Game:
     try:
         data = json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        raise ValueError(f"line {error.lineno}, column {error.colno}: this is not JSON ({error.msg}).") from None
+        raise ValueError(
+            f"line {error.lineno}, column {error.colno}: this is not JSON ({error.msg})."
+        ) from None
     except RecursionError:
         raise ValueError("it is nested too deeply to be a game.") from None
     given = dict(data) if isinstance(data, dict) else {"payoffs": data}
@@ -47,8 +49,13 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _numbers(value: Any, place: str) -> Any:
     if isinstance(value, list) and place.count("[") < 3:
-        return [item if type(item) is float else _numbers(item, f"{place}[{i}]") for i, item in enumerate(value)]
+        return [
+            item if type(item) is float else _numbers(item, f"{place}[{i}]")
+            for i, item in enumerate(value)
+        ]
     found = number(tidy(value), POINT) if isinstance(value, str) and "," not in value else value
     if type(found) not in (int, float):
-        raise ValueError(f'{place} is {json.dumps(value)[:60]}. Write a number, or a fraction: "1/3".')
+        raise ValueError(
+            f'{place} is {json.dumps(value)[:60]}. Write a number, or a fraction: "1/3".'
+        )
     return found

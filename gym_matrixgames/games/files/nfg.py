@@ -18,7 +18,9 @@ class _Tokens:
 
     def take(self) -> str:
         token, match = self.token, next(self.matches, None)
-        self.token, self.position = (match[0], match.start()) if match else ("", len(self.text.rstrip()))
+        self.token, self.position = (
+            (match[0], match.start()) if match else ("", len(self.text.rstrip()))
+        )
         return token
 
     def error(self, wanted: str) -> ValueError:
@@ -117,5 +119,10 @@ def game_as_nfg(game: Game) -> str:
 
     labels = f"{{ {{ {quoted(*game.row_labels)} }} {{ {quoted(*game.column_labels)} }} }}"
     columns = zip(game.payoffs.T, game.opponent_payoffs.T, strict=True)
-    body = ("  ".join(f"{decimal(a)} {decimal(b)}" for a, b in zip(*column, strict=True)) for column in columns)
-    return "\n".join([f'NFG 1 R {quoted(game.name)} {{ "Row" "Column" }}', labels, '""', "", *body, ""])
+    body = (
+        "  ".join(f"{decimal(a)} {decimal(b)}" for a, b in zip(*column, strict=True))
+        for column in columns
+    )
+    return "\n".join(
+        [f'NFG 1 R {quoted(game.name)} {{ "Row" "Column" }}', labels, '""', "", *body, ""]
+    )

@@ -21,10 +21,18 @@ def sheet_rows(content: bytes) -> list[Row]:
     sheets = {}
     for title, rows in values.items():
         sheets[title] = [
-            (line, [_cell(value, formula, line, column) for column, (value, formula) in enumerate(zip(row, written, strict=False), 1)])
+            (
+                line,
+                [
+                    _cell(value, formula, line, column)
+                    for column, (value, formula) in enumerate(zip(row, written, strict=False), 1)
+                ],
+            )
             for line, (row, written) in enumerate(zip(rows, formulas[title], strict=False), 1)
         ]
-    games = [title for title, rows in sheets.items() if any(is_payoff(c) for _, row in rows for c in row)]
+    games = [
+        title for title, rows in sheets.items() if any(is_payoff(c) for _, row in rows for c in row)
+    ]
     if len(games) > 1:
         raise ValueError(f"the sheets {games} all hold numbers. Keep one, or save it as CSV.")
     return sheets[games[0]] if games else []
@@ -39,11 +47,17 @@ def _sheets(content: bytes, computed: bool) -> dict[str, list[Any]]:
             raise OverflowError(f"it unpacks to more than {LARGEST_UNPACKED // 10**6} MB")
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=computed)
-            return {sheet.title: _rows(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
+            return {
+                sheet.title: _rows(sheet)
+                for sheet in book.worksheets
+                if sheet.sheet_state == "visible"
+            }
     except OverflowError as error:
         raise ValueError(f"{error}, which is over the limit.") from None
     except Exception as error:  # A damaged workbook can raise almost anything.
-        raise ValueError(f"it is not a readable .xlsx workbook ({error}). Save it as .xlsx or CSV.") from None
+        raise ValueError(
+            f"it is not a readable .xlsx workbook ({error}). Save it as .xlsx or CSV."
+        ) from None
 
 
 def _rows(sheet: Any) -> list[Any]:
