@@ -1,4 +1,4 @@
-"""The benchmark on one game: python scripts/benchmark_stones.py [options of matrixgames benchmark]"""
+"""The benchmark on one game: python scripts/benchmark_stones.py [benchmark options]"""
 
 import sys
 

@@ -182,13 +182,44 @@ def start_up() -> None:
     )
 
 
+def ensemble_cost() -> None:
+    def playing(agent: str) -> Work:
+        def play() -> object:
+            return mg.simulate(
+                agent,
+                "roshambo('randbot')",
+                "rps",
+                rounds=1000,
+                matches=sized(20),
+                seed=0,
+                compiled=True,
+            )
+
+        play()
+        return play
+
+    agents = "ensemble", "roshambo('greenberg')", "minimax", "roshambo('rockbot')"
+    ours, peer, *idle = (1000 * t / sized(20) for t in best_times(*map(playing, agents)))
+    # Each less a player of its own kind that does nothing, which leaves the thinking alone.
+    a, b = ours - idle[0], peer - idle[1]
+    report(
+        "`ensemble`, a match of 1,000 throws",
+        f"{a:.1f} ms",
+        f"Greenberg: {b:.1f} ms",
+        f"{b / a:.2f}×",
+        "1×",
+        a <= b,
+    )
+
+
 def growth() -> None:
     count = sized(10_000)
     base, longer, wider = best_times(
         matches(count, 200), matches(count, 2000), matches(10 * count, 200), repeats=3
     )
     print(
-        f"\nTen times the rounds take {longer / base:.1f} times as long, and ten times the matches {wider / base:.1f}."
+        f"\nTen times the rounds take {longer / base:.1f} times as long, and ten times the "
+        f"matches {wider / base:.1f}."
     )
     print("\n| Game | MB2 against `random_mix` |\n|---|---|")
     for size in (3, 10, 30, 100):
@@ -223,6 +254,7 @@ if __name__ == "__main__":
         stone_runs,
         share_of_training,
         start_up,
+        ensemble_cost,
         growth,
     ):
         measure()

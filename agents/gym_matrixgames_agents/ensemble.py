@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from . import checks
-from .mixes import TIE, best_replies, copy_into, fill, softmax, uniform
+from .mixes import TIE, Numbers, Table, Vector, best_replies, copy_into, fill, softmax, uniform
 from .player import Seat
 from .predictors import Predictors
 
@@ -141,7 +141,7 @@ class Ensemble(Predictors):
         answer(self.estimate, self.trust, self.candidates)
 
 
-def answer(target: list[float], mix: Sequence[float], table: Sequence[Sequence[float]]) -> None:
+def answer(target: Vector, mix: Numbers, table: Table) -> None:
     """target = mix · table"""
     for j in range(len(table[0])):
         total = 0.0

@@ -6,7 +6,13 @@ These are loops, not NumPy calls, so that they round alike in Python and when co
 import math
 from collections.abc import Sequence
 
+import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
+
+Vector = list[float] | NDArray[np.float64]
+Numbers = Sequence[float] | NDArray[np.float64]
+Table = Sequence[Sequence[float]] | NDArray[np.float64]
 
 TIE = 1e-9
 """Scaled payoffs this close count as equal, so that rounding never picks a move."""
@@ -16,28 +22,34 @@ def uniform(moves: int) -> list[float]:
     return [1 / moves] * moves
 
 
-def fill(values: list[float], value: float) -> None:
+def fill(values: Vector, value: float) -> None:
     for i in range(len(values)):
         values[i] = value
 
 
-def copy_into(target: list[float], source: Sequence[float]) -> None:
+def copy_into(target: Vector, source: Numbers) -> None:
     for i in range(len(target)):
         target[i] = source[i]
 
 
-def play_pure(strategy: list[float], move: int) -> None:
+def adopt(target: Vector, strategy: Numbers) -> None:
+    """Copy an inner player's strategy. A wrong length becomes NaN, which the engine reports."""
+    for i in range(len(target)):
+        target[i] = strategy[i] if len(strategy) == len(target) else math.nan
+
+
+def play_pure(strategy: Vector, move: int) -> None:
     for i in range(len(strategy)):
         strategy[i] = 1.0 if i == move else 0.0
 
 
-def step_towards(mix: list[float], move: int, gain: float) -> None:
+def step_towards(mix: Vector, move: int, gain: float) -> None:
     """mix ← mix + gain · (e(move) − mix)"""
     for i in range(len(mix)):
         mix[i] += gain * ((1.0 if i == move else 0.0) - mix[i])
 
 
-def normalise(target: list[float], weights: Sequence[float]) -> None:
+def normalise(target: Vector, weights: Numbers) -> None:
     """Make `target` proportional to the positive weights, or uniform if there are none."""
     total = 0.0
     for i in range(len(target)):
@@ -46,14 +58,14 @@ def normalise(target: list[float], weights: Sequence[float]) -> None:
         target[i] = max(weights[i], 0.0) / total if total > 0 else 1 / len(target)
 
 
-def dot(row: Sequence[float], mix: Sequence[float]) -> float:
+def dot(row: Numbers, mix: Numbers) -> float:
     total = 0.0
     for j in range(len(mix)):
         total += row[j] * mix[j]
     return total
 
 
-def best_reply(scaled: Sequence[Sequence[float]], mix: Sequence[float]) -> int:
+def best_reply(scaled: Table, mix: Numbers) -> int:
     """The first move that does best against `mix`."""
     best, best_payoff = 0, -1.0
     for i in range(len(scaled)):
@@ -63,7 +75,7 @@ def best_reply(scaled: Sequence[Sequence[float]], mix: Sequence[float]) -> int:
     return best
 
 
-def best_answer(scaled: Sequence[Sequence[float]], move: int) -> int:
+def best_answer(scaled: Table, move: int) -> int:
     """The first move that does best against one move."""
     best = 0
     for i in range(len(scaled)):
@@ -72,7 +84,7 @@ def best_answer(scaled: Sequence[Sequence[float]], move: int) -> int:
     return best
 
 
-def draw_mix(mix: list[float], rng: Generator) -> None:
+def draw_mix(mix: Vector, rng: Generator) -> None:
     """Draw uniformly from the simplex: normalised exponentials are Dirichlet(1, …, 1)."""
     for i in range(len(mix)):
         mix[i] = -math.log(1.0 - rng.random())
@@ -84,7 +96,7 @@ def draw_between(low: int, high: int, rng: Generator) -> int:
     return low + int(rng.random() * (high - low + 1))
 
 
-def softmax(target: list[float], scores: Sequence[float], sharpness: float) -> None:
+def softmax(target: Vector, scores: Numbers, sharpness: float) -> None:
     """target ∝ exp(sharpness · scores). Taking the largest score away first prevents overflow."""
     largest = scores[0]
     for i in range(len(target)):
@@ -94,9 +106,7 @@ def softmax(target: list[float], scores: Sequence[float], sharpness: float) -> N
     normalise(target, target)
 
 
-def best_replies(
-    target: list[float], scaled: Sequence[Sequence[float]], mix: Sequence[float]
-) -> None:
+def best_replies(target: Vector, scaled: Table, mix: Numbers) -> None:
     """Share `target` evenly among the best replies to `mix`, so that their order plays no part."""
     best = -1.0
     for i in range(len(scaled)):

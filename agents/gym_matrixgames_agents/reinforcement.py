@@ -30,7 +30,7 @@ class RewardInaction(Player):
 
 
 class RewardPenalty(RewardInaction):
-    """The linear reward-penalty automaton: as reward_inaction, and 1 − r moves x to the other moves.
+    """The linear reward-penalty automaton: r draws x to the move made, and 1 − r to the others.
 
     Narendra and Thathachar (1989). It never settles: against a fixed mix, each move's mean
     probability tends to be proportional to 1 / (1 − its mean reward).

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from numpy.random import Generator
 
 from . import checks
-from .mixes import TIE
+from .mixes import TIE, adopt
 from .player import Player, Seat
 
 
@@ -49,7 +49,8 @@ class Safe(Player):
         self.restrain(game)
 
     def restrain(self, game: Seat) -> None:
-        wish, share = self.player.strategy, 1.0
+        wish, share = self.strategy, 1.0
+        adopt(wish, self.player.strategy)
         for j in range(game.opponent_moves):
             room = self.secure[j] - self.floor + self.balance
             drop = self.secure[j] - against(game, wish, j)

@@ -5,7 +5,7 @@ import copy
 from numpy.random import Generator
 
 from . import checks
-from .mixes import copy_into, draw_between, uniform
+from .mixes import adopt, draw_between, uniform
 from .player import Player, Seat, StonePlayer, Stones
 
 STONE_DRAWS = 256
@@ -35,9 +35,10 @@ class Noisy(Player):
         self.blur()
 
     def blur(self) -> None:
+        adopt(self.strategy, self.player.strategy)
         even = self.noise / len(self.strategy)
         for i in range(len(self.strategy)):
-            self.strategy[i] = (1 - self.noise) * self.player.strategy[i] + even
+            self.strategy[i] = (1 - self.noise) * self.strategy[i] + even
 
 
 class Population(Player):
@@ -65,11 +66,11 @@ class Population(Player):
 
     def choose(self, rng: Generator) -> None:
         self.chosen = draw_between(0, len(self.players) - 1, rng)
-        copy_into(self.strategy, self.players[self.chosen].strategy)
+        adopt(self.strategy, self.players[self.chosen].strategy)
 
     def observe(self, game: Seat, mine: int, theirs: int) -> None:
         self.players[self.chosen].observe(game, mine, theirs)
-        copy_into(self.strategy, self.players[self.chosen].strategy)
+        adopt(self.strategy, self.players[self.chosen].strategy)
 
 
 class StonePopulation(StonePlayer):
@@ -106,7 +107,7 @@ class StonePopulation(StonePlayer):
 
     def plan(self, game: Stones, stones: int, turn: int) -> None:
         self.current().plan(game, stones, turn)
-        copy_into(self.strategy, self.current().strategy)
+        adopt(self.strategy, self.current().strategy)
 
     def observe(self, game: Stones, stones: int, action: int, mine: bool) -> None:
         self.current().observe(game, stones, action, mine)

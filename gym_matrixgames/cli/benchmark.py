@@ -23,7 +23,8 @@ def benchmark(
     agent: Annotated[
         Specs,
         Option(
-            help="A player, or ppo, a2c, dqn, recurrent_ppo, maskable_ppo or q_table, with any settings: 'ppo(gamma=0.9)'. Repeatable."
+            help="A player, or ppo, a2c, dqn, recurrent_ppo, maskable_ppo or q_table, with any "
+            "settings: 'ppo(gamma=0.9)'. Repeatable."
         ),
     ] = None,
     opponent: Annotated[Specs, Option(help="A player to be scored against. Repeatable.")] = None,

@@ -82,8 +82,8 @@ def match(
             f"{loaded.name}: {matches:,} matches of {rounds:,} rounds",
             ["Player", "Payoff", "Value", "Gain", "Regret", "Exploitability"],
             rows,
-            "Expected means a round, with 95% intervals. Regret: what the best reply to each round's "
-            "strategy would have added. Exploitability: how far below its value the player could "
-            "have been pushed by an opponent who saw its strategy.",
+            "Expected means a round, with 95% intervals. Regret: what the best reply to each "
+            "round's strategy would have added. Exploitability: how far below its value the "
+            "player could have been pushed by an opponent who saw its strategy.",
         )
     print_table(make_console(), table)

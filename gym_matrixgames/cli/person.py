@@ -62,7 +62,8 @@ def play_matrix(env: MatrixGameEnv, seed: int | None, path: Path) -> None:
     env.reset(seed=seed)
     with MoveLog(path, MATRIX_COLUMNS) as log:
         console.print(
-            f"You choose a row, and the agent a column. You can guarantee {view.value:.4g} a round. Type q to stop.\n"
+            f"You choose a row, and the agent a column. You can guarantee {view.value:.4g} a "
+            "round. Type q to stop.\n"
         )
         for n in range(1, rounds + 1):
             if n % MATRIX_EVERY == 1:
@@ -81,8 +82,9 @@ def play_matrix(env: MatrixGameEnv, seed: int | None, path: Path) -> None:
             total += reward
             console.print(
                 printable(
-                    f"  You: {view.labels[move]}. Agent: {view.opponent_labels[info['opponent_action']]}. You get {reward:g}. "
-                    f"Total {total:g}, or {total - n * view.value:+.2f} against the value."
+                    f"  You: {view.labels[move]}. Agent: "
+                    f"{view.opponent_labels[info['opponent_action']]}. You get {reward:g}. Total "
+                    f"{total:g}, or {total - n * view.value:+.2f} against the value."
                 )
             )
     if not log.rows:
@@ -92,7 +94,7 @@ def play_matrix(env: MatrixGameEnv, seed: int | None, path: Path) -> None:
     )
     agent = env._opponent
     columns = {"You played": counts / log.rows, "Maximin": view.maximin}
-    if np.shape(estimate := getattr(agent, "estimate", None)) == (view.moves,):
+    if (estimate := np.asarray(getattr(agent, "estimate", ()))).shape == (view.moves,):
         columns["The agent expects"] = estimate
     columns["Payoff against its next mix"] = view.payoffs @ np.asarray(agent.strategy)
     rows = [
@@ -119,7 +121,8 @@ def play_matrix(env: MatrixGameEnv, seed: int | None, path: Path) -> None:
 def play_stones(env: StoneGameEnv, games: int, seed: int | None, path: Path) -> None:
     console, game = make_console(), env._game
     console.print(
-        f"Take {' or '.join(map(str, game.takes))} stones in turn. Whoever moves last {'loses' if game.misere else 'wins'}. Type q to stop."
+        f"Take {' or '.join(map(str, game.takes))} stones in turn. Whoever moves last "
+        f"{'loses' if game.misere else 'wins'}. Type q to stop."
     )
     results: list[bool] = []
     with MoveLog(path, STONE_COLUMNS) as log:

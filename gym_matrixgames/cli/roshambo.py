@@ -66,9 +66,10 @@ def roshambo(
     ]
     note = (
         "Totals over 1,000 throws, with 95% intervals. Exploitability is the largest of 43 noisy "
-        "means, so in a small sample it is biased upward, and the aggregate downward: uniform play, "
-        f"whose true value is 0, is expected to measure about {UNIFORM_BIAS / matches**0.5:.0f} at {matches:,} "
-        "matches a bot. Half A is the bots that ensemble was developed on; half B was held out."
+        "means, so in a small sample it is biased upward, and the aggregate downward: uniform "
+        "play, whose true value is 0, is expected to measure about "
+        f"{UNIFORM_BIAS / matches**0.5:.0f} at {matches:,} matches a bot. Half A is the bots that "
+        "ensemble was developed on; half B was held out."
     )
     print_table(
         make_console(), Table(f"RoShamBo: {matches:,} matches against each bot", header, rows, note)

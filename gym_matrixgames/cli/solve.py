@@ -63,7 +63,8 @@ def _print_solution(game: Game) -> None:
         console.print(f"Value: {exact_text(game.value)} to the row player")
     else:
         console.print(
-            f"Value: {exact_text(game.value)} for the row player, and {exact_text(game.seat(1).value)} "
-            "for the column player. The game is not zero-sum, so these are security levels."
+            f"Value: {exact_text(game.value)} for the row player, and "
+            f"{exact_text(game.seat(1).value)} for the column player. The game is not zero-sum, "
+            "so these are security levels."
         )
     console.print(f"Verified: the duality gap is {_solution(game)['duality_gap']:.1g}")

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from gym_matrixgames_agents.checks import MIX_TOLERANCE
 from gym_matrixgames_agents.player import BasePlayer
 
+from .inspecting import players_in
+
 BAD_STRATEGY = -1
 ROUNDING = 1e-12
 
@@ -61,6 +63,9 @@ def strategy_fault(strategy: object, moves: int) -> str:
 
 
 def bad_strategy(player: BasePlayer, moves: int, when: str) -> ValueError:
+    for inner in (p for value in vars(player).values() for p in players_in(value)):
+        if strategy_fault(getattr(inner, "strategy", None), moves):
+            return bad_strategy(inner, moves, when)
     fault = strategy_fault(getattr(player, "strategy", None), moves)
     return ValueError(
         f"{type(player).__name__} has a bad strategy in {when}: {fault}. "

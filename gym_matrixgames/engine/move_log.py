@@ -83,7 +83,8 @@ def _read_column(text: str, column: str | None) -> tuple[str, list[int]]:
             or (len(rows) > 1 and any(len(cells) > 1 for _, cells in lists))
         ):
             raise ValueError(
-                f"it has no column called {' or '.join(map(repr, wanted))}. Add that heading, or pass column=."
+                f"it has no column called {' or '.join(map(repr, wanted))}. Add that heading, or "
+                "pass column=."
             )
         names, body = (
             ["move"],
@@ -100,7 +101,8 @@ def _read_column(text: str, column: str | None) -> tuple[str, list[int]]:
             raise ValueError(f"line {line} has format version {version}. Upgrade gym-matrixgames.")
         if not (found := re.fullmatch(r"\+?(\d{1,9})([.,]0{1,2})?", record.get(names[0], ""))):
             raise ValueError(
-                f"line {line}: {record.get(names[0], '')!r} is not a {names[0]}. Write whole numbers; moves count from 0."
+                f"line {line}: {record.get(names[0], '')!r} is not a {names[0]}. Write whole "
+                "numbers; moves count from 0."
             )
         moves.append(int(found[1]))
     return names[0], checks.listed("The list of moves", moves)

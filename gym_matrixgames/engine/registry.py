@@ -4,7 +4,7 @@ import copy
 import importlib
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import gym_matrixgames_agents as agents
 from gym_matrixgames.games import calls
@@ -94,14 +94,14 @@ def player_names() -> list[str]:
 
 def factory_of(name: str) -> Factory:
     if ":" in name or name.endswith(".py"):
-        return import_reference(name)
+        found: Factory = import_reference(name)
+        return found
     if name not in _PLAYERS:
         raise ValueError(f"Unknown player {name!r}. {checks.suggestion(name, _PLAYERS)}")
     factory = _PLAYERS[name]
     if isinstance(factory, str):
         module, _, attribute = factory.partition(":")
-        found: Factory = getattr(importlib.import_module(module), attribute)
-        return found
+        return cast(Factory, getattr(importlib.import_module(module), attribute))
     return factory
 
 
@@ -164,4 +164,4 @@ def own_player(spec: PlayerLike, kind: type[Kind]) -> Kind:
         )
         name = spec if isinstance(spec, str) else type(spec).__name__
         raise ValueError(f"{name} only plays {plays}. Use a player such as {example!r} here.")
-    return copy.deepcopy(player) if player is spec else player
+    return player if isinstance(spec, str) else copy.deepcopy(player)

@@ -17,7 +17,8 @@ from gym_matrixgames.games.stones import POSITION_SIZE
 from gym_matrixgames_agents import checks
 
 from .drawing import bad_strategy
-from .lanes import Loop, PlainLanes, players_in
+from .inspecting import players_in
+from .lanes import Loop, PlainLanes
 from .streams import AGENT, OPPONENT
 
 # A lane's row of progress: a stone position, then these.

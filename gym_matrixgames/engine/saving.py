@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from gym_matrixgames.games import calls
@@ -9,13 +10,18 @@ from gym_matrixgames.games.files.text import read_text
 from gym_matrixgames.games.versioned import parse_versioned, stamp
 from gym_matrixgames.games.writing import write_atomically
 from gym_matrixgames_agents import MoveNumber, StonePlayer, StoneQLearning, StonesLeft, checks
+from gym_matrixgames_agents.stone_learners import TableLearner
 
 FORMAT, VERSION = "gym-matrixgames stone learner", 1
-LEARNERS = {"move_number": MoveNumber, "stones_left": StonesLeft, "q_learning": StoneQLearning}
+LEARNERS: dict[str, Callable[..., TableLearner]] = {
+    "move_number": MoveNumber,
+    "stones_left": StonesLeft,
+    "q_learning": StoneQLearning,
+}
 
 
 def save_player(player: StonePlayer, path: str | os.PathLike[str]) -> None:
-    """Save a stone learner that has played: `simulate_stones(..., keep_players=True).players[0]`."""
+    """Save a stone learner from the `players` of `simulate_stones(..., keep_players=True)`."""
     names = [name for name, cls in LEARNERS.items() if type(player) is cls]
     if not names or not hasattr(player, "table"):
         raise ValueError(

@@ -129,7 +129,7 @@ class LaneGames:
         if not self.started and not chosen.all():
             raise ValueError("The first reset must reset every env. Leave out reset_mask.")
         if seeds is not None or not self.started:
-            for lane in np.flatnonzero(chosen):
+            for lane in np.flatnonzero(chosen).tolist():
                 seed = None if seeds is None else seeds[lane]
                 if seed is not None or not self.started:
                     self.seeds[lane] = key_of(checked_seed(seed)), 0
@@ -146,7 +146,7 @@ class LaneGames:
                 f"actions must be {self.count} whole numbers, one for each env, "
                 f"not {given.dtype} values of shape {given.shape}."
             )
-        moves = np.require(given, np.int64, "CWA")
+        moves = np.require(given, np.int64, ["C", "W", "A"])
         # Seen as unsigned, a negative action is huge, so one pass checks both ends.
         if moves.view(np.uint64).max() >= self.layout.moves:
             lane = int(moves.view(np.uint64).argmax())

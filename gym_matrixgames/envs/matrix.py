@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from gym_matrixgames.engine.drawing import BAD_STRATEGY, bad_strategy, choose_many, draw_move
-from gym_matrixgames.engine.lanes import own_methods
+from gym_matrixgames.engine.inspecting import own_methods
 from gym_matrixgames.engine.registry import PlayerLike, own_player
 from gym_matrixgames.games.loading import GameLike
 from gym_matrixgames_agents import Player

@@ -90,7 +90,8 @@ class PlayerPolicy:
         matrix = isinstance(self._setting, MatrixSetting)
         self._player = own_player(player, Player) if matrix else own_player(player, StonePlayer)
         self._player.reset(self._setting.game, np.random.default_rng(0))
-        self._kind, needed = (_MatrixFollower, "history") if matrix else (_StoneFollower, "pile")
+        self._kind: type[_Follower] = _MatrixFollower if matrix else _StoneFollower
+        needed = "history" if matrix else "pile"
         if needed not in self._setting.slices:
             raise ValueError(f"A player follows this game through {needed!r}. Add it to observe=.")
         self._followers: list[_Follower] = []

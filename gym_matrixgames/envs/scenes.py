@@ -139,7 +139,8 @@ class StoneScene(Scene):
         if self.result:
             outlook = f"The agent {'won' if self.result > 0 else 'lost'}"
         else:
-            outlook = f"With perfect play the agent {'wins' if self.game.winning[self.stones] else 'loses'}"
+            fate = "wins" if self.game.winning[self.stones] else "loses"
+            outlook = f"With perfect play the agent {fate}"
         return f"{outlook}. Games won: {self.wins} of {self.games}"
 
     def moves(self) -> list[str]:

@@ -38,7 +38,7 @@ class Setting:
         starts = {f"{part}_at": where.start for part, where in self.slices.items()}
         self.layout = Layout(size=size, **sizes, **starts)
 
-    def observation_space(self) -> spaces.Box:
+    def observation_space(self) -> Any:
         return spaces.Box(0.0, 1.0, (self.layout.size,), np.float32)
 
     def action_space(self) -> "spaces.Discrete[np.int64]":
@@ -123,7 +123,8 @@ class StoneSetting(Setting):
 
 def setting_from(described: dict[str, Any]) -> Setting:
     if "game" in described:
-        return MatrixSetting(**described | {"game": Game(**described["game"])})
+        options: dict[str, Any] = described | {"game": Game(**described["game"])}
+        return MatrixSetting(**options)
     return StoneSetting(**described)
 
 

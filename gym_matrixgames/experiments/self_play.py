@@ -76,7 +76,7 @@ def self_play(
     """Let MB1, MB2 or MB3 reply to itself, with no move drawn.
 
     Both sides open with the pure strategy `opening`. Then X steps towards the best reply to Y, and
-    Y towards the best reply to the new X; with `simultaneous`, as in the paper's text, to the old X.
+    Y towards the best reply to the new X; with `simultaneous`, as in the text, to the old X.
     """
     model, game = make_player(player), load_game(game)
     if (

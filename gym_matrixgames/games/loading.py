@@ -58,7 +58,7 @@ def _from_catalogue(spec: str) -> Game:
 
 
 def load_either(spec: str) -> Game | StoneGame:
-    """For commands that take both games: `stones` or `stones(21, misere=True)` is the stone game."""
+    """For commands that take both games. The stone game is `stones` or `stones(options)`."""
     if re.fullmatch(r"\s*stones\s*(\(.*)?", spec, re.DOTALL) and not re.search(
         r"\.[a-zA-Z]+$", spec
     ):

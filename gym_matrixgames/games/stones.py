@@ -49,7 +49,7 @@ class StoneGame:
         self.winning = tuple(winning)
 
     def options(self) -> dict[str, Any]:
-        """The arguments that make this game again, as `gym.make` and `simulate_stones` take them."""
+        """The arguments that give `gym.make` or `simulate_stones` this game."""
         piles = [self.smallest_pile, self.largest_pile]
         return {
             "stones": piles if piles[0] != piles[1] else piles[0],

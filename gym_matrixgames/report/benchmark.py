@@ -18,8 +18,8 @@ from .style import drawing
 from .text_tables import as_csv, as_latex, as_markdown
 
 PROTOCOLS = {
-    "generalist": "One policy is trained on a population, and then scored against opponents that it has not met.",
-    "specialist": "A policy is trained against each opponent and scored against that one. Handwritten "
+    "generalist": "One policy is trained on a population, and scored on other opponents.",
+    "specialist": "A policy is trained against each opponent, and scored on it. Handwritten "
     "matrix players cannot be trained beforehand: they start every match from nothing.",
     "online": "Everyone starts from nothing, and every round or game counts.",
     TOURNAMENT: "Every player meets every player, itself included, in both seats.",
@@ -94,11 +94,11 @@ def _method(manifest: dict[str, Any]) -> Section:
     return Section(
         "Method",
         [
-            "A payoff is the expected payoff of the two strategies of each round, which has the mean "
-            "of the rewards and less noise. The seed is the unit: intervals are Student's t over the "
-            "seeds. All agents meet the same opponents with the same random draws, and training never "
-            "uses those. Differences are paired by seed, with Holm's correction over all the pairs in "
-            "a column; differences.csv lists them.",
+            "A payoff is the expected payoff of the two strategies of each round, which has the "
+            "mean of the rewards and less noise. The seed is the unit: intervals are Student's t "
+            "over the seeds. All agents meet the same opponents with the same random draws, and "
+            "training never uses those. Differences are paired by seed, with Holm's correction "
+            "over all the pairs in a column; differences.csv lists them.",
             listing("Opponents and ceilings", ["Game", "Name", "Spec", "Ceiling"], opponents),
             listing("Hyperparameters", ["Game", "Protocol", "Agent", "Settings"], settings),
             listing(

@@ -172,7 +172,10 @@ def heat_map(board: Board, name: str) -> Picture:
         f"Blue is above {'a half' if board.stones else 'the value of the game'}, and red below."
     )
     if any(row.cross_play for row in board.rows):
-        caption += " Each specialist also meets the opponents that it was not trained on, for up to 64 matches a seed."
+        caption += (
+            " Each specialist also meets the opponents that it was not trained on, for up to 64 "
+            "matches a seed."
+        )
     return Picture(f"{name}-cross-play", caption, figure)
 
 
@@ -208,7 +211,10 @@ def risk_figure(board: Board, name: str) -> Picture:
     axes.set(xlabel="exploitability a round", ylabel="gain over the value a round")
     axes.set_title(f"{shorten(board.game)}, {board.protocol}")
     figure.legend(loc="outside right upper", fontsize=8, labelspacing=0.35)
-    caption = "What each agent gains, against what it would lose to an opponent who saw its strategy. Up and left is better."
+    caption = (
+        "What each agent gains, against what it would lose to an opponent who saw its strategy. "
+        "Up and left is better."
+    )
     return Picture(f"{name}-risk", caption, figure)
 
 

@@ -124,9 +124,9 @@ def metrics_table(board: Board) -> Table:
         for row in board.rows
     ]
     note = (
-        "Means a round over the opponents. Gain is payoff less the game's value. Regret is what the "
-        "best reply to each round's strategy would have added. Exploitability is how far below the "
-        "value an opponent who saw the agent's strategy could have pushed it."
+        "Means a round over the opponents. Gain is payoff less the game's value. Regret is what "
+        "the best reply to each round's strategy would have added. Exploitability is how far "
+        "below the value an opponent who saw the agent's strategy could have pushed it."
     )
     title = f"{board.game}, {board.protocol}: gain, regret and exploitability"
     return Table(title, ["Agent", "Gain", "Regret", "Exploitability"], rows, note, folded=True)
@@ -160,7 +160,8 @@ def tournament_tables(board: Board) -> list[Table]:
             f"{budget_text(board)}. Bold: the best, or tied with it.",
         ),
         Table(
-            f"{board.game}, cross-play: the row's {'percent won' if board.stones else 'mean payoff'} against the column",
+            f"{board.game}, cross-play: the row's "
+            f"{'percent won' if board.stones else 'mean payoff'} against the column",
             ["Player", *(row.name for row in board.rows)],
             cross,
         ),

@@ -80,8 +80,8 @@ def _lead(records: Records, claims: list[Claim]) -> list[str]:
         f"0.001. MB2 meets exact ties, and with our rule for them stays within {drift:.2f}.",
         f"Table 3: {sum(estimates)} of {len(estimates)} estimates come out to 0.0125, and "
         f"{sum(payoffs)} of {len(payoffs)} payoff totals to 10 points.",
-        f"Tables 2 and 4 were single random runs: {inside} of their {len(finals)} final payoffs lie "
-        "in the range that holds 95% of our runs.",
+        f"Tables 2 and 4 were single random runs: {inside} of their {len(finals)} final payoffs "
+        "lie in the range that holds 95% of our runs.",
         f"The claims, under the rules that give the printed tables. {' '.join(verdicts)} "
         f"Following the text instead changes the verdict on {', '.join(changed) or 'none'}.",
     ]
@@ -113,7 +113,8 @@ def _claims(claims: list[Claim]) -> Section:
                 "How each claim is tested",
                 ["Claim", "Test"],
                 tests,
-                "A claim holds in part if only some of its parts pass. A claim of no effect falls to one counterexample.",
+                "A claim holds in part if only some of its parts pass. A claim of no effect "
+                "falls to one counterexample.",
                 folded=True,
             ),
             Table(
@@ -186,9 +187,15 @@ def _test(runs: Runs, test: int, records: Records) -> Section:
         )
 
     table = records[f"table{test}"]
-    note = "Computed (printed). Bold: an estimate more than 0.0125 off, or a total more than 10 points."
+    note = (
+        "Computed (printed). Bold: an estimate more than 0.0125 off, or a total more than 10 "
+        "points."
+    )
     if test != 3:
-        note = "Mean [95% of runs] (printed, its percentile). Bold: outside the range, as 1 in 20 should be."
+        note = (
+            "Mean [95% of runs] (printed, its percentile). Bold: outside the range, as 1 in 20 "
+            "should be."
+        )
     header = ["Model", "n", "y0", "y1", "y2", "average payoff"]
     rows = _grid(table, cell, NINE)
     blocks: list[str | Table | Picture] = [
@@ -225,10 +232,10 @@ def _distances(records: list[Record]) -> list[str | Table | Picture]:
         for name, row in found.items()
     ]
     return [
-        f"Does X(n) approach X*? From round {ROUNDS} to round {LONG_RUN:,}, the distance halves for "
-        f"{', '.join(approaching) or 'none of the nine models'}. The closest at the end is {closest}, "
-        f"at {found[closest][-1]['mean']:.2f}. Every row earns the same against this opponent, so "
-        "nothing pulls a model towards X*.",
+        f"Does X(n) approach X*? From round {ROUNDS} to round {LONG_RUN:,}, the distance halves "
+        f"for {', '.join(approaching) or 'none of the nine models'}. The closest at the end is "
+        f"{closest}, at {found[closest][-1]['mean']:.2f}. Every row earns the same against this "
+        "opponent, so nothing pulls a model towards X*.",
         Table(
             "Distance from X(n) to X*",
             ["Model", *(f"n = {n:,}" for n in rounds)],
@@ -254,9 +261,9 @@ def _stones(records: Records) -> Section:
     return Section(
         "The stone game",
         [
-            "Players take 1 or 2 of 20 stones in turn, and whoever takes the last wins. move_number "
-            "learns what to take on each of its turns, and stones_left what to take from each pile. "
-            "The report prints no figures, so only its findings can be checked.",
+            "Players take 1 or 2 of 20 stones in turn, and whoever takes the last wins. "
+            "move_number learns what to take on each of its turns, and stones_left what to take "
+            "from each pile. The report prints no figures, so only its findings can be checked.",
             figures.stone_figure(records["stone_win_rates"]),
             Table(
                 "Percent won in the 100 games up to each count",

@@ -35,7 +35,7 @@ def drawing() -> Iterator[None]:
 
 def panels(
     width: float, height: float, rows: int = 1, columns: int = 1, **options: Any
-) -> tuple[Figure, list[Any]]:
+) -> tuple[Any, list[Any]]:
     figure = Figure(figsize=(width, height), layout="constrained")
     return figure, list(figure.subplots(rows, columns, squeeze=False, **options).flat)
 

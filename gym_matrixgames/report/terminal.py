@@ -1,6 +1,7 @@
 """Tables in the terminal."""
 
 import re
+from typing import Any
 
 from rich import box
 from rich.cells import cell_len
@@ -42,6 +43,10 @@ def print_table(console: Console, table: Table) -> None:
         min(max(map(cell_len, ["", *name.split(), *(row[i] for row in texts)])), WIDEST_NAME) + 2
         for i, name in enumerate(table.header)
     ]
+    roomy = [
+        max(width, cell_len(name) + 2) for width, name in zip(widths, table.header, strict=True)
+    ]
+    widths = roomy if sum(roomy) <= console.width else widths
     parts: list[list[int]] = [[0]]
     for column in range(1, len(widths)):
         if len(parts[-1]) > 1 and sum(widths[i] for i in [*parts[-1], column]) > console.width:
@@ -54,10 +59,10 @@ def print_table(console: Console, table: Table) -> None:
             box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
         )
         for i in part:
-            side = "right" if table.is_numeric(i) else "left"
+            side: Any = "right" if table.is_numeric(i) else "left"
             shown.add_column(
                 Text(printable(table.header[i])), justify=side, overflow="fold", width=widths[i] - 2
-            )  # type: ignore[arg-type]
+            )
         for index, (row, text) in enumerate(zip(rows, texts, strict=True)):
             cells = (Text(text[i], style="bold" if row[i].marked else "") for i in part)
             shown.add_row(*cells, style="italic" if index >= len(table.rows) else None)

@@ -62,7 +62,7 @@ def _load(path: Path) -> tuple[Any, Setting]:
 
 
 def load_policy(path: str | os.PathLike[str], deterministic: bool = False) -> Player | StonePlayer:
-    """A policy saved by save_policy or the benchmark. The file is a pickle: load only trusted ones."""
+    """A policy saved by save_policy or the benchmark. It is a pickle: load only what you trust."""
     model, setting = _load(Path(path))
     from .brains import NetworkBrain
 

@@ -65,7 +65,7 @@ class _Ledger(VecEnvWrapper):
         observations, _, ended, infos = self.venv.step_wait()
         rewards = self.native.exact_rewards
         self.steps += self.num_envs
-        self.episodes += np.count_nonzero(ended)
+        self.episodes += int(np.count_nonzero(ended))
         self.after_step(rewards)
         return observations, ((rewards - self.centre) * self.scale).astype(np.float32), ended, infos
 

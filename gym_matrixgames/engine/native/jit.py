@@ -86,7 +86,7 @@ def kernel(loop: Callable[..., Any]) -> Any:
 def c_function(function: Callable[..., None], cache: Cache) -> Any:
     """Compile a function that `abi.jump` can call at its `address`."""
     signature = (numba.types.int64,) * abi.ENTRY_ARGUMENTS, numba.types.void
-    compiled = ccallback.CFunc(function, signature, locals={}, options={"forceinline": True})
+    compiled: Any = ccallback.CFunc(function, signature, locals={}, options={"forceinline": True})
     compiled._cache = cache
     compiled.compile()
     return compiled

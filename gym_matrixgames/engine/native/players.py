@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..lanes import own_methods, players_in
+from ..inspecting import own_methods, players_in
 from . import abi
 from .entries import Blueprint, entry_for
 from .games import PackedGame

@@ -61,7 +61,7 @@ _RANGES = {
 def make_experiment(given: dict[str, Any]) -> Experiment:
     """Check settings from flags or a file, and fill in the rest from their preset."""
     preset = checks.one_of("preset", given.get("preset", "default"), PRESETS)
-    settings = PRESETS[preset] | {"preset": preset}
+    settings: dict[str, Any] = PRESETS[preset] | {"preset": preset}
     for name, value in given.items():
         checks.one_of("setting", name, (field.name for field in dataclasses.fields(Experiment)))
         if name in _LISTS:

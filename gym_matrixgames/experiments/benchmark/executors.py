@@ -7,7 +7,7 @@ import signal
 import threading
 from collections.abc import Generator
 from multiprocessing.connection import Connection, wait
-from typing import Any
+from typing import Any, cast
 
 from gym_matrixgames.games.extras import require
 
@@ -43,7 +43,7 @@ def run_in_processes(jobs: list[Job], count: int) -> Outcomes:
                 busy[pipe] = waiting.pop()
                 pipe.send(busy[pipe])
             for ready in wait(list(busy), timeout=0.5):
-                pipe = ready
+                pipe = cast(Any, ready)
                 try:
                     outcome = pipe.recv()
                     idle.append(pipe)

@@ -52,17 +52,27 @@ MODERN = {
     ),
     "stones": ("q_learning",),
 }
+_EVERYWHERE = (
+    "mb2(window=3)",
+    "mb3(window=3)",
+    "optimistic_hedge(rate=5)",
+    "exp3(rate=10)",
+    "reward_penalty(step=0.9)",
+    "roth_erev(forgetting=0.02)",
+)
+_FAMILIAR = (*_EVERYWHERE, "hedge(rate=3)", "wolf_phc(step=0.25)", "ngram(order=1)")
+_BOLD_STEPS = ("move_number(step=0.4)", "stones_left(step=0.4)", "q_learning(step=0.9)")
 CHOSEN: dict[tuple[str, str], tuple[str, ...]] = {
-    ("matrix", "online"): ("mb2(window=3)", "mb3(window=3)"),
-    ("matrix", "specialist"): ("mb1(c=4)", "mb2(window=3)", "mb3(window=3)", "q_table(depth=3)"),
-    ("matrix", "generalist"): ("mb2(window=3)", "mb3(window=3)", "q_table(depth=3)"),
-    ("stones", "online"): ("move_number(step=0.4)", "stones_left(step=0.4)"),
-    ("stones", "specialist"): (
-        "move_number(step=0.4)",
-        "stones_left(step=0.4)",
-        "q_table(depth=0)",
+    ("matrix", "online"): (*_FAMILIAR, "reward_inaction(step=0.2)"),
+    ("matrix", "specialist"): (*_FAMILIAR, "mb1(c=4)", "q_table(depth=3)"),
+    ("matrix", "generalist"): (
+        *_EVERYWHERE,
+        "smooth_fictitious_play(temperature=0.06)",
+        "q_table(depth=3)",
     ),
-    ("stones", "generalist"): ("stones_left(step=0.4)", "q_table(depth=0)"),
+    ("stones", "online"): _BOLD_STEPS,
+    ("stones", "specialist"): (*_BOLD_STEPS, "q_table(depth=0)"),
+    ("stones", "generalist"): ("stones_left(step=0.4)", "q_table(depth=0)", "q_learning(step=0.9)"),
 }
 """What `scripts/tune.py` picked, where that is not an agent's default."""
 

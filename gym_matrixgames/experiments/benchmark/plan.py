@@ -109,8 +109,8 @@ class _Planner:
         for entrant in (self.enter(spec) for group in groups for spec in group):
             if not any(entrant.kind in ("", arena.kind) for arena in arenas):
                 raise ValueError(
-                    f"{entrant.spec} plays {'the stone game' if entrant.kind == 'stones' else 'matrix games'}, "
-                    "but no such game is left with both agents and opponents. Add one, or drop it."
+                    f"{entrant.spec} is a {entrant.kind} player, "
+                    "but no such game has both agents and opponents here. Add some, or drop it."
                 )
         return arenas
 
@@ -155,7 +155,9 @@ class _Planner:
             settings = agent.settings(kind, protocol)
             self.check_learner(agent, settings, arena, opponents[0])
             learns = bool(agent.algorithm) or (kind == "stones" and not agent.player().stationary)
-            parts = [(population if learns else (), opponents, ())]
+            parts: list[tuple[tuple[Entrant, ...], ...]] = [
+                (population if learns else (), opponents, ())
+            ]
             if learns and protocol == "specialist":
                 others = opponents if kind == "matrix" else ()
                 parts = [((o,), (o,), tuple(x for x in others if x is not o)) for o in opponents]

@@ -88,7 +88,7 @@ def _train(job: Job) -> Trained:
     seed, began = job.seed_for("train", names), time.process_time()
     if not job.agent.algorithm:
         trainee = Trainee(job.agent.player(), [mark(n + 1) for n in range(CHECKPOINTS)])
-        options = job.arena.rules() | {"games": games, "runs": 1, "seed": seed}
+        options: dict[str, Any] = job.arena.rules() | {"games": games, "runs": 1, "seed": seed}
         (trainee,) = simulate_stones(trainee, opponent, **options, keep_players=True).players
         trained.steps, trained.games = trainee.steps, trainee.games
         for done, copy in trainee.copies.items():

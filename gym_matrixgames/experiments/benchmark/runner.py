@@ -21,7 +21,7 @@ def run_plan(
     progress: Progress = lambda done, total: None,
     then: Callable[[], None] = lambda: None,
 ) -> list[tuple[Job, str]]:
-    """Return the jobs that failed, with their errors. `then` runs while the folder is still held."""
+    """Return the jobs that failed, with their errors. `then` runs before the folder is freed."""
     earlier = None if reuse is None else Store(reuse)
     if earlier is not None:
         earlier.check_versions()

@@ -39,8 +39,10 @@ def measure(
     if arena.kind == "stones":
         # Games go side by side, for the networks' batches, unless somebody would learn across them.
         apart = opponent.stationary and not tournament
-        shape = {"runs": count, "games": 1} if apart else {"runs": 1, "games": count}
-        played = simulate_stones(player, opponent, **arena.rules() | shape, seed=seed)
+        shape: dict[str, Any] = (
+            {"runs": count, "games": 1} if apart else {"runs": 1, "games": count}
+        )
+        played = simulate_stones(player, opponent, **arena.rules(), **shape, seed=seed)
         return {"win_rate": float(played.wins.mean())}
     run = simulate(player, opponent, **arena.rules(), matches=count, seed=seed, exact=True)
     metrics = matrix_metrics(arena, [run])

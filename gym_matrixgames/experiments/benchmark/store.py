@@ -46,7 +46,8 @@ class Store:
         path = self.folder / MANIFEST
         if not path.is_file():
             raise ValueError(
-                f"{self.folder} has no {MANIFEST}. Name the --out folder of a benchmark or tournament."
+                f"{self.folder} has no {MANIFEST}. Name the --out folder of a benchmark or "
+                "tournament."
             )
         return parse_versioned(path.read_bytes(), path, RESULTS_FORMAT, VERSION)
 
@@ -68,7 +69,9 @@ class Store:
 
     def outcome(self, name: str) -> Outcome | None:
         result, policy = self.result(name), self._policy_path(name)
-        return result and Outcome(result, policy.read_bytes() if policy.is_file() else b"") or None
+        if result is None:
+            return None
+        return Outcome(result, policy.read_bytes() if policy.is_file() else b"")
 
     def _job_path(self, name: str) -> Path:
         return self.folder / "jobs" / f"{name}.json"

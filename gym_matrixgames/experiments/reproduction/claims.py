@@ -96,7 +96,8 @@ def _papers_claims(runs: Runs, reading: str) -> Iterator[Claim]:
         "Chaves (a)",
         "In self-play MB2 and MB3 converge to the minimax solution, and MB1 does not.",
         f"The widest gap between the two bounds in the last 100 of {LONG_RUN:,} plays is below "
-        f"{CONVERGED_GAP}, but above it for MB1. The interval is the range over the three openings.",
+        f"{CONVERGED_GAP}, but above it for MB1. The interval is the range over the three "
+        "openings.",
         reading,
         list(_convergence(reading)),
     )
@@ -177,7 +178,8 @@ def _reports_claims(runs: Runs, reading: str) -> Iterator[Claim]:
     yield Claim(
         "Stones 3",
         "Rewarding moves by the stones left improves against a random opponent, to over 50%.",
-        f"Its progress, and its last 100 games' leads over 0.5 and move_number, are above {WIN_MARGIN}.",
+        "Its progress, and its last 100 games' leads over 0.5 and move_number, are above "
+        f"{WIN_MARGIN}.",
         reading,
         _parts(better, _above(WIN_MARGIN)),
     )

@@ -124,7 +124,7 @@ def decimal_mark(cells: Iterable[Cell], separator: str) -> tuple[str, Cell | Non
 
 
 def _are_decimals(texts: list[str], separator: str) -> bool:
-    """Whether cells that all look like `3,5` show signs of being decimals and none of being pairs."""
+    """Whether cells that all look like `3,5` show signs of being decimals, and not pairs."""
     wholes, parts = zip(*(text.partition(COMMA)[::2] for text in texts), strict=True)
     if any(re.fullmatch(r"0\d+", part) for part in parts) or "-0" in wholes:
         return True

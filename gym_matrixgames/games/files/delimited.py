@@ -27,7 +27,7 @@ def split_rows(text: str) -> tuple[str, list[Row]]:
 
 
 def _is_comment(line: str) -> bool:
-    return bool(re.match(r"\s*(#(?![\w/]*[!?]|N/A|#*\s*[,;\t]|\d)|//)", line))
+    return bool(re.match(r"\s*(#(?![\w/]*[!?]|N/A|#*\s*[,;\t]|\d)|//|```)", line))
 
 
 def _fit(sample: str, separator: str) -> tuple[int, int, int]:

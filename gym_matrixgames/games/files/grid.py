@@ -8,7 +8,7 @@ from .cells import Cell, Payoff, decimal_mark, is_payoff, looks_like_label, payo
 from .delimited import SPACES, Row
 
 _CORNER = re.compile(
-    r".*[\\/].*|rows?|id|index|#|moves?|actions?|strateg(y|ies)|players?( ?\w)?|unnamed.*",
+    r".*[\\/].*|rows?|id|index|#|moves?|actions?|strateg(y|ies)|players?|unnamed.*",
     re.IGNORECASE,
 )
 _NOTE = re.compile(r"\*|(notes?|sources?)\b", re.IGNORECASE)
@@ -103,27 +103,21 @@ class _Grid:
         named = all(map(looks_like_label, side))
         alike = rest == side or (_counts_up(rest) and _counts_up(side))
         if corner == "":
-            is_header = all(cell != "" for cell in rest) and (
-                named or alike or any(map(looks_like_label, rest))
-            )
+            is_header = "" not in rest and (named or alike or any(map(looks_like_label, rest)))
         else:
-            is_header = looks_like_label(corner) and (
-                bool(_CORNER.fullmatch(str(corner)))
-                and not (named and re.fullmatch(r".* \w", str(corner)))
-                or (alike and not named)
-            )
+            is_header = looks_like_label(corner) and (alike or "\\" in str(corner))
+
         if is_header:
             self.above, self.body = [*self.above, self.body[0]], self.body[1:]
-        elif (
-            not self.above
-            and len(side) == len(cells) > 2
-            and _text(corner) == "0"
-            and _counts_up(cells)
-        ):
-            raise self.error(
-                line,
-                "this could be payoffs or column numbers. Delete it, or put a row of names above the payoffs.",
-            )
+        elif not self.above or len(_filled(self.above[-1][1])) < len(rest):
+            # What pandas writes without an index, or a corner such as Row/Column.
+            unindexed = len(side) == len(cells) > 2 and _text(corner) == "0" and _counts_up(cells)
+            if unindexed or (named and "/" in str(corner) and len(side) == len(rest)):
+                raise self.error(
+                    line,
+                    "this could be payoffs or column numbers. Delete it, or put a row of names "
+                    "above the payoffs.",
+                )
 
     def _take_row_labels(self) -> list[str] | None:
         # A column further left may name the player, in one merged cell.
@@ -161,16 +155,16 @@ class _Grid:
             )
         if len(names) != len(self.used):
             return False
-        if _CORNER.fullmatch(_text(corner)) and (
-            _counts_up(side) or names[1:] == side or re.search(r"[\\/]", _text(corner))
-        ):
+        square = len(side) == len(self.used) - 1
+        if _CORNER.fullmatch(_text(corner)) and (_counts_up(side) or square):
             return True
-        if _counts_up(side) and len(side) == len(self.used) - 1 > 1:
-            if names[1:] == side:
-                return True
+        if names[1:] == side:
+            return True
+        if _counts_up(side) and square and len(side) > 1:
             raise self.error(
                 line,
-                f"the column {corner!r} could be payoffs or row numbers. Clear that heading if it numbers the rows; otherwise add a column of names.",
+                f"the column {corner!r} could be payoffs or row numbers. Clear that heading if it "
+                "numbers the rows; otherwise add a column of names.",
             )
         return False
 
@@ -198,7 +192,8 @@ class _Grid:
         if len(_filled(header[self.used[0] :])) > len(placed):
             raise self.error(
                 line,
-                f"there are more headings than the {len(placed)} columns of payoffs. Fill in the missing column, or delete its heading.",
+                f"there are more headings than the {len(placed)} columns of payoffs. Fill in the "
+                "missing column, or delete its heading.",
             )
         return list(map(_text, placed))
 
@@ -212,7 +207,8 @@ class _Grid:
             ):
                 raise self.error(
                     lines[-1][0],
-                    f"{names[-1]!r} looks like a summary, not a move. Delete it, or rename the move.",
+                    f"{names[-1]!r} looks like a summary, not a move. Delete it, or rename the "
+                    "move.",
                 )
         if self.below and self.below[0][0] == self.body[-1][0] + 1:
             line, cells = self.below[0]
@@ -226,7 +222,8 @@ class _Grid:
             ):
                 raise self.error(
                     line,
-                    f"{first!r} has no payoffs. Add them; or, if it is a note, leave an empty {self.unit} above it.",
+                    f"{first!r} has no payoffs. Add them; or, if it is a note, leave an empty "
+                    f"{self.unit} above it.",
                 )
 
     def _payoffs(self) -> list[list[Payoff]]:
@@ -245,7 +242,8 @@ class _Grid:
                 other = self.body[lengths.index(usual)][0]
                 raise self.error(
                     line,
-                    f"it has {length} payoffs, but {self.unit} {other} has {usual}. Give every row as many.{hint}",
+                    f"it has {length} payoffs, but {self.unit} {other} has {usual}. Give every "
+                    f"row as many.{hint}",
                 )
         mark, unclear = decimal_mark((cell for row in table for cell in row), self.separator)
         found = [[payoff(cell, mark) or () for cell in row] for row in table]

@@ -1,0 +1,23 @@
+"""What a player is made of."""
+
+from gym_matrixgames_agents.player import BasePlayer, Player, StonePlayer
+
+
+def players_in(value: object) -> list[BasePlayer]:
+    """The players that a wrapper keeps in one attribute, alone or as a list."""
+    if isinstance(value, BasePlayer):
+        return [value]
+    if isinstance(value, list | tuple) and all(isinstance(p, BasePlayer) for p in value):
+        return list(value)
+    return []
+
+
+def own_methods(player: BasePlayer) -> list[str]:
+    """The methods that a player really has, beyond the empty ones that it inherits."""
+    base = StonePlayer if isinstance(player, StonePlayer) else Player
+    return [
+        name
+        for name in ("redraw", "observe", "plan", "finish")
+        if hasattr(base, name)
+        and (getattr(type(player), name) is not getattr(base, name) or name in vars(player))
+    ]

@@ -1,0 +1,324 @@
+import errno
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import read_csv
+
+import gym_matrixgames as mg
+from gym_matrixgames.experiments.benchmark.store import Store
+
+SMALL = [
+    "--seeds",
+    2,
+    "--matches",
+    6,
+    "--rounds",
+    20,
+    "--online-matches",
+    1,
+    "--online-games",
+    6,
+    "--train-steps",
+    100,
+]
+QUICK = [
+    "benchmark",
+    *SMALL,
+    "--agent",
+    "mb2",
+    "--opponent",
+    "blocks",
+    "--protocol",
+    "specialist",
+    "--jobs",
+    1,
+]
+MINE = """
+import os, pathlib, time
+import gym_matrixgames as mg
+
+class Mine(mg.Player):
+    def observe(self, game, mine, theirs):
+        self.strategy = [float(i == theirs) for i in range(3)]
+        gate = os.environ.get("GATE")
+        while gate and not pathlib.Path(gate).exists():
+            pathlib.Path(f"{gate}.{os.getpid()}").touch()
+            time.sleep(0.05)
+
+class Raises(mg.Player):
+    def observe(self, game, mine, theirs):
+        raise KeyError("oops")
+
+class Dies(mg.Player):
+    def observe(self, game, mine, theirs):
+        os._exit(1)
+"""
+
+
+def wait_for(condition):
+    for _ in range(4000):
+        if found := condition():
+            return found
+        time.sleep(0.05)
+    pytest.fail("It never happened.")
+
+
+def test_all_three_protocols_with_real_networks(cli):
+    agents = (
+        "ppo(n_steps=2, batch_size=2, n_epochs=1)",
+        "dqn(preset='defaults')",
+        "q_table",
+        "minimax",
+        "stones_left",
+    )
+    flags = [word for agent in agents for word in ("--agent", agent)]
+    ran = cli(
+        "benchmark",
+        *SMALL,
+        *flags,
+        "--opponent",
+        "minimax",
+        "--opponent",
+        "blocks",
+        "--opponent",
+        "perfect",
+        "--jobs",
+        1,
+        "--out",
+        "out",
+    )
+    assert ran.status == 0, ran.err
+    assert all(
+        f"{game}, {protocol}" in ran.out
+        for game in ("chaves", "stones")
+        for protocol in ("online", "specialist", "generalist")
+    )
+    rows = read_csv("out/results.csv")
+
+    def values(column, **wanted):
+        return {row[column] for row in rows if wanted.items() <= row.items()}
+
+    # Against the minimax mix everyone earns the value: also a network that is still learning.
+    assert np.allclose(
+        [float(s) for s in values("score", opponent="minimax", metric="payoff")], 83 / 36
+    )
+    assert np.allclose(
+        [float(s) for s in values("score", agent="minimax", metric="exploitability")], 0
+    )
+    for agent in agents[:3]:
+        assert values("training_steps", game="chaves", protocol="specialist", agent=agent) == {
+            "128"
+        }
+    assert values("training_steps", protocol="online") == {"0"}
+    assert values("mode", agent=agents[1], protocol="generalist") == {"sampled", "argmax"}
+    assert values("knows_payoffs", game="chaves") == {"yes", "no", "value and range"}
+    # Payoff plus regret is the best reply's payoff, which checks the strategies of online networks.
+    on_blocks = [
+        row for row in rows if row["opponent"] == "blocks" and row["metric"] in ("payoff", "regret")
+    ]
+    assert np.allclose(
+        np.reshape([float(row["score"]) for row in on_blocks], (-1, 2)).sum(axis=1),
+        (8 * 6 + 12 * 5) / 20,
+    )
+
+    kept = next(Path("out/policies").glob("chaves-generalist-ppo*"))
+    assert zipfile.is_zipfile(kept) and mg.simulate(
+        f"policy({str(kept)!r})", "mb1", rounds=3, matches=1
+    )
+    assert json.loads(Path("out/manifest.json").read_text())["versions"]["torch"]
+
+
+def test_a_killed_run_resumes_to_the_same_bytes(cli, tmp_path):
+    Path("mine.py").write_text(MINE)
+    command = [
+        "benchmark",
+        *SMALL,
+        "--agent",
+        "a2c",
+        "--agent",
+        "mb2",
+        "--agent",
+        "mine.py:Mine",
+        "--opponent",
+        "random_mix",
+        "--protocol",
+        "specialist",
+    ]
+    assert cli(*command, "--jobs", 1, "--out", "whole").status == 0
+    arguments = [
+        sys.executable,
+        "-m",
+        "gym_matrixgames",
+        *map(str, command),
+        "--jobs",
+        "2",
+        "--out",
+        "broken",
+    ]
+    with subprocess.Popen(arguments, env=os.environ | {"GATE": str(tmp_path / "gate")}) as run:
+        try:
+            wait_for(
+                lambda: (
+                    list(tmp_path.glob("gate.*")) and list(tmp_path.glob("broken/jobs/*a2c*.json"))
+                )
+            )
+            assert "Another run" in cli(*command, "--out", "broken").err
+        finally:
+            run.kill()
+    assert "incomplete" in cli("report", "broken").out
+    assert cli(*command, "--jobs", 1, "--out", "broken").status == 0
+    assert Path("broken/results.csv").read_bytes() == Path("whole/results.csv").read_bytes()
+
+
+def test_failing_agents_lose_only_their_own_rows(cli):
+    Path("mine.py").write_text(MINE)
+    ran = cli(
+        *QUICK,
+        "--agent",
+        "mine.py:Raises",
+        "--agent",
+        "mine.py:Dies",
+        "--jobs",
+        2,
+        "--seeds",
+        1,
+        "--out",
+        "out",
+    )
+    assert (
+        ran.status == 1
+        and "KeyError: 'oops'" in ran.err
+        and "process died" in ran.err
+        and "Traceback" not in ran.err
+    )
+    assert {row["agent"] for row in read_csv("out/results.csv")} == {"mb2"}
+
+
+def test_another_experiments_folder_is_refused_but_can_be_reused(cli, monkeypatch):
+    Path("mine.py").write_text(MINE)
+    command = [*QUICK, "--agent", "mine.py:Mine"]
+    assert cli(*command, "--out", "out").status == 0
+    before = {path: path.read_bytes() for path in Path("out").rglob("*.*")}
+    assert "seeds was 2" in cli(*command, "--seeds", 3, "--out", "out").err
+    Path("mine.py").write_text(MINE.replace("i == theirs", "i == mine"))
+    assert "another experiment" in cli(*command, "--out", "out").err
+    assert "other files" in cli(*command, "--out", ".").err
+    assert before == {path: path.read_bytes() for path in Path("out").rglob("*.*")}
+
+    monkeypatch.setattr("gym_matrixgames.experiments.benchmark.executors.run_job", None)
+    assert cli(*QUICK, "--reuse", "out", "--out", "less").status == 0
+
+
+def test_a_full_disk_loses_nothing(cli, monkeypatch):
+    def fsync(descriptor):
+        if list(Path("out").glob("jobs/*.json")):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patched:
+        patched.setattr(os, "fsync", fsync)
+        ran = cli(*QUICK, "--out", "out")
+    assert ran.status == 2 and "No space" in ran.err and "resumes" in ran.err
+    (finished,) = Path("out/jobs").iterdir()
+    assert Store(Path("out")).result(finished.stem)["agent"] == "mb2"
+    assert cli(*QUICK, "--out", "out").status == 0 and len(read_csv("out/results.csv")) == 8
+
+
+def test_a_toml_file_is_the_same_as_flags(cli):
+    Path("run.toml").write_text(
+        'agent = ["mb2"]\nopponent = "blocks"\nprotocol = ["specialist"]\nseeds = 9\njobs = 1\nout = "a"\n'
+    )
+    assert cli("benchmark", "run.toml", *SMALL).status == cli(*QUICK, "--out", "b").status == 0
+    assert Path("a/results.csv").read_bytes() == Path("b/results.csv").read_bytes()
+
+
+def test_a_tournament_counts_both_seats(cli):
+    ran = cli(
+        "tournament",
+        "sequence([0])",
+        "sequence([1])",
+        "minimax",
+        "--seeds",
+        2,
+        "--matches",
+        2,
+        "--jobs",
+        1,
+        "--out",
+        "out",
+    )
+    assert ran.status == 0
+    # Row 1 earns 6, 1 and the value; column 1 pays 2, 1 and the value.
+    line = next(line for line in ran.out.splitlines() if line.startswith("sequence([1])"))
+    assert [f"{x:.3f}" for x in (2 / 3, (7 - 83 / 18) / 3, (83 / 18 - 3) / 3)] == line.replace(
+        "*", ""
+    ).split()[1::3]
+    assert (
+        cli(
+            "tournament", "perfect", "take(1)", "--seeds", 2, "--matches", 5, "--jobs", 1
+        ).out.count("perfect leads")
+        == 1
+    )
+
+
+def test_dask_needs_no_shared_disk_and_survives_a_lost_worker(cli, tmp_path):
+    import psutil
+
+    Path("mine.py").write_text(MINE)
+    command = [*QUICK, "--agent", "mine.py:Mine", "--agent", "a2c", "--seeds", 3]
+    assert cli(*command, "--out", "local").status == 0
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    (other := tmp_path / "client").mkdir()
+    shutil.move("mine.py", other)
+    gate, processes = tmp_path / "gate", []
+
+    def start(*arguments, **options):
+        processes.append(
+            subprocess.Popen(
+                [sys.executable, "-m", *map(str, arguments)], **{"cwd": elsewhere} | options
+            )
+        )
+        return processes[-1]
+
+    try:
+        loopback = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+        start(
+            "distributed.cli.dask_scheduler",
+            *loopback,
+            "--port",
+            0,
+            "--scheduler-file",
+            "scheduler.json",
+        )
+        address = json.loads(
+            wait_for(lambda: "".join(p.read_text() for p in elsewhere.glob("scheduler.json")))
+        )["address"]
+        for _ in range(2):
+            start(
+                "distributed.cli.dask_worker",
+                address,
+                *loopback,
+                "--nthreads",
+                2,
+                "--no-nanny",
+                env=os.environ | {"GATE": str(gate)},
+            )
+        run = start("gym_matrixgames", *command, "--dask", address, "--out", "cluster", cwd=other)
+        psutil.Process(int(wait_for(lambda: list(tmp_path.glob("gate.*")))[0].suffix[1:])).kill()
+        gate.touch()
+        assert run.wait(250) == 0
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+    assert (other / "cluster/results.csv").read_bytes() == Path("local/results.csv").read_bytes()
+    assert len(list(other.glob("cluster/policies/*.zip"))) == 3 and not list(
+        elsewhere.rglob("*.zip")
+    )

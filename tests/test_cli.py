@@ -1,0 +1,170 @@
+import io
+import json
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import read_csv
+
+import gym_matrixgames as mg
+from gym_matrixgames.engine.registry import BUILT_IN
+from gym_matrixgames.games.catalogue import CATALOGUE
+
+
+def test_solve(cli):
+    assert all(part in cli("solve", "chaves").out for part in ("83/36", "23/36", "17/36"))
+    Path("game.csv").write_text(';[red]L;R\nU;"(3, 3)";"(0, 5)"\nD;"(5, 0)";"(1, 1)"')
+    assert all(
+        part in cli("solve", "game.csv").out for part in ("[red]L", "(0, 5)", "security levels")
+    )
+    found = json.loads(cli("solve", "game.csv", "--json").out)
+    assert (found["value"], found["opponent_maximin"], found["row_labels"]) == (
+        1,
+        [0, 1],
+        ["U", "D"],
+    )
+    assert "0, 4, 8" in cli("solve", "stones(9, [1, 2, 3])").out
+
+
+def test_list_names_everything(cli):
+    listed = cli("list").out
+    assert (
+        all(f"  {name}" in listed for name in (*BUILT_IN, *CATALOGUE)) and "aitken=False" in listed
+    )
+    assert (
+        listed.index("ngram")
+        < listed.index("Stone players")
+        < listed.index("q_learning")
+        < listed.index("replay")
+    )
+
+
+def test_match(cli):
+    line = cli("match", "sequence([1])", "mixed([0, .25, .75])", "--matches", 1).out.splitlines()[3]
+    assert line.split()[1:] == ["1.750", "2.306", "-0.556", "1.000", "1.306"]
+    assert "100.0 ± 0.0" in cli("match", "perfect", "random", "--matches", 3, "--rounds", 5).out
+
+
+def test_a_person_plays_and_the_moves_replay(cli, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("Paper\n\n7\nbanana\n r \n2\n"))
+    ran = cli("play", "mb2", "--game", "rps", "--seed", 0)
+    assert (
+        ran.status == 0
+        and ran.out.count("not a move") == 3
+        and "0.33" in ran.out.partition("learned")[2]
+    )
+    assert mg.make_player("replay('moves-1.csv')").moves == [1, 0, 2]
+    assert "already exists" in cli("play", "--out", "moves-1.csv").err
+
+    monkeypatch.setattr(sys, "stdin", io.StringIO("3\n1\n2\n1\nq\n"))
+    ran = cli("play", "stones_left", "--game", "stones(4)", "--seed", 0)
+    assert "You win" in ran.out and "0.45" in ran.out.partition("learned")[2]
+    takes = [int(row["take"]) for row in read_csv("moves-2.csv")]
+    assert mg.make_player("replay('moves-2.csv')").order == takes and takes[0] == 1
+    assert mg.simulate_stones("replay('moves-2.csv')", "take(1)", stones=4, games=1, runs=1).wins
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("match mb1 minimx", "Did you mean 'minimax'"),
+        ("match mb1 random", "stone game"),
+        ("match mb1 mb2 --rounds 0", "rounds"),
+        ("match bad.py:Bad mb1", "bad.py, line 4"),
+        ("match bad:Bad mb1", "ZeroDivisionError"),
+        ("match broken.py mb1", "SyntaxError"),
+        ("match bad.py:bad mb1", "Did you mean 'Bad'"),
+        ("solve stone", "Did you mean 'stones'"),
+        ("solve .", "Cannot read"),
+        ("report .", "manifest"),
+        ("tournament mb1", "two different"),
+        ("tournament mb1 ppo", "trained"),
+        ("benchmark --agent pp0", "Did you mean 'ppo'"),
+        ("benchmark --agent ppo(gama=1)", "Did you mean 'gamma'"),
+        ("benchmark --protocol genralist", "generalist"),
+        ("benchmark --seeds 0", "seeds"),
+        ("benchmark --jobs 0", "jobs"),
+        ("benchmark --game rps --agent perfect", "rps"),
+        ("benchmark --opponent mixed([1])", "3 moves"),
+        ("benchmark bad.py", "TOML"),
+        ("benchmark --agent mb1 --out bad.py", "is a file"),
+        ("benchmark --agent q_table --protocol online", "nothing to play"),
+        ("reproduce --out bad.py", "bad.py"),
+        ("roshambo perfect", "stone game"),
+    ],
+)
+def test_a_mistake_gets_one_message_before_any_work(cli, arguments, message):
+    Path("bad.py").write_text(
+        "import gym_matrixgames as mg\nclass Bad(mg.Player):\n    def reset(self, game, rng):\n  "
+        "      1 / 0\n"
+    )
+    Path("broken.py").write_text("class (")
+    ran = cli(*arguments.split())
+    assert (
+        ran.status == 2
+        and message in ran.err
+        and ran.err.count("\n") == 1
+        and not Path("results").exists()
+    )
+
+
+@pytest.mark.parametrize(
+    ("missing", "arguments", "extra"),
+    [
+        ("stable_baselines3", "benchmark", "sb3"),
+        ("pyspiel", "roshambo mb1", "roshambo"),
+        ("distributed", "benchmark --agent mb1 --dask tcp://127.0.0.1:1", "dask"),
+    ],
+)
+def test_a_missing_extra_says_what_to_install(cli, monkeypatch, missing, arguments, extra):
+    monkeypatch.setitem(sys.modules, missing, None)
+    assert f'pip install ".[{extra}]"' in cli(*arguments.split()).err
+    assert cli("list").status == 0
+
+
+def test_a_console_without_unicode(python):
+    shown = python(
+        "-m",
+        "gym_matrixgames",
+        "match",
+        "mb1",
+        "mb2",
+        "--matches",
+        2,
+        PYTHONIOENCODING="ascii",
+        LC_ALL="C",
+        PYTHONUTF8="0",
+    )
+    assert "+-" in shown and "?" not in shown
+
+
+BENCHMARK = "--seeds 1 --matches 2 --train-steps 32 --protocol specialist --jobs 1 --agent q_table --opponent"
+
+
+@pytest.mark.parametrize(
+    ("script", "arguments", "expected"),
+    [
+        ("maskable_stones", "--train-steps 256", "MaskablePPO wins"),
+        ("self_play", "--generations 2 --train-steps 64", "Generation 2 wins"),
+        ("train_baseline", "--agent a2c --train-steps 256", "a2c: "),
+        ("benchmark_matrix", f"{BENCHMARK} minimax", "2.306"),
+        ("benchmark_stones", f"{BENCHMARK} random", "percent of games won"),
+        ("reproduce", "--help", "claim by claim"),
+    ],
+)
+def test_scripts(script, arguments, expected, root, cli, capsys, monkeypatch):
+    monkeypatch.setattr(sys, "argv", [script, *arguments.split()])
+    try:
+        runpy.run_path(str(root / "scripts" / f"{script}.py"), run_name="__main__")
+    except SystemExit as stopped:
+        assert stopped.code == 0
+    assert expected in capsys.readouterr().out
+
+
+def test_the_speed_script_measures_every_row(python, root):
+    shown = python(root / "scripts" / "speed.py", "--quick")
+    assert all(
+        peer in shown
+        for peer in ("OpenSpiel", "CartPole", "Nashpy", "uncompiled", "Greenberg", "100×100")
+    )

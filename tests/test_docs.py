@@ -1,0 +1,42 @@
+"""The manual's examples, run page by page.
+
+Python and `sh` blocks run. Commands in `console` blocks are slow or interactive, and are only
+parsed. A block after `<!-- file: name -->` is saved under that name first.
+"""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+import typer
+
+from gym_matrixgames.cli import app
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_and_links(page, cli):
+    text, names = page.read_text(encoding="utf-8"), {"__name__": "__main__"}
+    for target in re.findall(r"\]\(([^)#:]+)[)#]", text):
+        assert (page.parent / target).exists()
+    for file, language, code in BLOCK.findall(text):
+        if file:
+            Path(file).write_text(code, encoding="utf-8")
+        if language == "python":
+            exec(compile(code, str(page), "exec"), names)
+        for line in re.findall(r"^matrixgames (.*)", code, re.MULTILINE):
+            name, *arguments = shlex.split(line, comments=True)
+            if language == "sh":
+                ran = cli(name, *arguments)
+                assert ran.status == 0, ran.err
+            else:
+                typer.main.get_command(app).commands[name].make_context(name, arguments)
+
+
+def test_the_manual_builds(python, tmp_path):
+    python("-m", "mkdocs", "build", "--strict", "-f", ROOT / "mkdocs.yml", "-d", tmp_path / "site")
+    assert len(list(tmp_path.glob("site/**/index.html"))) == len(PAGES) - 1

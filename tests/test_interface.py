@@ -1,0 +1,139 @@
+"""The promises to users. Run this file to record additions to the public interface."""
+
+import inspect
+import json
+import shutil
+from pathlib import Path
+
+import gymnasium as gym
+import pytest
+import typer
+from gymnasium.envs.registration import load_env_creator
+from helpers import FIXTURES, read_csv
+
+import gym_matrixgames as mg
+import gym_matrixgames_agents as agents
+from gym_matrixgames import pettingzoo, sb3
+from gym_matrixgames.cli import app
+from gym_matrixgames.engine.registry import BUILT_IN, factory_of
+from gym_matrixgames.experiments.benchmark.config import Experiment
+from gym_matrixgames.games.calls import options_of
+from gym_matrixgames.games.catalogue import CATALOGUE
+from gym_matrixgames.games.stones import StoneGame
+
+RECORD = FIXTURES / "interface.json"
+MODULES = mg, sb3, pettingzoo, agents
+
+
+def signature(function):
+    for place, option in enumerate(options_of(function)):
+        where = "keyword" if option.kind is option.KEYWORD_ONLY else f"#{place}"
+        yield f"{where} {option.replace(annotation=option.empty)}"
+
+
+def attributes(thing):
+    return [name for name in dir(thing) if not name.startswith("_")]
+
+
+def interface():
+    """Each public thing, with a list of facts about it that must stay true."""
+    callables = {
+        f"{module.__name__}.{name}": getattr(module, name)
+        for module in MODULES
+        for name in module.__all__
+    }
+    callables |= {f"player {name}": factory_of(name) for name in BUILT_IN}
+    callables |= {
+        f"game {name}": make for name, make in (CATALOGUE | {"stones": StoneGame}).items()
+    }
+    callables["benchmark settings"] = Experiment
+    for env_id in ("MatrixGame-v0", "StoneGame-v0"):
+        callables[env_id] = load_env_creator(gym.spec(env_id).entry_point)
+        callables[f"{env_id} vector"] = load_env_creator(gym.spec(env_id).vector_entry_point)
+    for cls in (mg.Player, mg.StonePlayer):
+        callables |= {
+            f"{cls.__name__}.{name}": method
+            for name, method in inspect.getmembers(cls, inspect.isfunction)
+        }
+    found = {
+        name: list(signature(thing))
+        for name, thing in callables.items()
+        if not getattr(thing, "_is_protocol", False)
+    }
+
+    everything = {"matches": 1, "rounds": 1, "record": True, "exact": True, "keep_players": True}
+    results = {
+        "Game": mg.load_game("rps"),
+        "Seat": agents.Seat,
+        "Stones": agents.Stones,
+        "Player": mg.Player,
+        "StonePlayer": mg.StonePlayer,
+        "simulate": mg.simulate("mb1", "mb1", **everything),
+        "simulate_stones": mg.simulate_stones(
+            "random", "random", games=1, runs=1, keep_players=True
+        ),
+        "self_play": mg.self_play("mb1"),
+        "check_player": mg.check_player("uniform"),
+    }
+    found |= {f"attributes of {name}": attributes(thing) for name, thing in results.items()}
+    for name, command in typer.main.get_command(app).commands.items():
+        found[f"matrixgames {name}"] = [
+            f"{option.opts[0]}={option.default}" for option in command.params
+        ]
+    return found
+
+
+def broken_promises(now):
+    recorded = json.loads(RECORD.read_text())
+    return [
+        (name, fact)
+        for name, facts in recorded.items()
+        for fact in facts
+        if fact not in now.get(name, ())
+    ] + [name for name in recorded if name not in now]
+
+
+def test_nothing_public_is_removed_changed_or_left_unrecorded():
+    now = interface()
+    assert not broken_promises(now)
+    assert now == json.loads(RECORD.read_text()), "Record additions: python tests/test_interface.py"
+
+
+def test_the_manual_lists_it(root):
+    page = (root / "docs" / "interface.md").read_text(encoding="utf-8")
+    names = [name for module in MODULES[:3] for name in module.__all__]
+    assert all(f"`{name}`" in page for name in (*names, *typer.main.get_command(app).commands))
+    page = (root / "docs" / "agents.md").read_text(encoding="utf-8")
+    assert all(f"`{name}" in page for name in BUILT_IN)
+
+
+# The fixtures below were saved by release 1.0.0. Never make them again: add new ones beside them.
+
+
+def test_a_released_results_folder_opens_whole(cli):
+    shutil.copytree(FIXTURES / "results", "out", ignore=shutil.ignore_patterns("*.csv"))
+    assert "incomplete" not in cli("report", "out").out
+    assert read_csv("out/results.csv") == read_csv(FIXTURES / "results" / "results.csv")
+
+
+def test_released_agents_moves_and_games_open():
+    learner = mg.load_player(FIXTURES / "learner.json", learn=False)
+    assert mg.simulate_stones(
+        learner, "perfect", games=50, runs=1, seed=0, compiled=False
+    ).wins.all()
+    assert mg.make_player(f"replay({str(FIXTURES / 'moves.csv')!r})").moves == [0, 2, 1, 1]
+    assert mg.load_game(FIXTURES / "game.json").as_data() == mg.load_game("chicken").as_data()
+    run = mg.simulate(
+        sb3.load_policy(FIXTURES / "policy.zip", deterministic=True),
+        "sequence([0])",
+        rounds=5,
+        matches=1,
+    )
+    assert run.mean_payoffs == pytest.approx([6])
+
+
+if __name__ == "__main__":
+    current = interface()
+    if Path(RECORD).exists() and (broken := broken_promises(current)):
+        raise SystemExit(f"These promises would be broken: {broken}")
+    RECORD.write_text(json.dumps(current, indent=1) + "\n")
