@@ -233,7 +233,8 @@ def test_a_full_disk_loses_nothing(cli, monkeypatch):
 
 def test_a_toml_file_is_the_same_as_flags(cli):
     Path("run.toml").write_text(
-        'agent = ["mb2"]\nopponent = "blocks"\nprotocol = ["specialist"]\nseeds = 9\njobs = 1\nout = "a"\n'
+        'agent = ["mb2"]\nopponent = "blocks"\nprotocol = ["specialist"]\n'
+        'seeds = 9\njobs = 1\nout = "a"\n'
     )
     assert cli("benchmark", "run.toml", *SMALL).status == cli(*QUICK, "--out", "b").status == 0
     assert Path("a/results.csv").read_bytes() == Path("b/results.csv").read_bytes()

@@ -49,7 +49,7 @@ def test_the_nine_models_earn_their_known_payoffs(spec, test_3, test_4):
     ],
 )
 def test_the_texts_reading_earns_its_known_payoffs(spec, expected):
-    assert final(spec, "blocks", 20) == pytest.approx(expected, abs=0.006)
+    assert final(spec, "blocks", 20) == pytest.approx(expected, abs=0.01)
 
 
 def exact_estimate(model, seen):

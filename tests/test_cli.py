@@ -139,7 +139,8 @@ def test_a_console_without_unicode(python):
     assert "+-" in shown and "?" not in shown
 
 
-BENCHMARK = "--seeds 1 --matches 2 --train-steps 32 --protocol specialist --jobs 1 --agent q_table --opponent"
+BENCHMARK = "--seeds 1 --matches 2 --train-steps 32 --protocol specialist --jobs 1"
+BENCHMARK += " --agent q_table --opponent"
 
 
 @pytest.mark.parametrize(

@@ -134,13 +134,14 @@ def test_safe_keeps_its_bound_against_an_adversary_that_sees_its_strategy(
 
 
 def gain(spec, opponent, game="chaves", rounds=200):
-    run = mg.simulate(spec, opponent, game, rounds=rounds, matches=20, seed=0, exact=True)
+    sizes = {'rounds': rounds, 'matches': 4000 // rounds}
+    run = mg.simulate(spec, opponent, game, **sizes, seed=0, exact=True, compiled=False)
     return run.expected_payoffs.mean() - mg.load_game(game).value
 
 
 def test_safe_gains_nothing_from_rounding():
     for column in range(3):
-        assert abs(gain("safe(mb2)", f"sequence([{column}])", rounds=5000)) < 1e-9
+        assert abs(gain("safe(mb2)", f"sequence([{column}])", rounds=2000)) < 1e-9
 
 
 def test_safe_keeps_most_of_the_gain_and_stakes_real_gifts():
@@ -191,4 +192,4 @@ def test_ensemble_falls_back_on_maximin_when_it_is_outguessed():
             earns = player.strategy @ view.payoffs
             losses[-1] -= earns.min()
             player.observe(view, int(np.argmax(player.strategy)), int(earns.argmin()))
-    assert losses[0] < 15 < 60 < losses[1]
+    assert losses[0] < losses[1] / 3

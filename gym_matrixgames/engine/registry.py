@@ -141,11 +141,12 @@ def _build(call: calls.Call) -> Player | StonePlayer:
 
 def _argument(given: Any, wants_player: bool) -> Any:
     if isinstance(given, calls.Call):
-        if not (wants_player or given.args or given.kwargs or ":" in given.name) and (
-            given.name not in _PLAYERS
-        ):
-            raise ValueError(f"{given.name} is not a player. If it is text, write {given.name!r}.")
-        return _build(given)
+        if wants_player or given.args or given.kwargs or not given.name.isidentifier():
+            return _build(given)
+        try:
+            return _build(given)
+        except ValueError:
+            raise ValueError(f"If {given.name} is text, write {given.name!r}.") from None
     if isinstance(given, str) and wants_player:
         return make_player(given)
     if isinstance(given, list | tuple):

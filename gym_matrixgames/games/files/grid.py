@@ -247,12 +247,13 @@ class _Grid:
                 )
         mark, unclear = decimal_mark((cell for row in table for cell in row), self.separator)
         found = [[payoff(cell, mark) or () for cell in row] for row in table]
-        size = next((len(cell) for row in found for cell in row if cell), 0)
+        sizes = [len(cell) for row in found for cell in row]
+        size = max((1, 2), key=sizes.count)
         for (line, _), row, parsed in sorted(
             zip(self.body, table, found, strict=True), key=lambda r: len(_filled(r[1])) <= usual
         ):
             for column, cell, value in zip(self.used, row, parsed, strict=True):
-                if cell == unclear or len(value) != size or not value:
+                if cell == unclear or (len(value) != size and (not value or 0 not in sizes)):
                     raise self.error(line, _complaint(cell, value, cell == unclear), column)
         return found
 
