@@ -222,7 +222,7 @@ def growth() -> None:
         f"matches {wider / base:.1f}."
     )
     print("\n| Game | MB2 against `random_mix` |\n|---|---|")
-    for size in (3, 10, 30, 100):
+    for size in (3, 10, 30, 100) if SCALE == 1 else (3,):
         count = sized(30_000 // size)
         (took,) = best_times(matches(count, 200, f"random({size})", "random_mix"), repeats=3)
         print(f"| {size}×{size} | {1e9 * took / (200 * count):,.0f} ns a round |")

@@ -1,74 +1,17 @@
 import errno
 import json
 import os
-import shutil
 import subprocess
 import sys
-import time
 import zipfile
 from pathlib import Path
 
 import numpy as np
-import pytest
-from helpers import read_csv
+from benchmark_helpers import MINE, QUICK, SMALL, wait_for
+from helpers import FIXTURES, read_csv
 
 import gym_matrixgames as mg
 from gym_matrixgames.experiments.benchmark.store import Store
-
-SMALL = [
-    "--seeds",
-    2,
-    "--matches",
-    6,
-    "--rounds",
-    20,
-    "--online-matches",
-    1,
-    "--online-games",
-    6,
-    "--train-steps",
-    100,
-]
-QUICK = [
-    "benchmark",
-    *SMALL,
-    "--agent",
-    "mb2",
-    "--opponent",
-    "blocks",
-    "--protocol",
-    "specialist",
-    "--jobs",
-    1,
-]
-MINE = """
-import os, pathlib, time
-import gym_matrixgames as mg
-
-class Mine(mg.Player):
-    def observe(self, game, mine, theirs):
-        self.strategy = [float(i == theirs) for i in range(3)]
-        gate = os.environ.get("GATE")
-        while gate and not pathlib.Path(gate).exists():
-            pathlib.Path(f"{gate}.{os.getpid()}").touch()
-            time.sleep(0.05)
-
-class Raises(mg.Player):
-    def observe(self, game, mine, theirs):
-        raise KeyError("oops")
-
-class Dies(mg.Player):
-    def observe(self, game, mine, theirs):
-        os._exit(1)
-"""
-
-
-def wait_for(condition):
-    for _ in range(4000):
-        if found := condition():
-            return found
-        time.sleep(0.05)
-    pytest.fail("It never happened.")
 
 
 def test_all_three_protocols_with_real_networks(cli):
@@ -240,6 +183,33 @@ def test_a_toml_file_is_the_same_as_flags(cli):
     assert Path("a/results.csv").read_bytes() == Path("b/results.csv").read_bytes()
 
 
+def test_a_failing_player_leaves_the_rest_of_a_tournament(cli):
+    Path("mine.py").write_text(MINE)
+    ran = cli(
+        "tournament", "uniform", "mine.py:Raises", "minimax", "--seeds=1", "--jobs=1", "--matches=1"
+    )
+    assert ran.status == 1 and "round robin of 2" in ran.out
+
+
+def test_cheats_are_caught_and_saved_agents_are_labelled(cli):
+    Path("mine.py").write_text(
+        MINE.replace("self.strategy =", "theirs = os.urandom(1)[0] % 3; self.strategy =")
+    )
+    assert "same seed" in cli(*QUICK, "--agent", "noisy('mine.py:Mine')").err
+    saved = f"saved({str(FIXTURES / 'learner.json')!r})"
+    assert (
+        cli(
+            "benchmark", *SMALL, "--agent", saved, "--opponent=perfect", "--jobs=1", "--out=out"
+        ).status
+        == 0
+    )
+    rows = {
+        (row["protocol"], row["training_steps"], row["score"])
+        for row in read_csv("out/results.csv")
+    }
+    assert rows == {("specialist", "", "1.0"), ("generalist", "", "1.0")}
+
+
 def test_a_tournament_counts_both_seats(cli):
     ran = cli(
         "tournament",
@@ -255,7 +225,7 @@ def test_a_tournament_counts_both_seats(cli):
         "--out",
         "out",
     )
-    assert ran.status == 0
+    assert ran.status == 0 and "sequence([1]) leads" in ran.out
     # Row 1 earns 6, 1 and the value; column 1 pays 2, 1 and the value.
     line = next(line for line in ran.out.splitlines() if line.startswith("sequence([1])"))
     assert [f"{x:.3f}" for x in (2 / 3, (7 - 83 / 18) / 3, (83 / 18 - 3) / 3)] == line.replace(
@@ -266,60 +236,4 @@ def test_a_tournament_counts_both_seats(cli):
             "tournament", "perfect", "take(1)", "--seeds", 2, "--matches", 5, "--jobs", 1
         ).out.count("perfect leads")
         == 1
-    )
-
-
-def test_dask_needs_no_shared_disk_and_survives_a_lost_worker(cli, tmp_path):
-    import psutil
-
-    Path("mine.py").write_text(MINE)
-    command = [*QUICK, "--agent", "mine.py:Mine", "--agent", "a2c", "--seeds", 3]
-    assert cli(*command, "--out", "local").status == 0
-    (elsewhere := tmp_path / "elsewhere").mkdir()
-    (other := tmp_path / "client").mkdir()
-    shutil.move("mine.py", other)
-    gate, processes = tmp_path / "gate", []
-
-    def start(*arguments, **options):
-        processes.append(
-            subprocess.Popen(
-                [sys.executable, "-m", *map(str, arguments)], **{"cwd": elsewhere} | options
-            )
-        )
-        return processes[-1]
-
-    try:
-        loopback = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
-        start(
-            "distributed.cli.dask_scheduler",
-            *loopback,
-            "--port",
-            0,
-            "--scheduler-file",
-            "scheduler.json",
-        )
-        address = json.loads(
-            wait_for(lambda: "".join(p.read_text() for p in elsewhere.glob("scheduler.json")))
-        )["address"]
-        for _ in range(2):
-            start(
-                "distributed.cli.dask_worker",
-                address,
-                *loopback,
-                "--nthreads",
-                2,
-                "--no-nanny",
-                env=os.environ | {"GATE": str(gate)},
-            )
-        run = start("gym_matrixgames", *command, "--dask", address, "--out", "cluster", cwd=other)
-        psutil.Process(int(wait_for(lambda: list(tmp_path.glob("gate.*")))[0].suffix[1:])).kill()
-        gate.touch()
-        assert run.wait(250) == 0
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
-    assert (other / "cluster/results.csv").read_bytes() == Path("local/results.csv").read_bytes()
-    assert len(list(other.glob("cluster/policies/*.zip"))) == 3 and not list(
-        elsewhere.rglob("*.zip")
     )

@@ -151,7 +151,7 @@ BENCHMARK += " --agent q_table --opponent"
         ("train_baseline", "--agent a2c --train-steps 256", "a2c: "),
         ("benchmark_matrix", f"{BENCHMARK} minimax", "2.306"),
         ("benchmark_stones", f"{BENCHMARK} random", "percent of games won"),
-        ("reproduce", "--help", "claim by claim"),
+        ("reproduce", "--help", "1974 paper"),
     ],
 )
 def test_scripts(script, arguments, expected, root, cli, capsys, monkeypatch):
@@ -167,5 +167,5 @@ def test_the_speed_script_measures_every_row(python, root):
     shown = python(root / "scripts" / "speed.py", "--quick")
     assert all(
         peer in shown
-        for peer in ("OpenSpiel", "CartPole", "Nashpy", "uncompiled", "Greenberg", "100×100")
+        for peer in ("OpenSpiel", "CartPole", "Nashpy", "uncompiled", "Greenberg", "3×3")
     )

@@ -134,7 +134,7 @@ def test_safe_keeps_its_bound_against_an_adversary_that_sees_its_strategy(
 
 
 def gain(spec, opponent, game="chaves", rounds=200):
-    sizes = {'rounds': rounds, 'matches': 4000 // rounds}
+    sizes = {"rounds": rounds, "matches": 4000 // rounds}
     run = mg.simulate(spec, opponent, game, **sizes, seed=0, exact=True, compiled=False)
     return run.expected_payoffs.mean() - mg.load_game(game).value
 

@@ -1,3 +1,4 @@
+import inspect
 import random
 
 import gymnasium as gym
@@ -166,6 +167,7 @@ def test_a_saved_policy_knows_its_game_and_observation(model, tmp_path):
         == sb3.load_model(path, gym.make(IDS[0], game="rps")).num_timesteps
         == 20
     )
+    assert sb3.load_model(path, gym.make(IDS[0], game="rps")).learn(10).num_timesteps == 10
     with pytest.raises(ValueError, match="trained in seat 0 of rps"):
         mg.simulate(spec, "mb1", "chaves")
     with pytest.raises(ValueError, match="observe="):
@@ -181,7 +183,25 @@ def test_a_saved_policy_knows_its_game_and_observation(model, tmp_path):
             sb3.load_policy(tmp_path / name)
 
 
+def test_a_small_budget_still_trains_or_is_refused():
+    from gym_matrixgames.sb3.presets import ALGORITHMS, algorithm_class, steps_to_first_update
+
+    assert sb3.train("ppo", train_steps=256, seed=0)._n_updates > 0
+    with pytest.raises(ValueError, match="2,048"):
+        sb3.train("ppo", train_steps=256, preset="defaults")
+    for name in ALGORITHMS:
+        defaults = inspect.signature(algorithm_class(name)).parameters
+        first = (
+            defaults["learning_starts"].default + 1
+            if name == "dqn"
+            else defaults["n_steps"].default
+        )
+        assert steps_to_first_update(name, {"n_envs": 1}) == first
+
+
 def test_bad_settings_are_named():
+    with pytest.raises(ValueError, match="hyperparameters="):
+        sb3.train(learning_rate=1)
     with pytest.raises(ValueError, match="Did you mean 'learning_rate'"):
         sb3.train(hyperparameters={"learnig_rate": 1})
     with pytest.raises(ValueError, match="batch_size"):

@@ -42,6 +42,14 @@ def test_equal_agents_are_rarely_told_apart_and_pairing_sees_small_gaps():
     assert all(pair.significant for pair in pairs(1) if pair.first == 0)
 
 
+@pytest.mark.parametrize(("rate", "games", "seeds"), [(0.998, 500, 4), (0.9, 200, 2)])
+def test_equal_win_rates_are_rarely_told_apart(rate, games, seeds):
+    tables = np.random.default_rng(0).binomial(games, rate, (60, 12, seeds)) / games
+    found = [all_pairs(dict(enumerate(table)), games=games) for table in tables]
+    assert np.mean([any(pair.significant for pair in pairs) for pairs in found]) <= 0.05
+    assert all_pairs({"a": [1.0] * 4, "b": [0.5] * 4}, games=500)[0].significant
+
+
 def test_the_bayes_ceiling_against_every_history():
     payoffs, rounds, total = np.array([[1, 2, 3], [6, 1, 2], [3, 5, 0]]), 5, Fraction(0)
     for history in (h for n in range(rounds) for h in itertools.product(range(3), repeat=n)):

@@ -216,6 +216,18 @@ def test_a_notebook_may_redefine_a_helper():
         )
 
 
+def test_an_edit_behind_a_module_is_compiled_again():
+    from numba.extending import register_jitable
+
+    cell = {"__name__": "__main__", "helpers": (helpers := type(sys)("helpers"))}
+    exec(SOURCE.format(shift=0).replace("== pick(", "== helpers.pick("), cell)
+    for move in (1, 2):
+        exec(f"def pick(theirs): return {move}", vars(helpers))
+        register_jitable(helpers.pick)
+        run = mg.simulate(cell["Shifter"](), "uniform", matches=1, record=True, compiled=True)
+        assert run.actions[0, -1] == move
+
+
 def test_the_cache_survives_races_edits_damage_and_no_disk(tmp_path, python, monkeypatch):
     cache = tmp_path / "cache"
     monkeypatch.setenv("MATRIXGAMES_CACHE", str(cache))

@@ -8,14 +8,19 @@ from rich.console import Console
 from gym_matrixgames.engine.move_log import MATRIX_COLUMNS, STONE_COLUMNS, MoveLog
 from gym_matrixgames.envs.matrix import MatrixGameEnv
 from gym_matrixgames.envs.scenes import SHOWN_STONES
-from gym_matrixgames.envs.settings import MatrixSetting
 from gym_matrixgames.envs.stones import StoneGameEnv
+from gym_matrixgames.games.matrix import GameSeat
+from gym_matrixgames.games.solver import Floats
 from gym_matrixgames.report.document import Cell, Table
 from gym_matrixgames.report.games import payoff_table
 from gym_matrixgames.report.terminal import make_console, print_table, printable
-from gym_matrixgames_agents import MoveNumber
+from gym_matrixgames_agents import MoveNumber, Player
 
 MATRIX_EVERY = 10
+SEATS = (
+    "You choose a row, and the agent a column.",
+    "You are the column player, so the table is turned to show your moves and payoffs as rows.",
+)
 
 
 def ask(console: Console, question: str, answers: dict[str, int], help_text: str) -> int | None:
@@ -42,80 +47,58 @@ def ask(console: Console, question: str, answers: dict[str, int], help_text: str
         console.print(printable(f"  That is not a move. {help_text}, or q to stop."))
 
 
-def play_matrix(env: MatrixGameEnv, seed: int | None, path: Path) -> None:
-    console, setting = make_console(), env._setting
-    assert isinstance(setting, MatrixSetting)
-    view, rounds = setting.game, setting.layout.rounds
-    # Where labels are themselves numbers, they win: they are what the table shows.
-    answers = {str(i): i for i in range(view.moves)}
-    answers = (
-        {}
-        if any(map(str.isdigit, view.labels)) and len(set(view.labels)) == view.moves
-        else answers
-    ) | {label.lower(): i for i, label in enumerate(view.labels) if view.labels.count(label) == 1}
-    table = payoff_table(
-        env.game,
-        setting.seat,
-        numbered=str(view.moves - 1) in answers and answers[str(view.moves - 1)] == view.moves - 1,
-    )
+def play_matrix(env: MatrixGameEnv, seat: int, seed: int | None, path: Path) -> None:
+    console, view, rounds = make_console(), env.game.seat(seat), env._layout.rounds
+    # Rows are numbered, unless their labels are numbers already and could be confused.
+    labels = [label.lower() for label in view.labels]
+    distinct = len(set(labels)) == view.moves
+    numbered = not (distinct and any(map(str.isdigit, labels)))
+    answers = {label: i for i, label in enumerate(labels) if distinct}
+    answers |= {str(i): i for i in range(view.moves) if numbered}
+    help_text = f"Type one of {', '.join(list(answers)[:12])}"
+
     counts, total = np.zeros(view.moves), 0.0
     env.reset(seed=seed)
     with MoveLog(path, MATRIX_COLUMNS) as log:
         console.print(
-            f"You choose a row, and the agent a column. You can guarantee {view.value:.4g} a "
-            "round. Type q to stop.\n"
+            f"{SEATS[seat]} You can guarantee {view.value:.4g} a round. Type q to stop.\n"
         )
         for n in range(1, rounds + 1):
             if n % MATRIX_EVERY == 1:
-                print_table(console, table)
-            move = ask(
-                console,
-                f"Round {n} of {rounds}. Your row: ",
-                answers,
-                f"Type one of {', '.join(view.labels[:12])}",
-            )
+                print_table(console, payoff_table(env.game, seat, numbered))
+            move = ask(console, f"Round {n} of {rounds}. Your row: ", answers, help_text)
             if move is None:
                 break
             _, reward, _, _, info = env.step(move)
             log.add(n, move, info["opponent_action"], reward)
             counts[move] += 1
             total += reward
-            console.print(
-                printable(
-                    f"  You: {view.labels[move]}. Agent: "
-                    f"{view.opponent_labels[info['opponent_action']]}. You get {reward:g}. Total "
-                    f"{total:g}, or {total - n * view.value:+.2f} against the value."
-                )
+            moves = (
+                f"You: {view.labels[move]}. Agent: {view.opponent_labels[info['opponent_action']]}."
             )
-    if not log.rows:
-        return
-    console.print(
-        f"\nYou averaged {total / log.rows:.4g} a round, against a value of {view.value:.4g}.\n"
-    )
-    agent = env._opponent
-    columns = {"You played": counts / log.rows, "Maximin": view.maximin}
+            score = f"Total {total:g}, or {total - n * view.value:+.3g} against the value."
+            console.print(printable(f"  {moves} You get {reward:g}. {score}"))
+    if log.rows:
+        console.print(
+            f"\nYou averaged {total / log.rows:.4g}, against a value of {view.value:.4g}.\n"
+        )
+        print_table(console, _lessons(env._opponent, view, counts / log.rows))
+        _say_saved(console, path)
+
+
+def _lessons(agent: Player, view: GameSeat, played: Floats) -> Table:
+    columns = {"You played": played, "Maximin": view.maximin}
     if (estimate := np.asarray(getattr(agent, "estimate", ()))).shape == (view.moves,):
         columns["The agent expects"] = estimate
-    columns["Payoff against its next mix"] = view.payoffs @ np.asarray(agent.strategy)
+    columns["Would now pay"] = view.payoffs @ np.asarray(agent.strategy)
     rows = [
-        [Cell(label), *(Cell(f"{values[i]:.2f}", 0) for values in columns.values())]
+        [Cell(label), *(Cell(f"{values[i]:.3g}", 0) for values in columns.values())]
         for i, label in enumerate(view.labels)
     ]
-    mix = ", ".join(
-        f"{label} ({p:.0%})"
-        for label, p in zip(view.opponent_labels, agent.strategy, strict=True)
-        if p >= 0.005
-    )
-    print_table(
-        console,
-        Table(
-            "What the agent has learned about you",
-            ["Your move", *columns],
-            rows,
-            f"It would next play {mix}.",
-        ),
-    )
-    _say_saved(console, path)
+    shares = zip(view.opponent_labels, agent.strategy, strict=True)
+    mix = ", ".join(f"{label} ({p:.0%})" for label, p in shares if p >= 0.005)
+    title = "What the agent has learned about you"
+    return Table(title, ["Your move", *columns], rows, f"It would next play {mix}.")
 
 
 def play_stones(env: StoneGameEnv, games: int, seed: int | None, path: Path) -> None:
@@ -191,6 +174,7 @@ def _one_stone_game(
 
 def _say_saved(console: Console, path: Path) -> None:
     console.print(
-        f'Your moves are saved. To use them as a player: "replay({path.as_posix()!r})"',
+        "Your moves are saved. To use them as a player, with the same --game: "
+        f'"replay({path.as_posix()!r})"',
         soft_wrap=True,
     )

@@ -39,6 +39,7 @@ def play(
     else:
         play_matrix(
             MatrixGameEnv(loaded, agent or "mb1", 30 if rounds is None else rounds, seat=seat),
+            seat,
             seed,
             path,
         )

@@ -94,7 +94,8 @@ def run_experiment(
 
     counts: dict[tuple[str, str], int] = defaultdict(int)
     for job, error in failures:
-        counts[job.agent.spec, error] += 1
+        against = f" against {job.opponents[0].spec}" if len(job.opponents) == 1 else ""
+        counts[job.agent.spec + against, error] += 1
     for (agent, error), count in counts.items():
         console.print(
             printable(f"Failed: {agent}, in {count} job{'s' * (count > 1)}. {error}"),

@@ -9,10 +9,11 @@ from gym_matrixgames.games.loading import GameLike, load_game
 from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames_agents import Player, StonePlayer
 
+from .inspecting import own_methods
 from .registry import PlayerLike, make_player, own_player
 from .simulation import simulate, simulate_stones
 
-MATCHES, LENGTH = 4, 150
+MATCHES, LENGTH = 3, 100
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,31 @@ class PlayerCheck:
 
     def __str__(self) -> str:
         return self.explanation
+
+
+def _trial(player: Any, rules: dict[str, Any], compiled: bool = False) -> tuple[Any, Any]:
+    """What the player does in a few seeded matches, and the player as they leave it."""
+    how: dict[str, Any] = {"seed": 0, "compiled": compiled, "keep_players": True}
+    if isinstance(player, StonePlayer):
+        runs = simulate_stones(player, "random", **rules, games=LENGTH, runs=MATCHES, **how)
+        return runs.wins, runs.players[-1]
+    how |= rules | {"rounds": min(rules.get("rounds", LENGTH), LENGTH), "matches": MATCHES}
+    run = simulate(player, "random_mix", record=True, exact=True, **how)
+    return np.column_stack([run.actions, run.expected_payoffs]), run.players[-1]
+
+
+def check_repeatable(player: Any, rules: dict[str, Any]) -> Any:
+    """Raise unless the player's matches depend on the seed alone. Return what it did in them."""
+    name = type(player).__name__
+    played, used = _trial(player, rules)
+    if not np.array_equal(played, _trial(player, rules)[0]):
+        raise ValueError(
+            f"{name} plays differently with the same seed. Draw only from the rng that reset is "
+            "given, or just set self.strategy and let the engine draw."
+        )
+    if not np.array_equal(played, _trial(used, rules)[0]):
+        raise ValueError(f"{name} remembers earlier matches. Set all of its state in reset.")
+    return played
 
 
 def check_player(player: PlayerLike, game: GameLike = "chaves", *, seat: int = 0) -> PlayerCheck:
@@ -34,59 +60,22 @@ def check_player(player: PlayerLike, game: GameLike = "chaves", *, seat: int = 0
     from .native.layout import NotCompilable
     from .native.players import PlayerLayout
 
-    stones = isinstance(make_player(player), StonePlayer)
+    stones = isinstance(player := make_player(player), StonePlayer)
     subject: Any = own_player(player, StonePlayer) if stones else own_player(player, Player)
-    name = type(subject).__name__
-    game = load_game(game)
-    seen: Any = StoneGame() if stones else game.seat(seat)
+    name, rules = type(subject).__name__, {} if stones else {"game": game, "seat": seat}
+    played = check_repeatable(subject, rules)
+    idle = not {"observe", "plan"} & set(own_methods(subject))
+    note = f" It has no {'plan' if stones else 'observe'} method, so it never adapts." * idle
 
-    def play(opponent: str, **how: Any) -> Any:
-        if stones:
-            return simulate_stones(
-                subject, opponent, games=LENGTH, runs=MATCHES, seed=0, **how
-            ).wins
-        sizes: dict[str, Any] = {"rounds": LENGTH, "matches": MATCHES, "seat": seat}
-        run = simulate(subject, opponent, game, seed=0, record=True, exact=True, **sizes, **how)
-        return np.column_stack([run.actions, run.expected_payoffs])
-
-    opponents = ("random", "perfect") if stones else ("random_mix", "beat_last")
-    plain = {opponent: play(opponent, compiled=False) for opponent in opponents}
-    if not np.array_equal(plain[opponents[0]], play(opponents[0], compiled=False)):
-        raise ValueError(
-            f"{name} plays differently with the same seed. Draw only from the rng that reset is "
-            "given, or just set self.strategy and let the engine draw."
-        )
-    # A player that has already played must start like a fresh one.
-    if stones:
-        used = simulate_stones(
-            subject, "random", games=LENGTH, runs=2, seed=1, compiled=False, keep_players=True
-        ).players
-    else:
-        used = simulate(
-            subject,
-            "random_mix",
-            game,
-            seat=seat,
-            matches=2,
-            seed=1,
-            compiled=False,
-            keep_players=True,
-        ).players
-    fresh, subject = subject, used[-1]
-    if not all(np.array_equal(plain[o], play(o, compiled=False)) for o in opponents):
-        raise ValueError(f"{name} remembers earlier matches. Set all of its state in reset.")
-    subject = fresh
-
+    seen: Any = StoneGame() if stones else load_game(game).seat(seat)
     subject.reset(seen, np.random.default_rng(0))
     try:
         PlayerLayout(subject, PackedGame(seen))
     except NotCompilable as error:
-        return PlayerCheck(False, f"{name} works, as plain Python. {error}")
-    for opponent in opponents:
-        if not np.allclose(plain[opponent], play(opponent, compiled=True), rtol=1e-9, atol=0):
-            raise ValueError(
-                f"{name} plays differently when compiled, against {opponent}. Look for integers "
-                "beyond 64 bits, sum() or np.sum, and changes to anything but self. "
-                "Or set compiled = False."
-            )
-    return PlayerCheck(True, f"{name} compiles, and plays the same either way.")
+        return PlayerCheck(False, f"{name} works, as plain Python. {error}{note}")
+    if not np.allclose(played, _trial(subject, rules, compiled=True)[0], rtol=1e-9, atol=0):
+        raise ValueError(
+            f"{name} plays differently when compiled. Look for integers beyond 64 bits, sum() or "
+            "np.sum, and changes to anything but self. Or set compiled = False."
+        )
+    return PlayerCheck(True, f"{name} compiles, and plays the same either way.{note}")

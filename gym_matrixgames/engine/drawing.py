@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from gym_matrixgames_agents.checks import MIX_TOLERANCE
 from gym_matrixgames_agents.player import BasePlayer
 
-from .inspecting import players_in
+from .inspecting import all_players_in
 
 BAD_STRATEGY = -1
 ROUNDING = 1e-12
@@ -63,7 +63,7 @@ def strategy_fault(strategy: object, moves: int) -> str:
 
 
 def bad_strategy(player: BasePlayer, moves: int, when: str) -> ValueError:
-    for inner in (p for value in vars(player).values() for p in players_in(value)):
+    for inner in list(all_players_in(player))[1:]:
         if strategy_fault(getattr(inner, "strategy", None), moves):
             return bad_strategy(inner, moves, when)
     fault = strategy_fault(getattr(player, "strategy", None), moves)

@@ -25,10 +25,11 @@ def import_reference(reference: str) -> Any:
         and found.__module__ == module.__name__
     ]
     if not name:
-        if len(players) != 1:
+        if not players:
+            raise ValueError(f"{source} has no player. Derive a class from Player or StonePlayer.")
+        if len(players) > 1:
             raise ValueError(
-                f"{source} defines {len(players)} player classes {players}. "
-                f"Derive one from Player or StonePlayer, and name it: {source}:Class."
+                f"{source} has the players {players}. Name one: {source}:{players[0]}."
             )
         name = players[0]
     if not callable(getattr(module, name, None)):

@@ -1,5 +1,7 @@
 """What a player is made of."""
 
+from collections.abc import Iterator
+
 from gym_matrixgames_agents.player import BasePlayer, Player, StonePlayer
 
 
@@ -10,6 +12,14 @@ def players_in(value: object) -> list[BasePlayer]:
     if isinstance(value, list | tuple) and all(isinstance(p, BasePlayer) for p in value):
         return list(value)
     return []
+
+
+def all_players_in(player: BasePlayer) -> Iterator[BasePlayer]:
+    """A player, and every player inside it at any depth."""
+    yield player
+    for value in vars(player).values():
+        for inner in players_in(value):
+            yield from all_players_in(inner)
 
 
 def own_methods(player: BasePlayer) -> list[str]:

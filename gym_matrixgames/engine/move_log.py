@@ -55,57 +55,36 @@ def replay(path: str | os.PathLike[str], column: str | None = None) -> Player | 
 
 
 def _read_column(text: str, column: str | None) -> tuple[str, list[int]]:
-    rows = [
-        (line, [str(cell) for cell in cells]) for line, cells in split_rows(text)[1] if any(cells)
-    ]
+    rows = [(line, list(map(str, cells))) for line, cells in split_rows(text)[1] if any(cells)]
     wanted = ["move", "take"] if column is None else [_heading(str(column))]
     for index, (line, cells) in enumerate(rows):
         header = list(map(_heading, cells))
-        if names := [name for name in header if name in wanted]:
-            if len(names) > 1:
-                raise ValueError(
-                    f"line {line} has the columns {names}. Keep one, or name one with column=."
-                )
-            body = [
-                (
-                    n,
-                    dict(zip(header, row, strict=False)),
-                    len(row) <= len(header) or not any(row[len(header) :]),
-                )
-                for n, row in rows[index + 1 :]
-            ]
-            break
-    else:
-        lists = [(line, [cell for cell in cells if cell]) for line, cells in rows]
-        if (
-            column is not None
-            or not rows
-            or (len(rows) > 1 and any(len(cells) > 1 for _, cells in lists))
-        ):
-            raise ValueError(
-                f"it has no column called {' or '.join(map(repr, wanted))}. Add that heading, or "
-                "pass column=."
-            )
-        names, body = (
-            ["move"],
-            [(line, {"move": cell}, True) for line, cells in lists for cell in cells],
-        )
+        names = [name for name in header if name in wanted]
+        if len(names) > 1:
+            raise ValueError(f"line {line} has the columns {names}. Choose one with column=.")
+        if names:
+            moves = [_move(names[0], header, *row) for row in rows[index + 1 :]]
+            return names[0], checks.listed("The list of moves", moves)
 
-    moves = []
-    for line, record, fits in body:
-        if not fits:
-            raise ValueError(
-                f"line {line} has more cells than there are headings. Remove the rest."
-            )
-        if re.fullmatch(r"\d+", version := record.get("version", "")) and version != str(VERSION):
-            raise ValueError(f"line {line} has format version {version}. Upgrade gym-matrixgames.")
-        if not (found := re.fullmatch(r"\+?(\d{1,9})([.,]0{1,2})?", record.get(names[0], ""))):
-            raise ValueError(
-                f"line {line}: {record.get(names[0], '')!r} is not a {names[0]}. Write whole "
-                "numbers; moves count from 0."
-            )
-        moves.append(int(found[1]))
-    return names[0], checks.listed("The list of moves", moves)
+    bare = [(line, [cell]) for line, cells in rows for cell in cells if cell]
+    if column is not None or not rows or 1 < len(rows) < len(bare):
+        raise ValueError(
+            f"it has no column called {' or '.join(map(repr, wanted))}. Add that heading, or "
+            "pass column=."
+        )
+    return "move", [_move("move", ["move"], *row) for row in bare]
+
+
+def _move(name: str, header: list[str], line: int, cells: list[str]) -> int:
+    if any(cells[len(header) :]):
+        raise ValueError(f"line {line} has more cells than there are headings. Remove the rest.")
+    record = dict(zip(header, cells, strict=False))
+    version, cell = record.get("version", ""), record.get(name, "")
+    if version.isdigit() and version != str(VERSION):
+        raise ValueError(f"line {line} has format version {version}. Upgrade gym-matrixgames.")
+    if not (found := re.fullmatch(r"\+?(\d{1,9})([.,]0{1,2})?", cell)):
+        raise ValueError(f"line {line}: {cell!r} is not a {name}. Use whole numbers, from 0.")
+    return int(found[1])
 
 
 def _heading(text: str) -> str:

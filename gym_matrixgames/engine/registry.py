@@ -96,6 +96,10 @@ def factory_of(name: str) -> Factory:
     if ":" in name or name.endswith(".py"):
         found: Factory = import_reference(name)
         return found
+    if name in ("ppo", "a2c", "dqn") and name not in _PLAYERS:
+        raise ValueError(
+            f"{name} must be trained first. Use the benchmark, or sb3.train and sb3.as_player."
+        )
     if name not in _PLAYERS:
         raise ValueError(f"Unknown player {name!r}. {checks.suggestion(name, _PLAYERS)}")
     factory = _PLAYERS[name]
@@ -164,5 +168,8 @@ def own_player(spec: PlayerLike, kind: type[Kind]) -> Kind:
             ("the stone game", "uniform") if kind is Player else ("matrix games", "random")
         )
         name = spec if isinstance(spec, str) else type(spec).__name__
-        raise ValueError(f"{name} only plays {plays}. Use a player such as {example!r} here.")
+        function = "simulate_stones" if kind is Player else "simulate"
+        raise ValueError(
+            f"{name} only plays {plays}, as in {function}. Here, use a player such as {example!r}."
+        )
     return player if isinstance(spec, str) else copy.deepcopy(player)

@@ -17,7 +17,7 @@ from gym_matrixgames.games.stones import POSITION_SIZE
 from gym_matrixgames_agents import checks
 
 from .drawing import bad_strategy
-from .inspecting import players_in
+from .inspecting import all_players_in
 from .lanes import Loop, PlainLanes
 from .streams import AGENT, OPPONENT
 
@@ -98,17 +98,12 @@ def run(work: Work, compiled: bool | None, threads: int, keep_players: bool) -> 
 
 def _worth_compiling(work: Work) -> bool:
     # A heavy player, such as a neural network, states its `_cost` in moves of a simple one.
-    cost = max(_cost(player) for player in work.players)
+    cost = max(getattr(p, "_cost", 1) for player in work.players for p in all_players_in(player))
     size = max(work.moves[0] * work.moves[1] // 9, 1)
     useful = any(vars(type(p)).get("compiled") or hasattr(p, "_batch") for p in work.players)
     loaded = f"{__package__}.native.lanes" in sys.modules
     moves = work.count * (work.length + 10) * cost * size
     return useful and moves >= (WORTH_COMPILING if loaded else WORTH_LOADING)
-
-
-def _cost(player: Any) -> int:
-    inner = [p for value in vars(player).values() for p in players_in(value)]
-    return max([getattr(player, "_cost", 1), *map(_cost, inner)])
 
 
 def _size_of(player: Any) -> int:

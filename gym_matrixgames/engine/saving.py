@@ -34,7 +34,7 @@ def save_player(player: StonePlayer, path: str | os.PathLike[str]) -> None:
     write_atomically(Path(path), json.dumps(stamp(FORMAT, VERSION) | data) + "\n")
 
 
-def load_player(path: str | os.PathLike[str], learn: bool = True) -> StonePlayer:
+def load_player(path: str | os.PathLike[str], *, learn: bool = True) -> StonePlayer:
     """A stone learner saved by save_player. It starts each run from its table."""
     path = Path(path)
     data = parse_versioned(read_text(path).encode(), path, FORMAT, VERSION)

@@ -88,8 +88,9 @@ class MatrixPolicy(PolicyPlayer, MatrixWatcher):
             assert isinstance(self.setting, MatrixSetting)
             raise ValueError(
                 f"This policy was trained in seat {self.setting.seat} of "
-                f"{self.setting.whole_game.name}, and its payoffs here are different. "
-                "Use that game and seat, or train another policy (seat=1 for the column player)."
+                f"{self.setting.whole_game.name}, and the payoffs here are different. "
+                "Pass that game (the default is chaves), or train another policy (with seat=1 "
+                "for the column player)."
             )
         super().reset(game, rng)
         self.decide()

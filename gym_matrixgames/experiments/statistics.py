@@ -48,14 +48,14 @@ def estimate(units: ArrayLike, alpha: float = ALPHA) -> Estimate:
     return Estimate(mean, mean - margin, mean + margin)
 
 
-def paired_p(differences: ArrayLike, resolution: float = 0.0) -> float:
+def paired_p(differences: ArrayLike, resolution: float = 0.0, least_error: float = 0.0) -> float:
     """The two-sided paired t test. Differences up to `resolution` are rounding, not evidence."""
     from scipy.special import stdtr
 
     values = np.asarray(differences, dtype=np.float64)
     if len(values) < 2 or abs(values.mean()) <= resolution:
         return 1.0
-    error = values.std(ddof=1) / math.sqrt(len(values))
+    error = max(values.std(ddof=1) / math.sqrt(len(values)), least_error)
     return float(2 * stdtr(len(values) - 1, -abs(values.mean()) / error)) if error else 0.0
 
 
@@ -68,12 +68,29 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return corrected
 
 
-def all_pairs(units: Mapping[Name, ArrayLike], resolution: float = 0.0) -> list[Difference[Name]]:
-    """Every paired difference, better one first, corrected over all the pairs."""
+def _binomial_error(rates: ArrayLike, games: int) -> float:
+    """The standard error of a mean win rate, with a win and a loss added so that it is never 0."""
+    played = np.size(rates) * games
+    rate = (float(np.mean(np.asarray(rates))) * played + 1) / (played + 2)
+    return math.sqrt(rate * (1 - rate) / played)
+
+
+def all_pairs(
+    units: Mapping[Name, ArrayLike], resolution: float = 0.0, games: int = 0
+) -> list[Difference[Name]]:
+    """Every paired difference, better one first, corrected over all the pairs.
+
+    Win rates are discrete, so a few seeds can show the very same lead by chance. Where each unit is
+    a share of `games`, no standard error is taken to be below that of the games themselves.
+    """
+    errors = {name: _binomial_error(units[name], games) if games else 0.0 for name in units}
     ranked = sorted(units, key=lambda name: -float(np.mean(np.asarray(units[name]))))
     pairs = list(itertools.combinations(ranked, 2))
     gaps = [np.subtract(units[first], units[second]) for first, second in pairs]
-    corrected = holm([paired_p(gap, resolution) for gap in gaps])
+    floors = [math.hypot(errors[first], errors[second]) for first, second in pairs]
+    corrected = holm(
+        [paired_p(gap, resolution, least) for gap, least in zip(gaps, floors, strict=True)]
+    )
     return [
         Difference(*pair, estimate(gap), p)
         for pair, gap, p in zip(pairs, gaps, corrected, strict=True)

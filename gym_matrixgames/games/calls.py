@@ -83,7 +83,9 @@ def _read(node: ast.expr, references: dict[str, str], depth: int) -> Any:
     try:
         return ast.literal_eval(node)
     except ValueError:
-        raise ValueError(f"{ast.unparse(node)} is not a literal or a spec") from None
+        text = ast.unparse(node)
+        quoted = f"policy({text!r})" if text.endswith(".zip") else repr(text)
+        raise ValueError(f"{text} is not a literal or a spec; for a file, use {quoted}") from None
 
 
 def options_of(factory: Callable[..., Any]) -> list[inspect.Parameter]:

@@ -56,7 +56,9 @@ def ranking_figure(board: Board, name: str) -> Picture:
         )
     grid[0].set_yticks(range(len(rows)), [shorten(row.name) for row in rows], size=9)
     grid[0].set_ylim(-0.7, len(rows) - 0.3)
-    figure.suptitle(f"{shorten(board.game)}, {board.protocol}")
+    figure.suptitle(
+        f"{shorten(board.game)}, {board.protocol} (95% intervals; each agent in its better mode)"
+    )
     _legend(figure, rows, *guides)
     caption = (
         "Bars are 95% intervals. An agent that was scored both ways is shown in its better mode."
@@ -105,6 +107,7 @@ def curves_figure(board: Board, name: str) -> Picture | None:
     for axes in grid[len(opponents) :]:
         axes.set_axis_off()
     figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    figure.suptitle(f"{shorten(board.game)}, {board.protocol} (bands: worst to best seed)")
     caption = (
         "Learning curves: the mean over the seeds, with bands from the worst seed to the best."
     )
@@ -208,9 +211,15 @@ def risk_figure(board: Board, name: str) -> Picture:
             textcoords="offset points",
             size=8,
         )
-    axes.set(xlabel="exploitability a round", ylabel="gain over the value a round")
+    axes.set(xlabel="exploitability a round", ylabel="gain over the value a round, choosing rows")
     axes.set_title(f"{shorten(board.game)}, {board.protocol}")
-    figure.legend(loc="outside right upper", fontsize=8, labelspacing=0.35)
+    figure.legend(
+        title="blue: classic rule; orange: deep RL",
+        title_fontsize=8,
+        loc="outside right upper",
+        fontsize=8,
+        labelspacing=0.35,
+    )
     caption = (
         "What each agent gains, against what it would lose to an opponent who saw its strategy. "
         "Up and left is better."

@@ -88,7 +88,10 @@ def leaderboard(board: Board) -> Table:
         [
             Cell(row.name),
             *(_cell(board, board.units(row, c), row in leaders[c]) for c in board.columns),
-            Cell(f"{row.training_steps:,}", row.training_steps),
+            Cell(
+                "unknown" if row.training_steps is None else f"{row.training_steps:,}",
+                row.training_steps,
+            ),
             Cell(f"{_cpu_seconds(row):.2f}", _cpu_seconds(row)),
             Cell(row.knows_payoffs),
         ]
@@ -101,6 +104,8 @@ def leaderboard(board: Board) -> Table:
     ]
     what = "percent of games won" if board.stones else "mean payoff a round"
     value = "" if board.stones else f" The game's value is {board.value:.6g}."
+    if board.idle:
+        value += f" Never updated within this budget: {', '.join(board.idle)}."
     return Table(
         f"{board.game}, {board.protocol}: {what}",
         [
@@ -111,8 +116,9 @@ def leaderboard(board: Board) -> Table:
             "Knows payoffs",
         ],
         rows,
-        f"{budget_text(board)}.{value} Bold: the best, or tied with it. ≤ marks a bound. "
-        "Training steps are for one policy; CPU seconds are for one seed of the whole row.",
+        f"{budget_text(board)}.{value} Bold: the best, or tied with it. The best possible is an "
+        "expectation, which a sample can pass; ≤ marks a bound. Training steps are for one "
+        "policy; CPU seconds are for one seed of the whole row.",
         footer=[best],
     )
 

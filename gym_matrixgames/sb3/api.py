@@ -1,5 +1,6 @@
 """The public functions for training and using SB3 models."""
 
+import inspect
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,13 +12,20 @@ from gym_matrixgames.envs.settings import MatrixSetting, Setting, setting_of
 from gym_matrixgames.envs.stones import StoneGameEnv
 from gym_matrixgames_agents import Player, StonePlayer, checks
 
-from .presets import require_sb3, settings_for
+from .presets import require_sb3, settings_for, steps_to_first_update
 
 ENVS = {"MatrixGame-v0": MatrixGameEnv, "StoneGame-v0": StoneGameEnv}
 
 
 def _single_env(env_id: str, options: dict[str, Any]) -> OpponentEnv:
     name = checks.one_of("env id", str(env_id).removeprefix("gym_matrixgames:"), ENVS)
+    known = list(inspect.signature(ENVS[name]).parameters)
+    for option in options:
+        if option not in known:
+            raise ValueError(
+                f"{name} has no option {option!r}. {checks.suggestion(option, known)} In train, "
+                "SB3's arguments go in hyperparameters={...}, and the budget is train_steps."
+            )
     env: OpponentEnv = ENVS[name](**options)
     return env
 
@@ -42,7 +50,7 @@ def train(
     hyperparameters: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> Any:
-    """Train an SB3 model as the benchmark does, and return it.
+    """Train an SB3 model with the benchmark's settings, and return it.
 
     Args:
         algorithm: "ppo", "a2c", "dqn", "recurrent_ppo" or "maskable_ppo".
@@ -55,9 +63,15 @@ def train(
 
     env = _single_env(env_id, options)
     stones = not isinstance(env._setting, MatrixSetting)
-    settings = settings_for(algorithm, stones, preset) | dict(hyperparameters or {})
+    steps = checks.whole("train_steps", train_steps, 1)
+    settings = settings_for(algorithm, stones, preset, steps) | dict(hyperparameters or {})
     training = Training(algorithm, env, settings, checked_seed(seed))
-    training.run(steps=checks.whole("train_steps", train_steps, 1))
+    if steps < (needed := steps_to_first_update(algorithm, settings)):
+        raise ValueError(
+            f"With these settings {algorithm} first learns after {needed:,} steps, so {steps:,} "
+            "would leave it untrained. Raise train_steps."
+        )
+    training.run(steps=steps)
     return training.model
 
 

@@ -65,8 +65,8 @@ def algorithm_class(algorithm: str) -> Any:
     return getattr(importlib.import_module(module), name)
 
 
-def settings_for(algorithm: str, stones: bool, preset: str) -> dict[str, Any]:
-    """The two variants of PPO borrow its settings."""
+def settings_for(algorithm: str, stones: bool, preset: str, steps: int) -> dict[str, Any]:
+    """For a budget of about `steps`. The two variants of PPO borrow its settings."""
     family = checks.one_of("algorithm", algorithm, ALGORITHMS).rpartition("_")[2]
     if checks.one_of("preset", preset, PRESETS) == "defaults":
         # One env, as `PPO("MlpPolicy", env)` has. A2C averages over parallel envs by design.
@@ -77,4 +77,15 @@ def settings_for(algorithm: str, stones: bool, preset: str) -> dict[str, Any]:
     settings |= {"gamma": gamma, "learning_rate": learning_rate}
     if algorithm == "recurrent_ppo":
         settings["policy_kwargs"] = {"lstm_hidden_size": 32}
-    return settings | (_ONLINE if online else _BEFOREHAND)[family]
+    settings |= (_ONLINE if online else _BEFOREHAND)[family]
+    if "n_steps" in settings and not online:
+        # A small budget must still hold a few rollouts, or nothing would be learned.
+        settings["n_steps"] = min(settings["n_steps"], max(steps // (4 * settings["n_envs"]), 1))
+    return settings
+
+
+def steps_to_first_update(algorithm: str, settings: dict[str, Any]) -> int:
+    if algorithm == "dqn":
+        return int(settings.get("learning_starts", 100)) + 1
+    default = {"a2c": 5, "recurrent_ppo": 128}.get(algorithm, 2048)
+    return int(settings.get("n_steps", default) * settings["n_envs"])

@@ -34,10 +34,16 @@ def policy_bytes(model: Any, env: Any = None) -> bytes:
 
 def save_policy(model: Any, path: str | os.PathLike[str], env: Any = None) -> None:
     """Save a model with its game and observation. SB3's own `load` can open the file too."""
-    write_atomically(Path(path), policy_bytes(model, env))
+    write_atomically(_zip_path(path), policy_bytes(model, env))
 
 
-def _load(path: Path) -> tuple[Any, Setting]:
+def _zip_path(path: str | os.PathLike[str]) -> Path:
+    """Like SB3, add .zip to a name that has no ending."""
+    found = Path(path).expanduser()
+    return found if found.suffix else found.with_name(f"{found.name}.zip")
+
+
+def _load(path: Path, env: Any = None) -> tuple[Any, Setting]:
     require_sb3()
     from .training import leaving_no_trace
 
@@ -56,14 +62,21 @@ def _load(path: Path) -> tuple[Any, Setting]:
         ) from None
     if damaged:
         raise ValueError(f"{path} is damaged or not a policy ({damaged}). Save or copy it again.")
+    setting = setting_from(record["env"])
+    if env is not None:
+        saved, wanted = _essentials(setting), _essentials(setting_of(env))
+        if different := [name for name in saved if saved[name] != wanted.get(name)]:
+            shown = ", ".join(f"{name}={str(saved[name])[:80]}" for name in different)
+            raise ValueError(f"{path} was trained with {shown}. Make the env with those.")
     with leaving_no_trace():
-        model = algorithm_class(record["algorithm"]).load(path, device="cpu")
-    return model, setting_from(record["env"])
+        return algorithm_class(record["algorithm"]).load(path, env, device="cpu"), setting
 
 
-def load_policy(path: str | os.PathLike[str], deterministic: bool = False) -> Player | StonePlayer:
+def load_policy(
+    path: str | os.PathLike[str], *, deterministic: bool = False
+) -> Player | StonePlayer:
     """A policy saved by save_policy or the benchmark. It is a pickle: load only what you trust."""
-    model, setting = _load(Path(path))
+    model, setting = _load(_zip_path(path))
     from .brains import NetworkBrain
 
     return policy_player(NetworkBrain(model), setting, checks.flag("deterministic", deterministic))
@@ -71,12 +84,7 @@ def load_policy(path: str | os.PathLike[str], deterministic: bool = False) -> Pl
 
 def load_model(path: str | os.PathLike[str], env: Any) -> Any:
     """A saved policy as an SB3 model for `env`, whose game and observation must be its own."""
-    model, setting = _load(Path(path))
-    saved, wanted = _essentials(setting), _essentials(setting_of(env))
-    if different := [name for name in saved if saved[name] != wanted.get(name)]:
-        shown = ", ".join(f"{name}={str(saved[name])[:80]}" for name in different)
-        raise ValueError(f"{path} was trained with {shown}, unlike this env. Make it with those.")
-    return model
+    return _load(_zip_path(path), env)[0]
 
 
 def _essentials(setting: Setting) -> dict[str, Any]:

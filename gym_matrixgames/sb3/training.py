@@ -126,7 +126,7 @@ class Training:
             random.seed(draws)
             np.random.seed(draws)
             torch.manual_seed(draws)
-            # With a budget in games, `go_on` keeps the total up to date for SB3's schedules.
+            # With a budget in games, `go_on` keeps the total up to date for DQN's exploration.
             model.learn(steps or 10**15, callback=_Hook(go_on))
 
     def last_strategy(self) -> list[float]:

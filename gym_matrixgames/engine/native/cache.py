@@ -53,7 +53,9 @@ class Cache(NumbaCache):  # type: ignore[misc]
         self.digest, self.check = digest, check
 
     def _path(self, signature: Any, codegen: Any) -> Path:
-        described = repr((self.digest, str(signature), codegen.magic_tuple(), _toolchain()))
+        # A named tuple's type does not spell out its fields, but their order is in the code.
+        fields = [getattr(kind, "fields", ()) for kind in getattr(signature, "args", signature)]
+        described = repr((self.digest, str(signature), fields, codegen.magic_tuple(), _toolchain()))
         return cache_folder() / f"{hashlib.sha256(described.encode()).hexdigest()[:40]}.bin"
 
     def load_overload(self, signature: Any, context: Any) -> Any:

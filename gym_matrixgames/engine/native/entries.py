@@ -163,6 +163,7 @@ def _refuse_truncation(dispatchers: Any) -> None:
 
     def rank(kind: Any) -> int:
         kind = getattr(kind, "dtype", kind) if isinstance(kind, types.Array) else kind
+        kind = types.boolean if kind == types.uint8 else kind  # See `_typed`.
         return next((i for i, cls in enumerate(ranks) if isinstance(kind, cls)), -1)
 
     for result in (result for d in dispatchers for result in d.overloads.values()):

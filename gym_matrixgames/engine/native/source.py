@@ -77,10 +77,15 @@ def _describe(value: Any, names: Iterable[str] = (), depth: int = 0) -> object:
         return sorted(map(repr, value))
     if isinstance(value, ModuleType | type):
         # Numba freezes `settings.RATE` into the code just as it does a global.
-        used = [(n, vars(value)[n]) for n in names if n in vars(value) and depth < 3]
+        used = [(n, vars(value)[n]) for n in names if n in vars(value) and depth < 6]
         return value.__name__, [(n, _describe(item, names, depth + 1)) for n, item in used]
-    if hasattr(value, "py_func"):
-        return digest(reachable([value.py_func]))
+    # A ufunc made by Numba keeps its function in a dispatcher.
+    if (function := plain_function(getattr(value, "_dispatcher", value))) and depth < 6:
+        names = list(names_in(function.__code__))
+        inner = [
+            (name, _describe(item, names, depth + 1)) for name, item in references(function).items()
+        ]
+        return _describe(function.__code__), _describe(function.__defaults__), inner
     if callable(value):
         return getattr(value, "__module__", ""), getattr(value, "__name__", repr(value))
     return repr(value)

@@ -1,5 +1,6 @@
 """Stored results as leaderboards: one for each game and protocol, never merged."""
 
+import itertools
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -29,9 +30,8 @@ class Row:
         default_factory=lambda: defaultdict(dict)
     )
     """By opponent and metric, and then by seed."""
-    steps: dict[tuple[str, int], int] = field(default_factory=dict)
-    """By opponent and seed."""
-    games: list[int] = field(default_factory=list)
+    steps: dict[tuple[str, int], int | None] = field(default_factory=dict)
+    """By opponent and seed. None for an agent that was trained elsewhere."""
     cpu_seconds: dict[int, float] = field(default_factory=lambda: defaultdict(float))
     curves: dict[str, list[Any]] = field(default_factory=lambda: defaultdict(list))
     cross_play: dict[tuple[str, str], list[float]] = field(
@@ -43,8 +43,9 @@ class Row:
         return f"{self.agent}, argmax" if self.mode == ARGMAX else self.agent
 
     @property
-    def training_steps(self) -> int:
-        return round(np.mean(list(self.steps.values())))
+    def training_steps(self) -> int | None:
+        known = [steps for steps in self.steps.values() if steps is not None]
+        return round(sum(known) / len(known)) if known else None
 
 
 class Board:
@@ -57,6 +58,8 @@ class Board:
         self.budget: dict[str, int] = described["budget"]
         self.population: list[str] = described["population"]
         self.opponents: dict[str, Any] = described["opponents"]
+        self.idle: list[str] = described.get("idle", [])
+        """Networks whose first update would come after the budget has run out."""
         self.seeds = seeds
         self.metric = "win_rate" if self.stones else "payoff"
         self.missing = results.count(None)
@@ -64,12 +67,35 @@ class Board:
         for result in filter(None, results):
             _add(result, rows)
         self.all_rows = list(rows.values())
+        if self.protocol == TOURNAMENT:
+            self._drop_failed_players()
         # A row that lacks a job would be averaged over other seeds or opponents than the rest.
         self.rows = [row for row in rows.values() if self._complete(row)]
         self.unfinished = [a for a in described["agents"] if all(r.agent != a for r in self.rows)]
-        self.rows.sort(key=lambda row: (-round(self.ranking(row).mean() / self.span, 12), row.name))
+        self.rows = sorted(
+            self.rows, key=lambda row: (-round(self.ranking(row).mean() / self.span, 12), row.name)
+        )
+
+    def _drop_failed_players(self) -> None:
+        """Leave out the players behind missing pairings, so that the rest can still be ranked."""
+        played = {
+            (row.agent, o)
+            for row in self.all_rows
+            for (o, _), scores in row.scores.items()
+            if len(scores) == len(self.seeds)
+        }
+        while gaps := [
+            p
+            for pair in itertools.product(self.opponents, repeat=2)
+            if pair not in played
+            for p in pair
+        ]:
+            self.opponents = dict(self.opponents)
+            del self.opponents[max(gaps, key=gaps.count)]
 
     def _complete(self, row: Row) -> bool:
+        if self.protocol == TOURNAMENT:
+            return row.agent in self.opponents
         return all(
             len(row.scores.get((o, self.metric), ())) == len(self.seeds) for o in self.opponents
         )
@@ -121,7 +147,13 @@ class Board:
         if self.protocol == TOURNAMENT:
             found[MEAN] = {row: self.ranking(row) for row in self.rows}
         resolution = 1e-9 * self.span + 1e-13 * abs(self.value)
-        return {column: all_pairs(units, resolution) for column, units in found.items()}
+        games = self.budget["games"] if self.stones else 0
+        return {
+            column: all_pairs(
+                units, resolution, games * (len(self.opponents) if column == MEAN else 1)
+            )
+            for column, units in found.items()
+        }
 
     def leaders(self, column: str) -> set[Row]:
         """The best row, and all that cannot be told from it."""
@@ -156,7 +188,6 @@ def _add(result: dict[str, Any], rows: dict[tuple[str, str], Row]) -> None:
     for mode in dict.fromkeys(score["mode"] for score in result["scores"]):
         fresh = Row(result["agent"], mode, result["family"], result["knows_payoffs"])
         row = rows.setdefault((result["agent"], mode), fresh)
-        row.games.append(training.get("games", 0))
         row.cpu_seconds[seed] += training.get("cpu_seconds", 0.0)
         for score in (score for score in result["scores"] if score["mode"] == mode):
             row.cpu_seconds[seed] += score["cpu_seconds"]

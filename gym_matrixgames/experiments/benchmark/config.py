@@ -30,7 +30,7 @@ class Experiment:
     train_steps: int = 51_200
     train_games: int = 0
     rounds: int = 200
-    matches: int = 500
+    matches: int = 200
     online_matches: int = 2
     online_games: int = 200
     history: int = 10

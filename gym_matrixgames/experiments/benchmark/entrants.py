@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import inspect
 import pickle
 import sys
 from collections.abc import Iterator
@@ -12,7 +11,8 @@ from typing import Any
 
 import cloudpickle
 
-from gym_matrixgames.engine.registry import BUILT_IN, factory_of, make_player, player_names
+from gym_matrixgames.engine.inspecting import all_players_in
+from gym_matrixgames.engine.registry import make_player, player_names
 from gym_matrixgames.games import calls
 from gym_matrixgames.sb3.presets import ALGORITHMS, settings_for
 from gym_matrixgames_agents import StonePlayer, checks
@@ -30,17 +30,21 @@ class Entrant:
     """The kind of game that a player plays. A trained agent plays both."""
     fingerprint: str = ""
     """Changes when a user's file that the spec depends on does."""
+    own_code: str = ""
+    """Changes when the package's source for this player does."""
+    from_user: bool = False
+    pretrained: bool = False
     pickled: bytes = b""
 
     def player(self) -> Any:
         return pickle.loads(self.pickled)
 
-    def settings(self, kind: str, protocol: str) -> dict[str, Any]:
-        """A trained agent's hyperparameters."""
+    def settings(self, kind: str, protocol: str, steps: int) -> dict[str, Any]:
+        """A trained agent's hyperparameters, for a budget of about `steps`."""
         options = dict(self.options)
         if self.algorithm in ALGORITHMS:
             preset = options.pop("preset", protocol)
-            settings = settings_for(self.algorithm, kind == "stones", preset) | options
+            settings = settings_for(self.algorithm, kind == "stones", preset, steps) | options
             return settings | {"n_envs": 1} if protocol == "online" else settings
         return options
 
@@ -57,11 +61,25 @@ def enter(spec: str) -> Entrant:
     if call.name.isidentifier():
         checks.one_of("player", call.name, [*player_names(), *ALGORITHMS, Q_TABLE])
     player = make_player(spec)
-    files, modules = _dependencies(call)
-    fingerprint = hashlib.sha256(b"".join(files)).hexdigest()[:16] if files else ""
-    kind = "stones" if isinstance(player, StonePlayer) else "matrix"
+    parts = list(all_players_in(player))
+    modules = {sys.modules.get(cls.__module__) for part in parts for cls in type(part).__mro__}
+    ours = {m for m in modules if m and m.__name__.startswith("gym_matrixgames")}
+    users = {
+        m
+        for m in modules - ours
+        if m and m.__name__.partition(".")[0] not in sys.stdlib_module_names
+    }
+    named = [text for inner in _calls_in(call) for text in (*inner.args, *inner.kwargs.values())]
     return Entrant(
-        spec, kind=kind, fingerprint=fingerprint, pickled=_pickled(spec, player, modules)
+        spec,
+        kind="stones" if isinstance(player, StonePlayer) else "matrix",
+        fingerprint=_digest([*named, *(getattr(module, "__file__", None) for module in users)]),
+        own_code=_digest([module.__file__ for module in ours]),
+        from_user=bool(users),
+        pretrained=any(
+            hasattr(part, "brain") or getattr(part, "first_table", None) for part in parts
+        ),
+        pickled=_pickled(spec, player, users),
     )
 
 
@@ -74,24 +92,18 @@ def _calls_in(value: Any) -> Iterator[calls.Call]:
             yield from _calls_in(item)
 
 
-def _dependencies(spec: calls.Call) -> tuple[list[bytes], list[Any]]:
-    """The contents of the user's files behind a spec, and the user's modules."""
-    files, modules = [], []
-    for call in _calls_in(spec):
-        if call.name not in BUILT_IN:
-            factory = factory_of(call.name)
-            modules.append(sys.modules[factory.__module__])
-            with contextlib.suppress(OSError, TypeError):
-                files.append(Path(inspect.getfile(factory)).read_bytes())
-        for argument in (*call.args, *call.kwargs.values()):
-            with contextlib.suppress(OSError, TypeError, ValueError):
-                files.append(Path(argument).read_bytes())
-    return files, modules
+def _digest(candidates: list[Any]) -> str:
+    """Of the contents of those candidates that name files."""
+    contents = []
+    for name in candidates:
+        with contextlib.suppress(OSError, TypeError, ValueError, RuntimeError):
+            contents.append(Path(name).expanduser().read_bytes())
+    return hashlib.sha256(b"".join(sorted(contents))).hexdigest()[:16] if contents else ""
 
 
-def _pickled(spec: str, player: Any, modules: list[Any]) -> bytes:
+def _pickled(spec: str, player: Any, modules: set[Any]) -> bytes:
     """A user's class travels by value, since a worker may not have its file."""
-    loose = {m for m in modules if not m.__name__.startswith(("gym_matrixgames", "__main__"))}
+    loose = {m for m in modules if m.__name__ != "__main__"}
     for module in loose:
         cloudpickle.register_pickle_by_value(module)
     try:

@@ -11,8 +11,9 @@ from typing import Any, cast
 
 from gym_matrixgames.games.extras import require
 
-from .jobs import Outcome, run_job
-from .plan import Job
+from .job import Job
+from .store import changed_versions, versions
+from .worker import Outcome, run_job
 
 Outcomes = Generator[tuple[Job, Outcome], None, None]
 CONNECT_SECONDS = 10
@@ -89,8 +90,11 @@ def run_on_dask(jobs: list[Job], client: Any) -> Outcomes:
     """Dask sends a lost worker's job to another. Results come back through the scheduler."""
     from distributed import as_completed
 
+    ours = versions()
     # As bytes, or Dask would take the dataclass apart looking for futures.
-    futures = {client.submit(_run_pickled, pickle.dumps(job), pure=False): job for job in jobs}
+    futures = {
+        client.submit(_run_pickled, pickle.dumps(job), ours, pure=False): job for job in jobs
+    }
     try:
         for future in as_completed(list(futures), loop=client.loop):
             try:
@@ -106,5 +110,7 @@ def run_on_dask(jobs: list[Job], client: Any) -> Outcomes:
             future.release()
 
 
-def _run_pickled(job: bytes) -> Outcome:
+def _run_pickled(job: bytes, expected: dict[str, str]) -> Outcome:
+    if changed := changed_versions(expected):
+        return Outcome({}, error=f"A Dask worker lacks {', '.join(changed)}. Install those on it.")
     return run_job(pickle.loads(job))

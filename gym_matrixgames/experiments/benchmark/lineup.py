@@ -33,7 +33,7 @@ HELD_OUT = {
 }
 
 HANDWRITTEN = {
-    "matrix": ("minimax", *NINE_MODELS, "ensemble", "safe(ensemble, budget=5)"),
+    "matrix": ("minimax", *NINE_MODELS, "ensemble", "safe(mb1, budget=5)"),
     "stones": STONE_LEARNERS,
 }
 MODERN = {

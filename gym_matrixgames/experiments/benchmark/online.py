@@ -10,7 +10,7 @@ from gym_matrixgames.engine.results import Matches
 from gym_matrixgames.engine.simulation import simulate, simulate_stones
 
 from .entrants import Entrant
-from .plan import Job
+from .job import Job
 from .scoring import SAMPLED, matrix_metrics, score
 
 CURVE_POINTS = 10

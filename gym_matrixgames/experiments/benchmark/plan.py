@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import json
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,49 +11,17 @@ import numpy as np
 from gym_matrixgames.engine.drawing import bad_strategy, strategy_fault
 from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.games.limits import check_fits
-from gym_matrixgames.sb3.presets import require_sb3
+from gym_matrixgames.sb3.presets import ALGORITHMS, require_sb3, steps_to_first_update
 
 from . import lineup
 from .arenas import Arena, make_arena
 from .ceilings import ceiling
 from .config import PROTOCOLS, TOURNAMENT, Experiment
 from .entrants import Q_TABLE, Entrant, enter
+from .job import Job
 from .q_table import QTable
 
-
-@dataclass(frozen=True)
-class Job:
-    """One agent and one seed on one board: all that a worker needs, with no file to read."""
-
-    arena: Arena
-    protocol: str
-    agent: Entrant
-    settings: dict[str, Any]
-    seed: int
-    root_seed: int
-    budget: dict[str, int]
-    trained_on: tuple[Entrant, ...]
-    opponents: tuple[Entrant, ...]
-    others: tuple[Entrant, ...] = ()
-    """Opponents that a specialist also meets, for the cross-play table alone."""
-
-    @functools.cached_property
-    def name(self) -> str:
-        """Readable, and different for any job that could give a different result."""
-        groups = (self.agent,), self.trained_on, self.opponents, self.others
-        people = [[(entrant.spec, entrant.fingerprint) for entrant in group] for group in groups]
-        described = json.dumps([people, self.settings, self.budget], sort_keys=True, default=repr)
-        key = key_of(
-            self.arena.name, self.arena.fingerprint, self.protocol, self.root_seed, described
-        )
-        against = self.trained_on[0].spec if len(self.trained_on) == 1 else ""
-        words = [self.arena.name, self.protocol, self.agent.spec, against]
-        slug = "-".join(re.sub(r"[^a-z0-9]+", "_", w.lower())[:20].strip("_") for w in words if w)
-        return f"{slug}-seed{self.seed}-{key >> 23:010x}"
-
-    def seed_for(self, *purpose: object) -> int:
-        """The same for every agent, and unrelated between seeds and between purposes."""
-        return key_of(self.root_seed, self.seed, *purpose)
+FEW_STEPS_A_GAME = 4
 
 
 @dataclass
@@ -79,7 +46,10 @@ def make_plan(experiment: Experiment, hold_out: bool = True) -> Plan:
     entered = {job.agent.spec for job in plan.jobs}
     for spec in experiment.agents:
         if spec not in entered:
-            raise ValueError(f"{spec} has nothing to play here. Add another protocol or opponent.")
+            raise ValueError(
+                f"{spec} has nothing to play here, as online is only for agents that start from "
+                "nothing and are not q_table. Add another protocol."
+            )
     return plan
 
 
@@ -135,7 +105,7 @@ class _Planner:
         standard = lineup.agents_for(kind, protocol, experiment.preset)
         agents = self.cast(arena, experiment.agents, standard, setting.game)
         if protocol == "online":
-            agents = tuple(agent for agent in agents if agent.algorithm != Q_TABLE)
+            agents = tuple(a for a in agents if a.algorithm != Q_TABLE and not a.pretrained)
         standard = lineup.opponents_for(kind, protocol, arena.is_papers)
         opponents = self.cast(arena, experiment.opponents, standard, setting.opponent_game)
         population: tuple[Entrant, ...] = ()
@@ -151,14 +121,22 @@ class _Planner:
 
         budget = _budget(experiment, kind, protocol)
         first = len(plan.jobs)
+        games = budget.get("train_games") or budget.get("games", 0)
+        steps = budget.get("train_steps") or budget.get("rounds") or FEW_STEPS_A_GAME * games
+        most_steps = games * setting.game.most_turns if kind == "stones" else steps
+        chosen = {agent.spec: agent.settings(kind, protocol, steps) for agent in agents}
         for agent in agents:
-            settings = agent.settings(kind, protocol)
+            settings = chosen[agent.spec]
             self.check_learner(agent, settings, arena, opponents[0])
-            learns = bool(agent.algorithm) or (kind == "stones" and not agent.player().stationary)
+            learns = bool(agent.algorithm) or (
+                kind == "stones" and not (agent.pretrained or agent.player().stationary)
+            )
             parts: list[tuple[tuple[Entrant, ...], ...]] = [
                 (population if learns else (), opponents, ())
             ]
-            if learns and protocol == "specialist":
+            if protocol == TOURNAMENT:
+                parts = [((), (opponent,), ()) for opponent in opponents]
+            elif learns and protocol == "specialist":
                 others = opponents if kind == "matrix" else ()
                 parts = [((o,), (o,), tuple(x for x in others if x is not o)) for o in opponents]
             plan.jobs += [
@@ -177,7 +155,13 @@ class _Planner:
                 "value": setting.game.value if kind == "matrix" else None,
                 "span": setting.game.span if kind == "matrix" else 1.0,
                 "budget": budget,
-                "agents": {a.spec: a.settings(kind, protocol) for a in agents},
+                "agents": chosen,
+                "idle": [
+                    a.spec
+                    for a in agents
+                    if a.algorithm in ALGORITHMS
+                    and steps_to_first_update(a.algorithm, chosen[a.spec]) > most_steps
+                ],
                 "population": [member.spec for member in population],
                 "opponents": {
                     o.spec: {

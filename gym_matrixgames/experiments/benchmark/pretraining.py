@@ -10,7 +10,7 @@ from gym_matrixgames.envs.policy_players import Brain, policy_player
 from gym_matrixgames_agents import Population, StonePopulation
 
 from .entrants import Q_TABLE
-from .plan import Job
+from .job import Job
 from .q_table import QTable
 from .scoring import ARGMAX, SAMPLED, headline, measure, score
 from .stone_training import Frozen, Trainee

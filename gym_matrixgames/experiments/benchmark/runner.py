@@ -5,7 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from .executors import connect_to_dask, run_here, run_in_processes, run_on_dask
-from .plan import Job, Plan
+from .job import Job
+from .plan import Plan
 from .store import Store
 
 Progress = Callable[[int, int], None]

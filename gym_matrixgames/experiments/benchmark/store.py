@@ -13,8 +13,8 @@ import filelock
 from gym_matrixgames.games.versioned import parse_versioned, stamp
 from gym_matrixgames.games.writing import write_atomically
 
-from .jobs import Outcome
 from .plan import Plan, described
+from .worker import Outcome
 
 MANIFEST, LOCK = "manifest.json", ".lock"
 RESULTS_FORMAT, JOB_FORMAT, VERSION = "gym-matrixgames results", "gym-matrixgames job", 1
@@ -36,6 +36,12 @@ def versions() -> dict[str, str]:
         with contextlib.suppress(importlib.metadata.PackageNotFoundError):
             found[name] = importlib.metadata.version(name)
     return found
+
+
+def changed_versions(expected: dict[str, str]) -> list[str]:
+    """The expected libraries that are here in another version."""
+    now = versions()
+    return [f"{name} {was}" for name, was in expected.items() if now.get(name, was) != was]
 
 
 class Store:
@@ -131,9 +137,7 @@ class Store:
             self.check_versions()
 
     def check_versions(self) -> None:
-        stored, now = self.manifest()["versions"], versions()
-        changed = [f"{name} {was}" for name, was in stored.items() if now.get(name, was) != was]
-        if changed:
+        if changed := changed_versions(self.manifest()["versions"]):
             raise ValueError(
                 f"{self.folder} was made with {', '.join(changed)}, and results from different "
                 "versions must not be mixed. Install those, or start again in another --out."

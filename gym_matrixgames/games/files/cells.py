@@ -102,6 +102,8 @@ def decimal_mark(cells: Iterable[Cell], separator: str) -> tuple[str, Cell | Non
     """The mark that makes sense of all the cells, and a cell that is ambiguous, if there is one."""
     cells = list(cells)
     texts = [cell for cell in cells if isinstance(cell, str)]
+    if len(texts) == len(cells) and (pair := _pair_with_a_slash(texts)):
+        return POINT, pair
     if not any(COMMA in text or "，" in text for text in texts) and separator != ";":
         return POINT, None
     readings = {mark: [payoff(cell, mark) for cell in cells] for mark in (POINT, COMMA)}
@@ -123,6 +125,14 @@ def decimal_mark(cells: Iterable[Cell], separator: str) -> tuple[str, Cell | Non
     return POINT, unclear
 
 
+def _pair_with_a_slash(texts: list[str]) -> str | None:
+    """Nobody writes a fraction as 3/3 or 5/1, but some write every pair that way."""
+    found = [fraction for text in texts if "/" in text and (fraction := _FRACTION.fullmatch(text))]
+    if len(found) < len(texts) or len({fraction[4] for fraction in found}) == 1:
+        return None
+    return next((f[0] for f in found if f[4] in ("1", f[3])), None)
+
+
 def _are_decimals(texts: list[str], separator: str) -> bool:
     """Whether cells that all look like `3,5` show signs of being decimals, and not pairs."""
     wholes, parts = zip(*(text.partition(COMMA)[::2] for text in texts), strict=True)
@@ -131,8 +141,11 @@ def _are_decimals(texts: list[str], separator: str) -> bool:
     if set(parts) == {"0"} or set(wholes) == {"0"}:
         return True
     # Spreadsheets with decimal commas separate with these two. But they drop a final zero, and
-    # games in which both players have the same payoffs, or a constant sum, are textbook pairs.
+    # games in which both players have the same payoffs, a constant sum or one digit are textbook
+    # pairs.
     if separator not in (";", "\t") or "0" in parts or sorted(wholes) == sorted(parts):
+        return False
+    if len(set(parts)) > 1 and all(len(part) == 1 for part in parts):
         return False
     digits = all(re.fullmatch(r"-?\d+", text) for text in wholes + parts)
     return not digits or len({int(a) + int(b) for a, b in zip(wholes, parts, strict=True)}) > 1

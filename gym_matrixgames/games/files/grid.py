@@ -185,6 +185,12 @@ class _Grid:
                 raise self.error(
                     line, f"{cell!r} is not a number. Give every cell a payoff.", index
                 )
+        if len(names) > 1 and len(placed) == 2 * len(names) and (header[0] == "" or self.used[0]):
+            raise self.error(
+                line,
+                "each heading has two columns. If they are the two players' payoffs, put both in "
+                "one cell: (3, 0).",
+            )
         if self.separator == SPACES or len(names) == len(header) == len(placed):
             return list(map(_text, names)) if len(names) == len(placed) else None
         if "" in placed or (len(names) == 1 and header[0] != ""):
@@ -233,6 +239,12 @@ class _Grid:
         ]
         usual = max(lengths, key=lambda length: (lengths.count(length), -lengths.index(length)))
         for (line, _), row, length in zip(self.body, table, lengths, strict=True):
+            if not any(map(is_payoff, row)) and all(map(looks_like_label, _filled(row))):
+                raise self.error(
+                    line,
+                    "it has no payoffs. Keep one table, with no text between its rows; for two "
+                    "players' payoffs write pairs: (3, 0).",
+                )
             if length != usual and all(map(is_payoff, _filled(row))):
                 hint = (
                     " Put numbers with a decimal comma in quotes."
@@ -262,7 +274,7 @@ def _complaint(cell: Cell, value: Payoff, unclear: bool) -> str:
     shown = repr(cell if len(str(cell)) < 60 else f"{str(cell)[:60]}...")
     if unclear:
         return (
-            f"{shown} is ambiguous: its mark could be decimal, group thousands, or divide a pair. "
+            f"{shown} is ambiguous: it could be one number, in more than one way, or a pair. "
             "Write decimals as 1.5 or 1.2340, thousands as 1234, and pairs as (3, 3)."
         )
     if cell == "":

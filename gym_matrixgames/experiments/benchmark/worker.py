@@ -6,10 +6,11 @@ import threading
 from typing import Any, NamedTuple
 
 from gym_matrixgames.engine.blame import describe_error
+from gym_matrixgames.engine.checking import check_repeatable
 
 from .entrants import Q_TABLE
+from .job import Job
 from .online import play_online
-from .plan import Job
 from .pretraining import train_and_score, training_opponent
 from .scoring import warm_up
 
@@ -39,7 +40,7 @@ def _run(job: Job) -> Outcome:
             from gym_matrixgames.sb3.training import leaving_no_trace
 
             stack.enter_context(leaving_no_trace())
-        _compile_first(job)
+        _prepare(job)
         if job.protocol == "online":
             result, policy = play_online(job), b""
         else:
@@ -51,16 +52,20 @@ def _run(job: Job) -> Outcome:
     else:
         knows = "yes" if job.agent.player().knows_payoffs else "no"
     family = "network" if network else "table" if job.agent.algorithm else "handwritten"
-    if not job.agent.algorithm and hasattr(job.agent.player(), "brain"):
-        family = "saved"
+    if job.agent.pretrained:
+        family, knows, result["training"] = "saved", "unknown", {"steps": None}
     about = {"agent": job.agent.spec, "seed": job.seed, "family": family, "knows_payoffs": knows}
     return Outcome(about | result, policy)
 
 
-def _compile_first(job: Job) -> None:
-    """Do the imports and the compiling before any clock starts."""
-    if (key := (job.arena.fingerprint, job.agent.spec, job.protocol)) in _WARM:
+def _prepare(job: Job) -> None:
+    """Check users' players, and do the imports and the compiling, before any clock starts."""
+    if (key := (job.arena.fingerprint, job.agent.spec, job.protocol, _cast_of(job))) in _WARM:
         return
+    for entrant, seat in [(job.agent, 0), *((o, 1) for o in (*job.trained_on, *job.opponents))]:
+        if entrant.from_user:
+            rules = job.arena.rules()
+            check_repeatable(entrant.player(), rules | ({"seat": seat} if "game" in rules else {}))
     _WARM.add(key)
     opponents = [entrant.player() for entrant in (*job.opponents, *job.others)]
     opponents += [training_opponent(job)] if job.trained_on else []
@@ -78,6 +83,10 @@ def _compile_first(job: Job) -> None:
         player = job.agent.player()
     for opponent in opponents:
         warm_up(job.arena, player, opponent)
+
+
+def _cast_of(job: Job) -> tuple[bytes, ...]:
+    return tuple(entrant.pickled for entrant in (job.agent, *job.opponents))
 
 
 @functools.cache
