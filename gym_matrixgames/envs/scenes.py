@@ -11,7 +11,7 @@ from gym_matrixgames_agents import checks
 from .settings import MatrixSetting, StoneSetting
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
-RECENT = 12
+RECENT = 8
 SHOWN_MOVES = 8
 SHOWN_STONES = 60
 

@@ -17,7 +17,7 @@ GROUPS = {
     group: {"color": COLOURS[i], "marker": MARKERS[i]}
     for i, group in enumerate((CLASSIC, NETWORK, OTHER))
 }
-MOST_CURVES = 8
+MOST_CURVES, MOST_RANKED = 8, 9
 
 
 def _scale(board: Board) -> tuple[int, str]:
@@ -30,10 +30,17 @@ def _legend(figure: Any, rows: list[Row], *more: Any) -> None:
     figure.legend(handles=[*handles, *more], loc="outside lower center", ncols=5)
 
 
+def _best_of_each_kind(rows: list[Row], most: int) -> list[Row]:
+    """Of rows that are sorted best first, so that a long list still shows every kind of agent."""
+    ranks = {row: [r for r in rows if group_of(r) == group_of(row)].index(row) for row in rows}
+    return sorted(sorted(rows, key=ranks.__getitem__)[:most], key=rows.index)
+
+
 def ranking_figure(board: Board, name: str) -> Picture:
-    """Each agent once, in its better mode."""
+    """The best few agents of each kind, each once, in its better mode."""
     rows = list({row.agent: row for row in reversed(board.rows)}.values())
-    rows.sort(key=board.rows.index, reverse=True)
+    rows.sort(key=board.rows.index)
+    rows = _best_of_each_kind(rows, MOST_RANKED)[::-1]
     columns = [column for column in (MEAN, WORST) if column in board.columns] or [MEAN]
     figure, grid = panels(9.5, 1.4 + 0.21 * len(rows), 1, len(columns), sharey=True)
     scale, unit = _scale(board)
@@ -57,22 +64,18 @@ def ranking_figure(board: Board, name: str) -> Picture:
     grid[0].set_yticks(range(len(rows)), [shorten(row.name) for row in rows], size=9)
     grid[0].set_ylim(-0.7, len(rows) - 0.3)
     figure.suptitle(
-        f"{shorten(board.game)}, {board.protocol} (95% intervals; each agent in its better mode)"
+        f"{shorten(board.game)}, {board.protocol} (the best of each kind, with 95% intervals)"
     )
     _legend(figure, rows, *guides)
     caption = (
-        "Bars are 95% intervals. An agent that was scored both ways is shown in its better mode."
+        "Bars are 95% intervals. These are the best few of each kind, each in its better mode."
     )
     return Picture(f"{name}-ranking", caption, figure)
 
 
 def curves_figure(board: Board, name: str) -> Picture | None:
     learners = [row for row in board.rows if row.curves]
-    # The best of each group first, so that a long list still shows every kind of agent.
-    ranks = {
-        row: [r for r in learners if group_of(r) == group_of(row)].index(row) for row in learners
-    }
-    rows = sorted(sorted(learners, key=ranks.__getitem__)[:MOST_CURVES], key=learners.index)
+    rows = _best_of_each_kind(learners, MOST_CURVES)
     if not rows:
         return None
     opponents = list(rows[0].curves)

@@ -43,13 +43,18 @@ def _best(board: Board, group: str, column: str = MEAN) -> Row | None:
 
 def _contest(board: Board, network: Row, classic: Row, column: str) -> str:
     difference = board.between(network, classic, column)
-    verb = "beats" if difference.first is network else "loses to"
-    if not difference.significant:
-        verb = "ties with" if len(board.seeds) > 1 else "cannot, with one seed, be told from"
-    return (
-        f"the best deep RL agent, {_named(board, network, column)}, {verb} "
-        f"the best classic rule, {_named(board, classic, column)}"
+    ahead = difference.first is network
+    sides = (
+        f"the best deep RL agent, {_named(board, network, column)},",
+        f"the best classic rule, {_named(board, classic, column)}",
     )
+    if difference.significant:
+        return f" {'beats' if ahead else 'loses to'} ".join(sides)
+    if difference.estimate.low > 0:
+        # Calling this a plain tie would mislead as much as calling it a win.
+        lead = f" is {'ahead of' if ahead else 'behind'} ".join(sides)
+        return f"{lead}, but after correction that counts as a tie"
+    return (" ties with " if len(board.seeds) > 1 else " cannot yet be told from ").join(sides)
 
 
 def _setting(board: Board) -> str:

@@ -1,5 +1,7 @@
 """A trained SB3 model as a player."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,17 @@ from numpy.typing import NDArray
 
 from gym_matrixgames.envs.policy_players import Brain
 from gym_matrixgames.games.solver import Floats
+
+
+@contextlib.contextmanager
+def one_thread() -> Iterator[None]:
+    """These networks are too small to share out, and on a busy machine threads make them crawl."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 class NetworkBrain(Brain):
@@ -27,7 +40,7 @@ class NetworkBrain(Brain):
         policy, was_training = self.policy, self.policy.training
         if was_training:
             policy.set_training_mode(False)
-        with torch.no_grad():
+        with torch.no_grad(), one_thread():
             seen = torch.as_tensor(observations, device=policy.device)
             if hasattr(policy, "q_net"):
                 scores = policy.q_net(seen).double().cpu().numpy()

@@ -19,6 +19,7 @@ from gym_matrixgames.envs.base import OpponentEnv
 from gym_matrixgames.envs.settings import MatrixSetting
 from gym_matrixgames_agents import checks
 
+from .brains import one_thread
 from .presets import algorithm_class
 from .vec_env import NativeVecEnv
 
@@ -28,14 +29,12 @@ OURS_TO_SET = ("self", "policy", "env", "seed", "_init_setup_model")
 
 @contextlib.contextmanager
 def leaving_no_trace() -> Iterator[None]:
-    """Use one thread, which is fastest here, and undo SB3's seeding of the global generators."""
-    threads = torch.get_num_threads()
+    """Use one thread, and undo SB3's seeding of the global generators."""
     states = random.getstate(), np.random.get_state(), torch.get_rng_state()
-    torch.set_num_threads(1)
     try:
-        yield
+        with one_thread():
+            yield
     finally:
-        torch.set_num_threads(threads)
         random.setstate(states[0])
         np.random.set_state(states[1])
         torch.set_rng_state(states[2])
