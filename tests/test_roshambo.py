@@ -25,6 +25,14 @@ def test_the_command_and_the_ensemble(cli):
     assert np.mean(list(means.values())) > 300 and means["rockbot"] > 990
 
 
+def test_seeding_every_throw_leaves_a_bots_draws_unpredictable():
+    # On the C library's own stream Greenberg wins about 25 from this bot, and 100 with poor seeds.
+    run = mg.simulate(
+        "roshambo('greenberg')", "roshambo('boom')", "rps", rounds=1000, matches=20, seed=0
+    )
+    assert 10 < 1000 * run.mean_payoffs.mean() < 45
+
+
 def test_intervals_cover_the_three_scores():
     rng, truth = np.random.default_rng(0), np.array([-8.0, -6, 0, 0, 50, 300])
     found = [

@@ -60,11 +60,13 @@ class RoshamboBot(Player):
     def reset(self, game: Seat, rng: Generator) -> None:
         if game.payoffs.shape != (3, 3) or not np.allclose(game.scaled, stretch(rps().payoffs)[0]):
             raise ValueError(f"{self.name} only plays rock, paper, scissors. Use the game 'rps'.")
-        self.seed = int(rng.integers(2**31))
+        # Seeding every throw keeps a bot's draws its own, whoever else plays in this process. The
+        # first draw is nearly linear in the seed, so the seeds must themselves be random.
+        self.seeds = rng.integers(1, 2**31, self.rounds + 1).tolist()
         self._start([])
 
     def _start(self, played: list[tuple[int, int]]) -> None:
-        _seed_libc()(self.seed)
+        _seed_libc()(self.seeds[-1])
         self._bot = _pyspiel().make_roshambo_bot(0, self.name, self.rounds)
         self._state = _repeated_game(self.rounds).new_initial_state()
         self.played: list[tuple[int, int]] = []
@@ -87,8 +89,7 @@ class RoshamboBot(Player):
             self._throw()
 
     def _throw(self) -> None:
-        # Seeding every throw keeps a bot's draws its own, whoever else plays in this process.
-        _seed_libc()(hash((self.seed, len(self.played))) % 2**31)
+        _seed_libc()(self.seeds[len(self.played)])
         self.strategy = list(PURE[self._bot.step(self._state)])
 
     def __getstate__(self) -> dict[str, Any]:
