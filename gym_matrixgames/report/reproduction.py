@@ -8,6 +8,7 @@ from gym_matrixgames.experiments.paper import MODIFICATIONS, STONE_LEARNERS, STO
 from gym_matrixgames.experiments.reproduction import comparison
 from gym_matrixgames.experiments.reproduction.claims import Claim, judge, name_of
 from gym_matrixgames.experiments.reproduction.comparison import NINE, Record
+from gym_matrixgames.experiments.reproduction.head_start import compiling_ahead
 from gym_matrixgames.experiments.reproduction.runs import CHECKPOINTS, LONG_RUN, ROUNDS, Runs
 from gym_matrixgames.games.writing import write_atomically
 
@@ -35,7 +36,8 @@ def reproduce(folder: Path, runs: int, seed: int) -> Document:
         raise ValueError(
             f"{folder} holds another report, which would be lost. Choose another --out."
         )
-    claims = judge(made)
+    with compiling_ahead():
+        claims = judge(made)
     records = comparison.all_records(made, claims)
     for name, rows in records.items():
         write_atomically(folder / f"{name}.csv", as_csv(rows))
