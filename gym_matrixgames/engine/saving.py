@@ -42,7 +42,7 @@ def load_player(path: str | os.PathLike[str], *, learn: bool = True) -> StonePla
         player = LEARNERS[checks.one_of("learner", data["player"], LEARNERS)](**data["options"])
         player.learned_on = {"takes": data["rules"]["takes"], "misere": data["rules"]["misere"]}
     except (KeyError, TypeError, ValueError) as error:
-        raise ValueError(f"{path} has been edited or damaged: {error}. Save it again.") from None
+        raise ValueError(f"{path} has been edited or damaged. Save it again. ({error})") from None
     if not checks.flag("learn", learn):
         player.stop_learning()
     return player
