@@ -17,7 +17,7 @@ import numpy as np
 
 import gym_matrixgames as mg
 from gym_matrixgames import sb3
-from gym_matrixgames.games.extras import require
+from gym_matrixgames.support.extras import require
 
 Work = Callable[[], object]
 FIXED_MIX = "mixed([0, 0.25, 0.75])"

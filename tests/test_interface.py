@@ -17,9 +17,9 @@ from gym_matrixgames import pettingzoo, sb3
 from gym_matrixgames.cli import app
 from gym_matrixgames.engine.registry import BUILT_IN, factory_of
 from gym_matrixgames.experiments.benchmark.config import Experiment
-from gym_matrixgames.games.calls import options_of
 from gym_matrixgames.games.catalogue import CATALOGUE
 from gym_matrixgames.games.stones import StoneGame
+from gym_matrixgames.support.specs import options_of
 
 RECORD = FIXTURES / "interface.json"
 MODULES = mg, sb3, pettingzoo, agents

@@ -9,11 +9,11 @@ from rich.padding import Padding
 from rich.text import Text
 
 from gym_matrixgames.engine.registry import factory_of, player_names
-from gym_matrixgames.games import calls
 from gym_matrixgames.games.catalogue import CATALOGUE
 from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames.report.terminal import make_console
 from gym_matrixgames.sb3.presets import ALGORITHMS
+from gym_matrixgames.support import specs
 
 
 def _group(factory: Callable[..., Any]) -> str:
@@ -46,7 +46,7 @@ def list_command() -> None:
         console.print(Text(title, style="bold underline"))
         for name, factory in entries.items():
             console.print(
-                Padding(Text(calls.usage(name, factory), style="bold"), (0, 0, 0, 2), expand=False)
+                Padding(Text(specs.usage(name, factory), style="bold"), (0, 0, 0, 2), expand=False)
             )
             console.print(
                 Padding(

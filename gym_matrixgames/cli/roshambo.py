@@ -6,10 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gym_matrixgames.experiments.statistics import Estimate, estimate
-from gym_matrixgames.games.writing import write_atomically
 from gym_matrixgames.report.document import Cell, Table
 from gym_matrixgames.report.terminal import make_console, print_table
 from gym_matrixgames.report.text_tables import as_csv
+from gym_matrixgames.support.writing import write_atomically
 
 from .shared import Jobs, Seed, progress_bar, worker_count
 

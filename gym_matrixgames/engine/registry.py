@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import gym_matrixgames_agents as agents
-from gym_matrixgames.games import calls
+from gym_matrixgames.support import specs
 from gym_matrixgames_agents import Player, StonePlayer, checks
 from gym_matrixgames_agents.player import BasePlayer
 
@@ -123,12 +123,12 @@ def make_player(spec: PlayerLike) -> Any:
             f"A player must be a spec such as 'mb1', or a Player or StonePlayer, not {spec!r}. "
             "Wrap a trained SB3 model with gym_matrixgames.sb3.as_player."
         )
-    return _build(calls.parse(spec))
+    return _build(specs.parse(spec))
 
 
-def _build(call: calls.Call) -> Player | StonePlayer:
+def _build(call: specs.Call) -> Player | StonePlayer:
     factory = factory_of(call.name)
-    bound = calls.bind(call, factory)
+    bound = specs.bind(call, factory)
     for name, given in bound.arguments.items():
         wants_player = bool(
             re.search(r"Player\b", str(bound.signature.parameters[name].annotation))
@@ -144,7 +144,7 @@ def _build(call: calls.Call) -> Player | StonePlayer:
 
 
 def _argument(given: Any, wants_player: bool) -> Any:
-    if isinstance(given, calls.Call):
+    if isinstance(given, specs.Call):
         if wants_player or given.args or given.kwargs or not given.name.isidentifier():
             return _build(given)
         try:

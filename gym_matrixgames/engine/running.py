@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from gym_matrixgames.games.limits import check_fits
 from gym_matrixgames.games.stones import POSITION_SIZE
+from gym_matrixgames.support.limits import check_fits
 from gym_matrixgames_agents import checks
 
 from .drawing import bad_strategy

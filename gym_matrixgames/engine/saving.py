@@ -5,10 +5,10 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from gym_matrixgames.games import calls
 from gym_matrixgames.games.files.text import read_text
-from gym_matrixgames.games.versioned import parse_versioned, stamp
-from gym_matrixgames.games.writing import write_atomically
+from gym_matrixgames.support import specs
+from gym_matrixgames.support.versioned import parse_versioned, stamp
+from gym_matrixgames.support.writing import write_atomically
 from gym_matrixgames_agents import MoveNumber, StonePlayer, StoneQLearning, StonesLeft, checks
 from gym_matrixgames_agents.stone_learners import TableLearner
 
@@ -29,7 +29,7 @@ def save_player(player: StonePlayer, path: str | os.PathLike[str]) -> None:
             "Take one from simulate_stones(..., keep_players=True).players."
         )
     state = vars(player)
-    options = {option.name: state[option.name] for option in calls.options_of(type(player))}
+    options = {option.name: state[option.name] for option in specs.options_of(type(player))}
     data = {"player": names[0], "rules": state["rules"], "options": options}
     write_atomically(Path(path), json.dumps(stamp(FORMAT, VERSION) | data) + "\n")
 

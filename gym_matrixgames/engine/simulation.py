@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from gym_matrixgames.games.limits import LONGEST_RUN, check_fits
 from gym_matrixgames.games.loading import GameLike, load_game
 from gym_matrixgames.games.stones import StoneGame
+from gym_matrixgames.support.limits import LONGEST_RUN, check_fits
 from gym_matrixgames_agents import Player, StonePlayer, checks
 
 from .matrix_loop import EXPECTED, EXPLOITABILITY, PAYOFF, REGRET, TOTALS, play_rounds

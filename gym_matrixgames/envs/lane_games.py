@@ -11,8 +11,8 @@ from gym_matrixgames.engine.native.jit import kernel
 from gym_matrixgames.engine.native.lanes import NativeLanes, Recipe, explaining_failure
 from gym_matrixgames.engine.stone_loop import compiled_rules
 from gym_matrixgames.engine.streams import OPPONENT, checked_seed, key_of
-from gym_matrixgames.games.limits import check_fits
 from gym_matrixgames.games.stones import PILE
+from gym_matrixgames.support.limits import check_fits
 from gym_matrixgames_agents import checks
 
 from .base import NO_ACTION, OpponentEnv

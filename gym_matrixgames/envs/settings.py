@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from gym_matrixgames.games.limits import LONGEST_HISTORY, LONGEST_RUN
 from gym_matrixgames.games.loading import GameLike, load_game
 from gym_matrixgames.games.matrix import Game
 from gym_matrixgames.games.stones import StoneGame
+from gym_matrixgames.support.limits import LONGEST_HISTORY, LONGEST_RUN
 from gym_matrixgames_agents import checks
 
 from .observations import Layout

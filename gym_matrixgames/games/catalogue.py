@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from gym_matrixgames.support.limits import MOST_MOVES
 from gym_matrixgames_agents import checks
 
-from .limits import MOST_MOVES
 from .matrix import Game
 
 HANDS = ("rock", "paper", "scissors")

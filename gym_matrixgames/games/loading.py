@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gym_matrixgames.support import specs
 from gym_matrixgames_agents import checks
 
-from . import calls
 from .catalogue import CATALOGUE
 from .matrix import Game
 from .stones import StoneGame
@@ -52,8 +52,8 @@ def from_cells(cells: Any, **description: Any) -> Game:
 
 @functools.lru_cache(maxsize=16)
 def _from_catalogue(spec: str) -> Game:
-    call = calls.parse(spec)
-    arguments = calls.bind(call, CATALOGUE[call.name])
+    call = specs.parse(spec)
+    arguments = specs.bind(call, CATALOGUE[call.name])
     return CATALOGUE[call.name](*arguments.args, **arguments.kwargs)
 
 
@@ -62,7 +62,7 @@ def load_either(spec: str) -> Game | StoneGame:
     if re.fullmatch(r"\s*stones\s*(\(.*)?", spec, re.DOTALL) and not re.search(
         r"\.[a-zA-Z]+$", spec
     ):
-        arguments = calls.bind(calls.parse(spec), StoneGame)
+        arguments = specs.bind(specs.parse(spec), StoneGame)
         return StoneGame(*arguments.args, **arguments.kwargs)
     if spec.isidentifier() and not Path(spec).exists():
         checks.one_of("game", spec, [*CATALOGUE, "stones"])

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gym_matrixgames.support.limits import LARGEST_PAYOFF, MOST_MOVES
 from gym_matrixgames_agents import checks
 
-from .limits import LARGEST_PAYOFF, MOST_MOVES
 from .solver import Floats, Solution, solve, stretch
 
 

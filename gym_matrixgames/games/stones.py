@@ -5,10 +5,9 @@ from typing import Any
 
 from numpy.random import Generator
 
+from gym_matrixgames.support.limits import LARGEST_PILE, MOST_TAKES
 from gym_matrixgames_agents import checks
 from gym_matrixgames_agents.mixes import draw_between
-
-from .limits import LARGEST_PILE, MOST_TAKES
 
 FIRST = ("agent", "opponent", "random")
 

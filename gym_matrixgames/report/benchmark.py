@@ -7,7 +7,7 @@ from typing import Any
 from gym_matrixgames.experiments.benchmark.boards import Board, load_boards
 from gym_matrixgames.experiments.benchmark.config import TOURNAMENT
 from gym_matrixgames.experiments.benchmark.store import Store
-from gym_matrixgames.games.writing import write_atomically
+from gym_matrixgames.support.writing import write_atomically
 
 from . import leaderboards
 from .benchmark_figures import figures_of

@@ -9,7 +9,7 @@ from typing import Any
 
 import jinja2
 
-from gym_matrixgames.games.writing import write_atomically
+from gym_matrixgames.support.writing import write_atomically
 
 from .document import Document, Picture, Table
 from .style import drawing

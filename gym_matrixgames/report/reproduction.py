@@ -10,7 +10,7 @@ from gym_matrixgames.experiments.reproduction.claims import Claim, judge, name_o
 from gym_matrixgames.experiments.reproduction.comparison import NINE, Record
 from gym_matrixgames.experiments.reproduction.head_start import compiling_ahead
 from gym_matrixgames.experiments.reproduction.runs import CHECKPOINTS, LONG_RUN, ROUNDS, Runs
-from gym_matrixgames.games.writing import write_atomically
+from gym_matrixgames.support.writing import write_atomically
 
 from . import reproduction_figures as figures
 from .document import Cell, Document, Picture, Section, Table

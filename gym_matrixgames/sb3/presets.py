@@ -7,7 +7,7 @@ centred on its value and scaled to a range of 6, that of Chaves's game.
 import importlib
 from typing import Any
 
-from gym_matrixgames.games.extras import require
+from gym_matrixgames.support.extras import require
 from gym_matrixgames_agents import checks
 
 ALGORITHMS = {

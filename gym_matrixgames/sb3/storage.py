@@ -9,8 +9,8 @@ from typing import Any
 
 from gym_matrixgames.envs.policy_players import policy_player
 from gym_matrixgames.envs.settings import Setting, setting_from, setting_of
-from gym_matrixgames.games.versioned import parse_versioned, stamp
-from gym_matrixgames.games.writing import write_atomically
+from gym_matrixgames.support.versioned import parse_versioned, stamp
+from gym_matrixgames.support.writing import write_atomically
 from gym_matrixgames_agents import Player, StonePlayer, checks
 
 from .api import trained_setting

@@ -22,7 +22,7 @@ import numpy as np
 import platformdirs
 from numba.core import bytecode, caching, compiler, serialize
 
-from gym_matrixgames.games.writing import write_atomically
+from gym_matrixgames.support.writing import write_atomically
 
 CHECKSUM_BYTES = 32
 

@@ -13,8 +13,8 @@ import cloudpickle
 
 from gym_matrixgames.engine.inspecting import all_players_in
 from gym_matrixgames.engine.registry import make_player, player_names
-from gym_matrixgames.games import calls
 from gym_matrixgames.sb3.presets import ALGORITHMS, settings_for
+from gym_matrixgames.support import specs
 from gym_matrixgames_agents import StonePlayer, checks
 
 Q_TABLE = "q_table"
@@ -50,7 +50,7 @@ class Entrant:
 
 
 def enter(spec: str) -> Entrant:
-    call = calls.parse(spec)
+    call = specs.parse(spec)
     if call.name in ALGORITHMS or call.name == Q_TABLE:
         if call.args or any(True for _ in _calls_in(list(call.kwargs.values()))):
             raise ValueError(
@@ -83,8 +83,8 @@ def enter(spec: str) -> Entrant:
     )
 
 
-def _calls_in(value: Any) -> Iterator[calls.Call]:
-    if isinstance(value, calls.Call):
+def _calls_in(value: Any) -> Iterator[specs.Call]:
+    if isinstance(value, specs.Call):
         yield value
         value = [*value.args, *value.kwargs.values()]
     if isinstance(value, list | tuple):

@@ -9,7 +9,7 @@ from collections.abc import Generator
 from multiprocessing.connection import Connection, wait
 from typing import Any, cast
 
-from gym_matrixgames.games.extras import require
+from gym_matrixgames.support.extras import require
 
 from .job import Job
 from .store import changed_versions, versions

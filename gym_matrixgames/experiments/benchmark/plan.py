@@ -10,8 +10,8 @@ import numpy as np
 
 from gym_matrixgames.engine.drawing import bad_strategy, strategy_fault
 from gym_matrixgames.engine.streams import key_of
-from gym_matrixgames.games.limits import check_fits
 from gym_matrixgames.sb3.presets import ALGORITHMS, require_sb3, steps_to_first_update
+from gym_matrixgames.support.limits import check_fits
 
 from . import lineup
 from .arenas import Arena, make_arena

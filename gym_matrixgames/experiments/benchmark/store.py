@@ -10,8 +10,8 @@ from typing import Any
 
 import filelock
 
-from gym_matrixgames.games.versioned import parse_versioned, stamp
-from gym_matrixgames.games.writing import write_atomically
+from gym_matrixgames.support.versioned import parse_versioned, stamp
+from gym_matrixgames.support.writing import write_atomically
 
 from .plan import Plan, described
 from .worker import Outcome

@@ -4,9 +4,10 @@ import json
 import os
 from pathlib import Path
 
+from gym_matrixgames.support.writing import write_atomically
+
 from ..loading import GameLike, load_game
 from ..matrix import Game
-from ..writing import write_atomically
 from .delimited import split_rows
 from .grid import game_from_rows
 from .json_games import game_as_json, game_from_json

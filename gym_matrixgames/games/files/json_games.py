@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
+from gym_matrixgames.support.versioned import stamp
 from gym_matrixgames_agents import checks
 
 from ..loading import from_cells
 from ..matrix import Game
-from ..versioned import stamp
 from .cells import POINT, number, tidy
 
 FORMAT, VERSION = "gym-matrixgames game", 1

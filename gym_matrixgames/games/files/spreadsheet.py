@@ -6,7 +6,8 @@ import warnings
 import zipfile
 from typing import Any
 
-from ..limits import LARGEST_FILE_BYTES, MOST_MOVES
+from gym_matrixgames.support.limits import LARGEST_FILE_BYTES, MOST_MOVES
+
 from .cells import Cell, is_payoff
 from .delimited import Row
 

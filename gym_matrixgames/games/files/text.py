@@ -4,9 +4,8 @@ import codecs
 import re
 from pathlib import Path
 
+from gym_matrixgames.support.limits import LARGEST_FILE_BYTES
 from gym_matrixgames_agents import checks
-
-from ..limits import LARGEST_FILE_BYTES
 
 # UTF-32's mark begins with UTF-16's, so it comes first.
 _MARKS = (
