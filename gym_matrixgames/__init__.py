@@ -13,7 +13,7 @@ from .engine.checking import check_player
 from .engine.registry import make_player, register_player
 from .engine.saving import load_player, save_player
 from .engine.simulation import simulate, simulate_stones
-from .envs.player_policy import as_policy
+from .envs.as_policy import as_policy
 from .experiments.self_play import self_play
 from .games.files import save_game
 from .games.loading import load_game

@@ -22,7 +22,7 @@ if __name__ == "__main__":
             train_steps=options.train_steps,
             seed=options.seed,
         )
-        sb3.save_policy(model, options.out)
+        sb3.save_model(model, options.out)
     except (ValueError, ImportError, OSError) as error:
         parser.error(str(error))
     print(f"Saved as policy({options.out!r})")

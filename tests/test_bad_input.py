@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gym_matrixgames as mg
+from gym_matrixgames.support.specs import parse
 
 
 @pytest.mark.parametrize(
@@ -112,6 +113,12 @@ def test_bad_steps_are_refused_and_change_nothing(env_id):
 def test_any_text_is_a_player_or_a_value_error(pieces):
     with contextlib.suppress(ValueError):
         assert isinstance(mg.make_player("".join(pieces)), mg.Player)
+
+
+@pytest.mark.parametrize("path", [r"C:\Users\new\x.csv", r"\\server\share\a.csv", r"data\1.csv"])
+def test_a_windows_path_in_a_spec_is_read_as_typed_or_as_repr_writes_it(path):
+    assert parse(f"replay('{path}')").args == parse(f"replay({path!r})").args == (path,)
+    assert parse(f"{path}.py:Mine(2)") == (f"{path}.py:Mine", (2,), {})
 
 
 def test_a_request_that_cannot_fit_is_refused_with_its_size():

@@ -25,9 +25,8 @@ def test_the_full_preset(full):
         [83 / 36, 4.25, 2.75, 3.545, 6], abs=1e-3
     )
     assert [c["exact"] for c in ceilings] == [True] * 4 + [False]
-    assert [board["idle"] for board in full.boards] == [["ppo(preset='defaults')"]] + [[]] * 5
     for board in full.boards:
-        assert {"ppo", "dqn(preset='defaults')"} <= set(board["agents"])
+        assert {"ppo", "dqn(preset='sb3')"} <= set(board["agents"])
 
 
 def test_generalists_are_never_scored_on_what_they_trained_on(full):

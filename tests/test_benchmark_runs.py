@@ -17,7 +17,7 @@ from gym_matrixgames.experiments.benchmark.store import Store
 def test_all_three_protocols_with_real_networks(cli):
     agents = (
         "ppo(n_steps=2, batch_size=2, n_epochs=1)",
-        "dqn(preset='defaults')",
+        "dqn(preset='sb3')",
         "q_table",
         "minimax",
         "stones_left",
@@ -156,7 +156,7 @@ def test_another_experiments_folder_is_refused_but_can_be_reused(cli, monkeypatc
     assert "other files" in cli(*command, "--out", ".").err
     assert before == {path: path.read_bytes() for path in Path("out").rglob("*.*")}
 
-    monkeypatch.setattr("gym_matrixgames.experiments.benchmark.executors.run_job", None)
+    monkeypatch.setattr("gym_matrixgames.experiments.benchmark.runner.run_job", None)
     assert cli(*QUICK, "--reuse", "out", "--out", "less").status == 0
 
 
@@ -231,9 +231,16 @@ def test_a_tournament_counts_both_seats(cli):
     assert [f"{x:.3f}" for x in (2 / 3, (7 - 83 / 18) / 3, (83 / 18 - 3) / 3)] == line.replace(
         "*", ""
     ).split()[1::3]
-    assert (
-        cli(
-            "tournament", "perfect", "take(1)", "--seeds", 2, "--matches", 5, "--jobs", 1
-        ).out.count("perfect leads")
-        == 1
-    )
+
+
+def test_a_stone_tournament_lets_players_learn_through_each_run(cli):
+    sizes = ["--seeds=2", "--runs=3", "--games=400", "--jobs=1", "--out=out"]
+    ran = cli("tournament", "perfect", "stones_left", *sizes)
+    assert "perfect leads" in ran.out and "3 runs of 400 games" in ran.out
+    won = [
+        float(row["score"])
+        for row in read_csv("out/results.csv")
+        if (row["agent"], row["opponent"]) == ("stones_left", "perfect")
+    ]
+    # Without learning it would have to guess six takes in a row, once in 64 games.
+    assert len(won) == 2 and sum(won) / 2 > 4 / 64

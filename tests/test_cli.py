@@ -43,7 +43,7 @@ def test_list_names_everything(cli):
 def test_match(cli):
     line = cli("match", "sequence([1])", "mixed([0, .25, .75])", "--matches", 1).out.splitlines()[3]
     assert line.split()[1:] == ["1.750", "2.306", "-0.556", "1.000", "1.306"]
-    assert "100.0 ± 0.0" in cli("match", "perfect", "random", "--matches", 3, "--rounds", 5).out
+    assert "100.0 ± 0.0" in cli("match", "perfect", "random", "--runs", 3, "--games", 5).out
 
 
 def test_a_person_plays_and_the_moves_replay(cli, monkeypatch):
@@ -71,6 +71,11 @@ def test_a_person_plays_and_the_moves_replay(cli, monkeypatch):
         ("match mb1 minimx", "Did you mean 'minimax'"),
         ("match mb1 random", "stone game"),
         ("match mb1 mb2 --rounds 0", "rounds"),
+        ("match perfect random --rounds 5", "Use --games"),
+        ("match mb1 mb2 --runs 5", "Use --matches"),
+        ("tournament perfect random --matches 5", "Use --runs"),
+        ("play mb1 --games 5", "Use --rounds"),
+        ("play perfect --seat 1", "first='opponent'"),
         ("match bad.py:Bad mb1", "bad.py, line 4"),
         ("match bad:Bad mb1", "ZeroDivisionError"),
         ("match broken.py mb1", "SyntaxError"),

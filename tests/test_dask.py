@@ -4,8 +4,12 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 from benchmark_helpers import MINE, QUICK, wait_for
+
+from gym_matrixgames.experiments.benchmark import cluster
+from gym_matrixgames.experiments.processes import Failure
 
 
 def test_dask_needs_no_shared_disk_and_survives_a_lost_worker(cli, tmp_path):
@@ -62,3 +66,16 @@ def test_dask_needs_no_shared_disk_and_survives_a_lost_worker(cli, tmp_path):
     assert len(list(other.glob("cluster/policies/*.zip"))) == 3 and not list(
         elsewhere.rglob("*.zip")
     )
+
+
+def test_jobs_that_only_shared_a_dying_worker_get_another_try(monkeypatch):
+    from distributed import KilledWorker
+
+    def submit(jobs, client):
+        death = KilledWorker("task", SimpleNamespace(address="worker"), 3)
+        return [(job, death if "crashes" in jobs else "done") for job in jobs]
+
+    monkeypatch.setattr(cluster, "_submit", submit)
+    outcomes = dict(cluster.run_on_dask(["first", "crashes", "last"], None))
+    assert outcomes["first"] == outcomes["last"] == "done"
+    assert isinstance(outcomes["crashes"], Failure)

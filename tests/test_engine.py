@@ -149,3 +149,15 @@ def test_ctrl_c_stops_an_endless_run(threads):
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=200)
     assert done.returncode == -signal.SIGINT and b"KeyboardInterrupt" in done.stderr
+
+
+def test_numba_can_be_switched_off(python):
+    code = (
+        "import gymnasium as gym, gym_matrixgames as mg\n"
+        "print(mg.simulate('mb2', 'blocks', matches=300, seed=0).mean_payoffs.mean())\n"
+        "try: gym.make_vec('MatrixGame-v0', 2)\n"
+        "except ValueError as error: print(error)"
+    )
+    mean, message = python("-c", code, NUMBA_DISABLE_JIT="1").splitlines()
+    assert float(mean) == mg.simulate("mb2", "blocks", matches=300, seed=0).mean_payoffs.mean()
+    assert "Unset NUMBA_DISABLE_JIT" in message

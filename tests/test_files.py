@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 import gym_matrixgames as mg
+from gym_matrixgames.games.matrix import game_data
 
 SQUARE, DECIMALS, DILEMMA = (
     [[1, -2], [3, 4]],
@@ -229,7 +230,7 @@ def test_every_way_of_saving_gives_the_same_game(
 def test_writing_and_reading_loses_nothing(tmp_path, pairs, label, ending):
     game = mg.Game(pairs[..., 0], pairs[..., 1], name=label, row_labels=[label, "\\"])
     mg.save_game(game, path := tmp_path / f"game.{ending}")
-    assert mg.load_game(path).as_data() == game.as_data()
+    assert game_data(mg.load_game(path)) == game_data(game)
 
 
 SAMPLES = [

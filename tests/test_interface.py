@@ -18,6 +18,7 @@ from gym_matrixgames.cli import app
 from gym_matrixgames.engine.registry import BUILT_IN, factory_of
 from gym_matrixgames.experiments.benchmark.config import Experiment
 from gym_matrixgames.games.catalogue import CATALOGUE
+from gym_matrixgames.games.matrix import game_data
 from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames.support.specs import options_of
 
@@ -122,9 +123,9 @@ def test_released_agents_moves_and_games_open():
         learner, "perfect", games=50, runs=1, seed=0, compiled=False
     ).wins.all()
     assert mg.make_player(f"replay({str(FIXTURES / 'moves.csv')!r})").moves == [0, 2, 1, 1]
-    assert mg.load_game(FIXTURES / "game.json").as_data() == mg.load_game("chicken").as_data()
+    assert game_data(mg.load_game(FIXTURES / "game.json")) == game_data(mg.load_game("chicken"))
     run = mg.simulate(
-        sb3.load_policy(FIXTURES / "policy.zip", deterministic=True),
+        f"policy({str(FIXTURES / 'policy.zip')!r}, deterministic=True)",
         "sequence([0])",
         rounds=5,
         matches=1,

@@ -1,4 +1,3 @@
-import inspect
 import random
 
 import gymnasium as gym
@@ -7,9 +6,11 @@ import pytest
 import torch
 from helpers import TEST_4
 from stable_baselines3 import PPO
+from stable_baselines3.common.callbacks import EvalCallback
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.evaluation import evaluate_policy
-from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecNormalize
 
 import gym_matrixgames as mg
 from gym_matrixgames import sb3
@@ -21,15 +22,16 @@ SEEN = {"observe": ("history", "frequencies", "own_history", "clock")}
 
 @pytest.mark.parametrize("env_id", IDS)
 def test_the_native_vec_env_agrees_with_sb3s_own(env_id):
-    options = {"rounds": 6} if env_id == IDS[0] else {}
-    native = sb3.make_vec_env(env_id, 3, **options)
+    options = {"rounds": 6} if env_id == IDS[0] else {"stones": (5, 9)}
+    native = sb3.native_vec_env(env_id, 3, **options)
     dummy = DummyVecEnv([lambda: gym.make(env_id, **options)] * 3)
     dummy._seeds = list(native.seed(0))
-    assert not set(dummy._seeds) & set(sb3.make_vec_env(env_id, 3).seed(1))
+    assert not set(dummy._seeds) & set(sb3.native_vec_env(env_id, 3).seed(1))
     assert np.array_equal(native.reset(), dummy.reset())
     for actions in np.random.default_rng(0).integers(2, size=(30, 3)):
         (*ours, infos), (*theirs, expected) = native.step(actions), dummy.step(actions)
         np.testing.assert_equal(ours, theirs)
+        assert native.reset_infos == dummy.reset_infos
         np.testing.assert_equal(
             [{k: v for k, v in info.items() if k != "episode"} for info in infos], expected
         )
@@ -52,7 +54,7 @@ def test_evaluate_policy_scores_handwritten_agents():
     assert evaluate_policy(mg.as_policy("mb1", env, seed=0), env, 6)[0] / 200 == pytest.approx(
         4.042, abs=0.02
     )
-    env = sb3.make_vec_env("StoneGame-v0", 4, opponent="perfect")
+    env = sb3.native_vec_env("StoneGame-v0", 4, opponent="perfect")
     assert evaluate_policy(mg.as_policy("perfect", env), env, 12) == (1, 0)
 
 
@@ -155,7 +157,7 @@ def test_a_policy_takes_either_seat_and_runs_in_batches(model, monkeypatch):
 
 
 def test_a_saved_policy_knows_its_game_and_observation(model, tmp_path):
-    sb3.save_policy(model, path := tmp_path / "policy.zip")
+    sb3.save_model(model, path := tmp_path / "policy.zip")
     spec = f"policy({str(path)!r})"
     runs = (
         mg.simulate(p, "mb1", "rps", rounds=9, matches=2, seed=0, exact=True)
@@ -180,23 +182,45 @@ def test_a_saved_policy_knows_its_game_and_observation(model, tmp_path):
         ("none.zip", "no policy"),
     ):
         with pytest.raises(ValueError, match=message):
-            sb3.load_policy(tmp_path / name)
+            mg.make_player(f"policy({str(tmp_path / name)!r})")
 
 
 def test_a_small_budget_still_trains_or_is_refused():
-    from gym_matrixgames.sb3.presets import ALGORITHMS, algorithm_class, steps_to_first_update
-
     assert sb3.train("ppo", train_steps=256, seed=0)._n_updates > 0
     with pytest.raises(ValueError, match="2,048"):
-        sb3.train("ppo", train_steps=256, preset="defaults")
-    for name in ALGORITHMS:
-        defaults = inspect.signature(algorithm_class(name)).parameters
-        first = (
-            defaults["learning_starts"].default + 1
-            if name == "dqn"
-            else defaults["n_steps"].default
-        )
-        assert steps_to_first_update(name, {"n_envs": 1}) == first
+        sb3.train("ppo", train_steps=256, preset="sb3")
+    # DQN waits for 100 steps, and then updates every fourth.
+    assert sb3.train("dqn", train_steps=104, preset="sb3")._n_updates == 1
+    with pytest.raises(ValueError, match="104"):
+        sb3.train("dqn", train_steps=103, preset="sb3")
+    with pytest.raises(ValueError, match="in steps"):
+        sb3.train("dqn", hyperparameters={"train_freq": (1, "episode")})
+
+
+def test_hyperparameters_are_left_as_they_were_given():
+    given = {"policy_kwargs": {"net_arch": [8]}}
+    sb3.train("a2c", train_steps=32, hyperparameters=given)
+    assert given == {"policy_kwargs": {"net_arch": [8]}}
+
+
+def test_a_callback_follows_training_without_changing_the_budget():
+    curve = EvalCallback(Monitor(gym.make(IDS[0], rounds=5)), eval_freq=10, verbose=0)
+    model = sb3.train("a2c", train_steps=20, preset="online", callback=curve, rounds=5)
+    assert model.num_timesteps == curve.n_calls == 20 and 0 <= curve.last_mean_reward <= 30
+    with pytest.raises(ValueError, match="SB3 callback"):
+        sb3.train(callback=print)
+
+
+def test_normalised_observations_are_refused(model):
+    def plain():
+        return gym.make(IDS[0], game="rps")
+
+    for env in (VecNormalize(DummyVecEnv([plain])), gym.wrappers.NormalizeObservation(plain())):
+        with pytest.raises(ValueError, match="Normalised"):
+            sb3.as_player(model, env)
+        with pytest.raises(ValueError, match="normalise"):
+            evaluate_policy(mg.as_policy("mb2", env), env, 1, warn=False)
+    assert sb3.as_player(model, VecNormalize(DummyVecEnv([plain]), norm_obs=False))
 
 
 def test_bad_settings_are_named():

@@ -93,9 +93,8 @@ class Ensemble(Predictors):
             self.record += (self.reply[i] - game.maximin[i]) * game.scaled[i][theirs]
             self.balance += (self.strategy[i] - game.maximin[i]) * game.scaled[i][theirs]
         for c in range(len(self.evidence)):
-            self.evidence[c] = self.evidence_decay * self.evidence[c] + math.log(
-                self.candidates[c, theirs] + 1e-3
-            )
+            fit = math.log(self.candidates[c, theirs] + 1e-3)
+            self.evidence[c] = self.evidence_decay * self.evidence[c] + fit
         for mixer in range(len(self.rates)):
             forecast = self.candidates[len(self.forecasts) + mixer]
             keep, rate = self.retention[mixer], self.rates[mixer]
@@ -105,9 +104,8 @@ class Ensemble(Predictors):
                     gradient -= self.guesses[g, j] * forecast[j]
                 squares = keep * self.squared_gradients[mixer, g] + gradient * gradient
                 self.squared_gradients[mixer, g] = squares
-                self.weights[mixer, g] = keep * self.weights[
-                    mixer, g
-                ] + rate * gradient / math.sqrt(squares + 0.1)
+                step = rate * gradient / math.sqrt(squares + 0.1)
+                self.weights[mixer, g] = keep * self.weights[mixer, g] + step
 
     def second_guess(self, game: Seat) -> None:
         k = len(self.estimate)

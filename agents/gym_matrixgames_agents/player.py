@@ -1,7 +1,7 @@
 """What a player is, and what it is shown of the game."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.random import Generator
@@ -93,7 +93,7 @@ class Player(BasePlayer):
     """A player of a repeated matrix game, in either seat."""
 
     def reset(self, game: Seat, rng: Generator) -> None:
-        """Forget everything and set `strategy` for the first round. Always plain Python."""
+        """Forget the last match, and set `strategy` for the first round. Always plain Python."""
         self.strategy = [float(p) for p in game.maximin]
 
     def redraw(self, game: Seat, rng: Generator) -> None:
@@ -105,6 +105,12 @@ class Player(BasePlayer):
 
     def observe(self, game: Seat, mine: int, theirs: int) -> None:
         """Update `strategy` after a round that paid `game.payoffs[mine][theirs]`."""
+
+    def pretrain(self, env: Any, steps: int, rng: Generator) -> None:
+        """Optional. Learn from at most `steps` steps of a Gymnasium env, before any match.
+
+        The benchmark calls this where the networks train. `reset` must keep what it learned.
+        """
 
 
 class StonePlayer(BasePlayer):

@@ -46,9 +46,8 @@ class Predictors(Player):
             kind, contexts, first_row, shorter, order = self.models[model]
             if self.n >= order:
                 self.count(first_row + self.contexts[model], game.opponent_moves + mine, theirs)
-            self.contexts[model] = (
-                self.contexts[model] * self.symbols[kind] + latest[kind]
-            ) % contexts
+            longer = self.contexts[model] * self.symbols[kind] + latest[kind]
+            self.contexts[model] = longer % contexts
             self.blend(game, model, first_row + self.contexts[model], shorter)
         for kind in range(3):
             # Each move is written twice, so that the last MEMORY moves always lie side by side.
@@ -77,9 +76,8 @@ class Predictors(Player):
                     prior = self.forecasts[shorter * decays + d, column]
                 else:
                     prior = 1 / (k if column < k else game.moves)
-                self.forecasts[model * decays + d, column] = (
-                    self.counts[row, d, column] + prior
-                ) / seen
+                count = self.counts[row, d, column] + prior
+                self.forecasts[model * decays + d, column] = count / seen
 
     def follow_longest_match(self, game: Seat, kind: int) -> None:
         """Expect what came next when the history last ran this way for longest."""

@@ -110,7 +110,6 @@ class WolfPhc(Player):
                 moved = min(self.policy[i], step / (game.moves - 1))
                 self.policy[i] -= moved
                 self.policy[best] += moved
+        even = self.exploration / game.moves
         for i in range(game.moves):
-            self.strategy[i] = (1 - self.exploration) * self.policy[
-                i
-            ] + self.exploration / game.moves
+            self.strategy[i] = (1 - self.exploration) * self.policy[i] + even

@@ -50,9 +50,8 @@ class StoneQLearning(TableLearner):
         exploring = self.exploration * HALF_LIFE / (HALF_LIFE + self.games)
         for action in range(len(game.takes)):
             greedy = (1 - exploring) / ties if worth[action] == best else 0.0
-            self.strategy[action] = (
-                greedy + exploring / legal if game.takes[action] <= stones else 0.0
-            )
+            allowed = game.takes[action] <= stones
+            self.strategy[action] = greedy + exploring / legal if allowed else 0.0
 
     def observe(self, game: Stones, stones: int, action: int, mine: bool) -> None:
         if mine:

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from .shared import GAME_HELP, Jobs, run_experiment
+from .experiment import run_experiment
+from .shared import GAME_HELP, Jobs, Rounds
 
 Specs = list[str] | None
 
@@ -46,7 +47,7 @@ def benchmark(
         int | None,
         Option(help="The budget in the stone game. Default: a sixteenth of --train-steps."),
     ] = None,
-    rounds: Annotated[int | None, Option(help="Rounds in a match. Default: 200.")] = None,
+    rounds: Rounds = None,
     matches: Annotated[
         int | None, Option(help="Matches or stone games scored for each opponent and seed.")
     ] = None,

@@ -23,13 +23,13 @@ def _group(factory: Callable[..., Any]) -> str:
         else str(factory.__annotations__.get("return"))
     )
     matrix, stones = (bool(re.search(rf"\b{kind}\b", made)) for kind in ("Player", "StonePlayer"))
-    return (
-        "Players of either game"
-        if matrix == stones
-        else "Matrix players"
-        if matrix
-        else "Stone players"
-    )
+    if matrix == stones:
+        return "Players of either game"
+    return "Matrix players" if matrix else "Stone players"
+
+
+def _indented(text: Text | str, spaces: int) -> Padding:
+    return Padding(text, (0, 0, 0, spaces), expand=False)
 
 
 def list_command() -> None:
@@ -45,14 +45,8 @@ def list_command() -> None:
     for title, entries in groups.items():
         console.print(Text(title, style="bold underline"))
         for name, factory in entries.items():
-            console.print(
-                Padding(Text(specs.usage(name, factory), style="bold"), (0, 0, 0, 2), expand=False)
-            )
-            console.print(
-                Padding(
-                    (inspect.getdoc(factory) or "").partition("\n")[0], (0, 0, 0, 6), expand=False
-                )
-            )
+            console.print(_indented(Text(specs.usage(name, factory), style="bold"), 2))
+            console.print(_indented((inspect.getdoc(factory) or "").partition("\n")[0], 6))
         console.print()
     console.print(f"The benchmark also trains: {', '.join(ALGORITHMS)}, q_table.")
     console.print("Your own player is module:Class or path/to/file.py:Class.")

@@ -5,85 +5,34 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from gym_matrixgames.engine.simulation import simulate, simulate_stones
-from gym_matrixgames.experiments.statistics import estimate
 from gym_matrixgames.games.stones import StoneGame
-from gym_matrixgames.report.document import Cell, Table, interval_text
+from gym_matrixgames.report.matches import matches_table, stone_runs_table
 from gym_matrixgames.report.terminal import make_console, print_table
 
-from .shared import GameFor, Seed, game_for
+from .shared import GameFor, Rounds, Seed, StoneGames, game_for
+from .sizes import sizes_for
+
+SIZES = {"rounds": 200, "matches": 1000, "games": 1000, "runs": 500}
 
 
 def match(
     player: Annotated[str, Argument(help="The row player, or the stone game's agent.")],
     opponent: Annotated[str, Argument(help="The other player.")],
     game: GameFor = None,
-    rounds: Annotated[int, Option(help="Rounds in a match, or stone games in a run.")] = 200,
-    matches: Annotated[int, Option(help="Independent matches or runs.")] = 1000,
+    rounds: Rounds = None,
+    matches: Annotated[int | None, Option(help="Independent matches. Default: 1000.")] = None,
+    games: StoneGames = None,
+    runs: Annotated[int | None, Option(help="Independent stone runs. Default: 500.")] = None,
     seed: Seed = 0,
 ) -> None:
     """Play two players, and report payoff, regret and exploitability."""
-    loaded = game_for(game, player)
-
-    def cell(units: Any, span: float) -> Cell:
-        return Cell(interval_text(estimate(units), span), 0)
-
+    loaded, names = game_for(game, player), (player, opponent)
+    sizes = sizes_for(loaded, SIZES, rounds=rounds, matches=matches, games=games, runs=runs)
+    options: dict[str, Any] = sizes | {"seed": seed, "threads": -1}
     if isinstance(loaded, StoneGame):
-        wins = (
-            100
-            * simulate_stones(
-                player,
-                opponent,
-                **loaded.options(),
-                games=rounds,
-                runs=matches,
-                seed=seed,
-                threads=-1,
-            ).wins
-        )
-        parts = wins.mean(axis=1), wins[:, -max(rounds // 10, 1) :].mean(axis=1)
-        rows = [
-            [Cell(player), *(cell(p, 100) for p in parts)],
-            [Cell(opponent), *(cell(100 - p, 100) for p in parts)],
-        ]
-        table = Table(
-            f"Stones: {matches:,} runs of {rounds:,} games",
-            ["Player", "% won", "% won in the last tenth"],
-            rows,
-            "With 95% intervals.",
-        )
+        played = simulate_stones(player, opponent, **loaded.options(), **options)
+        table = stone_runs_table(names, played)
     else:
-        run = simulate(
-            player,
-            opponent,
-            loaded,
-            rounds=rounds,
-            matches=matches,
-            seed=seed,
-            exact=True,
-            threads=-1,
-        )
-        rows = []
-        for seat, (name, side) in enumerate(((player, ""), (opponent, "opponent_"))):
-            view = loaded.seat(seat)
-            payoffs, *others = (
-                getattr(run, side + part)
-                for part in ("expected_payoffs", "regrets", "exploitabilities")
-            )
-            rows.append(
-                [
-                    Cell(name),
-                    *(
-                        cell(units, view.span)
-                        for units in (payoffs, [view.value], payoffs - view.value, *others)
-                    ),
-                ]
-            )
-        table = Table(
-            f"{loaded.name}: {matches:,} matches of {rounds:,} rounds",
-            ["Player", "Payoff", "Value", "Gain", "Regret", "Exploitability"],
-            rows,
-            "Expected means a round, with 95% intervals. Regret: what the best reply to each "
-            "round's strategy would have added. Exploitability: how far below its value the "
-            "player could have been pushed by an opponent who saw its strategy.",
-        )
+        run = simulate(*names, loaded, exact=True, **options)
+        table = matches_table(names, loaded, sizes["rounds"], run)
     print_table(make_console(), table)

@@ -13,6 +13,9 @@ from gym_matrixgames_agents import checks
 
 from .person import play_matrix, play_stones
 from .shared import GameFor, game_for
+from .sizes import sizes_for
+
+SIZES = {"rounds": 30, "games": 5}
 
 
 def play(
@@ -20,7 +23,8 @@ def play(
         str | None, Argument(help="Your opponent. Default: mb1, or stones_left.")
     ] = None,
     game: GameFor = None,
-    rounds: Annotated[int | None, Option(help="Rounds, or stone games. Default: 30, or 5.")] = None,
+    rounds: Annotated[int | None, Option(help="Rounds of a matrix game. Default: 30.")] = None,
+    games: Annotated[int | None, Option(help="Stone games. Default: 5.")] = None,
     seat: Annotated[int, Option(help="0 to choose the rows of a matrix, 1 for its columns.")] = 0,
     seed: Annotated[int | None, Option(help="The seed of the agent's draws.")] = None,
     out: Annotated[
@@ -33,13 +37,14 @@ def play(
     seed = None if seed is None else checks.whole("--seed", seed)
     fresh = (Path(f"moves-{n}.csv") for n in itertools.count(1))
     path = out or next(name for name in fresh if not name.exists())
-    if isinstance(loaded, StoneGame):
-        env = StoneGameEnv(opponent=agent or "stones_left", **loaded.options())
-        play_stones(env, checks.whole("--rounds", 5 if rounds is None else rounds, 1), seed, path)
-    else:
-        play_matrix(
-            MatrixGameEnv(loaded, agent or "mb1", 30 if rounds is None else rounds, seat=seat),
-            seat,
-            seed,
-            path,
+    (length,) = sizes_for(loaded, SIZES, rounds=rounds, games=games).values()
+    if not isinstance(loaded, StoneGame):
+        play_matrix(MatrixGameEnv(loaded, agent or "mb1", length, seat=seat), seat, seed, path)
+    elif seat:
+        raise ValueError(
+            "--seat does not apply to the stone game. To move second, use "
+            "--game \"stones(first='opponent')\"."
         )
+    else:
+        env = StoneGameEnv(opponent=agent or "stones_left", **loaded.options())
+        play_stones(env, length, seed, path)

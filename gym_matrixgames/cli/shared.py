@@ -1,10 +1,9 @@
 """Options and output that several commands have in common."""
 
 import contextlib
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
@@ -23,6 +22,11 @@ GameFor = Annotated[
     str | None, typer.Option(help=f"{GAME_HELP} Default: chaves, or stones for stone players.")
 ]
 Seed = Annotated[int, typer.Option(help="The seed that every random draw comes from.")]
+Rounds = Annotated[int | None, typer.Option(help="Rounds in a match. Default: 200.")]
+StoneGames = Annotated[
+    int | None,
+    typer.Option(help="Stone games in a run, through which players learn. Default: 1000."),
+]
 Jobs = Annotated[int | None, typer.Option(help="Worker processes. Default: one a core, at most 8.")]
 
 
@@ -61,53 +65,8 @@ def print_report(document: Document, folder: Path, tables: int | None = None) ->
     )
 
 
-def run_experiment(
-    settings: dict[str, Any], out: Path | None, jobs: int | None, **where: Any
-) -> None:
-    from gym_matrixgames.experiments.benchmark.config import make_experiment
-    from gym_matrixgames.experiments.benchmark.plan import make_plan
-    from gym_matrixgames.experiments.benchmark.runner import run_plan
-    from gym_matrixgames.experiments.benchmark.store import Store
-    from gym_matrixgames.report.benchmark import write_report
-
-    workers, plan = worker_count(jobs), make_plan(make_experiment(settings))
-    # Named for its jobs, so that the same command resumes and another gets a folder of its own.
-    store = Store(out := out or Path("results", plan.name))
-    console, documents = make_console(stderr=True), []
-    try:
-        with progress_bar("Jobs") as show:
-            failures = run_plan(
-                plan,
-                store,
-                jobs=workers,
-                progress=show,
-                then=lambda: documents.append(write_report(store)),
-                **where,
-            )
-    except (KeyboardInterrupt, OSError):
-        if (out / "jobs").is_dir():
-            console.print(
-                f"Stopped. The finished jobs are safe in {out}, and the same command resumes."
-            )
-        raise
-    print_report(documents[0], out)
-
-    counts: dict[tuple[str, str], int] = defaultdict(int)
-    for job, error in failures:
-        against = f" against {job.opponents[0].spec}" if len(job.opponents) == 1 else ""
-        counts[job.agent.spec + against, error] += 1
-    for (agent, error), count in counts.items():
-        console.print(
-            printable(f"Failed: {agent}, in {count} job{'s' * (count > 1)}. {error}"),
-            soft_wrap=True,
-        )
-    if failures:
-        raise typer.Exit(1)
-
-
 def game_for(spec: str | None, player: str) -> Game | StoneGame:
     """The game that was asked for, or else the standard one of the player's kind."""
-    default = (
-        "stones" if spec is None and isinstance(make_player(player), StonePlayer) else "chaves"
-    )
-    return load_either(default if spec is None else spec)
+    if spec is None:
+        spec = "stones" if isinstance(make_player(player), StonePlayer) else "chaves"
+    return load_either(spec)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from gym_matrixgames.games.loading import load_either
-from gym_matrixgames.games.matrix import Game
+from gym_matrixgames.games.matrix import Game, game_data
 from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames.report.games import exact_text, payoff_table, strategy_table
 from gym_matrixgames.report.terminal import make_console, print_table
@@ -38,7 +38,7 @@ def _solution(game: Game | StoneGame) -> dict[str, Any]:
             "losing_piles": [n for n, wins in enumerate(game.winning) if not wins]
         }
     rows, columns = game.seat(0), game.seat(1)
-    return game.as_data() | {
+    return game_data(game) | {
         "opponent_payoffs": game.opponent_payoffs.tolist(),
         "zero_sum": game.zero_sum,
         "value": rows.value,

@@ -5,14 +5,24 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from .shared import GameFor, Jobs, Seed, run_experiment
+from .experiment import run_experiment
+from .shared import GameFor, Jobs, Rounds, Seed, StoneGames, game_for
+from .sizes import sizes_for
+
+SIZES = {"rounds": 200, "matches": 200, "games": 1000, "runs": 10}
 
 
 def tournament(
     players: Annotated[list[str], Argument(help="Two or more players.")],
     game: GameFor = None,
-    rounds: Annotated[int, Option(help="Rounds in a match.")] = 200,
-    matches: Annotated[int, Option(help="Matches or stone games for each pair and seed.")] = 200,
+    rounds: Rounds = None,
+    matches: Annotated[
+        int | None, Option(help="Matches for each pair and seed. Default: 200.")
+    ] = None,
+    games: StoneGames = None,
+    runs: Annotated[
+        int | None, Option(help="Stone runs for each pair and seed. Default: 10.")
+    ] = None,
     seeds: Annotated[int, Option(help="How many independent seeds.")] = 10,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -28,11 +38,8 @@ def tournament(
         raise ValueError(
             "A tournament needs two different players or more, as in: mb1 mb2 minimax."
         )
-    settings = {
-        "protocols": TOURNAMENT,
-        "games": game or [],
-        "agents": players,
-        "opponents": players,
-    }
-    sizes = {"rounds": rounds, "matches": matches, "seeds": seeds, "seed": seed}
-    run_experiment(settings | sizes, out, jobs)
+    given = {"rounds": rounds, "matches": matches, "games": games, "runs": runs}
+    length, repeats = sizes_for(game_for(game, players[0]), SIZES, **given).values()
+    cast = {"protocols": TOURNAMENT, "games": game or [], "agents": players, "opponents": players}
+    sizes = {"rounds": length, "matches": repeats, "seeds": seeds, "seed": seed}
+    run_experiment(cast | sizes, out, jobs)

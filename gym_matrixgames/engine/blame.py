@@ -7,17 +7,19 @@ from pathlib import Path
 import gym_matrixgames_agents
 
 
-def place_in_users_code(error: BaseException) -> str:
-    """The innermost line of a traceback that is neither ours nor a library's, if there is one."""
+def is_users_file(path: Path) -> bool:
+    """Whether it is neither ours nor an installed library's."""
     ours = Path(__file__).parents[1], Path(gym_matrixgames_agents.__file__).parent
-    libraries = [
-        Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib", "scripts")
-    ]
-    frames = traceback.extract_tb(error.__traceback__)
-    for frame in reversed(frames):
-        path = Path(frame.filename)
-        if path.suffix == ".py" and not any(map(path.is_relative_to, (*ours, *libraries))):
-            return f"{path}, line {frame.lineno}, in {frame.name}"
+    libraries = [Path(sysconfig.get_path(name)) for name in ("stdlib", "scripts")]
+    installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+    return not installed and not any(map(path.is_relative_to, (*ours, *libraries)))
+
+
+def place_in_users_code(error: BaseException) -> str:
+    """The innermost line of a traceback that is the user's own, if there is one."""
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if frame.filename.endswith(".py") and is_users_file(Path(frame.filename)):
+            return f"{frame.filename}, line {frame.lineno}, in {frame.name}"
     if isinstance(error, SyntaxError) and error.filename:
         return f"{error.filename}, line {error.lineno}"
     return "" if error.__cause__ is None else place_in_users_code(error.__cause__)

@@ -58,6 +58,8 @@ def _from_file(path: Path) -> ModuleType:
     # Named by its content, so that an edited file is read again.
     name = f"_matrixgames_player_{key_of(path.resolve(), source):x}"
     if name not in sys.modules:
+        if (folder := str(path.resolve().parent)) not in sys.path:
+            sys.path.append(folder)  # Like a script, it may import the files beside it.
         module = ModuleType(name)
         module.__file__ = str(path.resolve())
         sys.modules[name] = module

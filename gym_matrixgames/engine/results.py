@@ -27,7 +27,7 @@ class _Result:
             raise AttributeError(f"{name} was not kept. Pass {self._ON_REQUEST[name]}=True.")
         raise AttributeError(f"{type(self).__name__} has no {name!r}. It has {list(vars(self))}.")
 
-    __getattr__ = _missing
+    __getattr__ = _missing  # Defined with `def`, it would hide misspelt names from type checkers.
 
 
 class Matches(_Result):

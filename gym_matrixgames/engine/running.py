@@ -103,7 +103,8 @@ def _worth_compiling(work: Work) -> bool:
     useful = any(vars(type(p)).get("compiled") or hasattr(p, "_batch") for p in work.players)
     loaded = f"{__package__}.native.lanes" in sys.modules
     moves = work.count * (work.length + 10) * cost * size
-    return useful and moves >= (WORTH_COMPILING if loaded else WORTH_LOADING)
+    enabled = os.environ.get("NUMBA_DISABLE_JIT", "0") == "0"
+    return useful and enabled and moves >= (WORTH_COMPILING if loaded else WORTH_LOADING)
 
 
 def _size_of(player: Any) -> int:

@@ -26,7 +26,8 @@ def checked_seed(seed: int | None) -> int:
 
 def key_of(*parts: object) -> int:
     """A 63-bit number that depends on every part, and is unrelated to that of any other parts."""
-    digest = hashlib.blake2b("\0".join(map(str, parts)).encode(), digest_size=8).digest()
+    text = "\0".join(map(str, parts)).encode(errors="surrogatepass")  # As in a file's name.
+    digest = hashlib.blake2b(text, digest_size=8).digest()
     return int.from_bytes(digest, "little") >> 1
 
 

@@ -45,9 +45,8 @@ class OpponentEnv(gym.Env[Observation, Any]):
         self.action_space = setting.action_space()
         self.observation_slices = dict(setting.slices)
         self._setting, self._layout, self._scene = setting, setting.layout, scene
-        opponent.reset(
-            setting.opponent_game, np.random.default_rng(0)
-        )  # Fail now, not in training.
+        # An opponent that does not fit the game fails now, and not in training.
+        opponent.reset(setting.opponent_game, np.random.default_rng(0))
         self._opponents = PlainLanes(opponent, setting.opponent_game, OPPONENT)
         self._observation: Observation = np.zeros(setting.layout.size, dtype=np.float32)
         self._view = self._observation.data  # Indexing this is several times faster.

@@ -90,14 +90,8 @@ class MatrixGameParallelEnv(_TwoPlayers, ParallelEnv):  # type: ignore[misc]
         rewards, infos = {}, {}
         for seat, player in enumerate(PLAYERS):
             mine, theirs = moves[seat], moves[1 - seat]
-            note_round(
-                self._layouts[seat],
-                self._views[seat],
-                self._counts[seat],
-                self._round,
-                mine,
-                theirs,
-            )
+            layout, view, counts = self._layouts[seat], self._views[seat], self._counts[seat]
+            note_round(layout, view, counts, self._round, mine, theirs)
             rewards[player] = float(self.game.seat(seat).payoffs[mine, theirs])
             infos[player] = {"opponent_action": theirs}
         if self.render_mode:
@@ -185,10 +179,8 @@ class StoneGameAECEnv(_TwoPlayers, AECEnv):  # type: ignore[misc]
         self.rewards = {
             p: (1.0 if side == won else -1.0) if over else 0.0 for side, p in enumerate(PLAYERS)
         }
-        self.terminations, self.truncations = (
-            dict.fromkeys(PLAYERS, over),
-            dict.fromkeys(PLAYERS, False),
-        )
+        self.terminations = dict.fromkeys(PLAYERS, over)
+        self.truncations = dict.fromkeys(PLAYERS, False)
         self.infos = {player: {"stones": stones} for player in PLAYERS}
         self.agent_selection = PLAYERS[self._position[rules.MOVER]]
         self._accumulate_rewards()

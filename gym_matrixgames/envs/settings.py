@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 
 from gym_matrixgames.games.loading import GameLike, load_game
-from gym_matrixgames.games.matrix import Game
+from gym_matrixgames.games.matrix import Game, game_data
 from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames.support.limits import LONGEST_HISTORY, LONGEST_RUN
 from gym_matrixgames_agents import checks
@@ -79,7 +79,7 @@ class MatrixSetting(Setting):
 
     def describe(self) -> dict[str, Any]:
         return {
-            "game": self.whole_game.as_data(),
+            "game": game_data(self.whole_game),
             "seat": self.seat,
             "rounds": self.layout.rounds,
             "history": self.layout.history,

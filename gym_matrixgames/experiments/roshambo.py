@@ -1,9 +1,7 @@
 """The repeated rock-paper-scissors benchmark of Lanctot et al. (2023)."""
 
-import multiprocessing
-import signal
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+import contextlib
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +15,7 @@ from gym_matrixgames.games.solver import Floats
 from gym_matrixgames_agents import Player, checks
 
 from .benchmark.entrants import Entrant, enter
+from .processes import Failure, run_tasks
 from .statistics import ALPHA, Estimate, estimate
 
 
@@ -69,17 +68,11 @@ def play_the_bots(
     for spec in specs:
         own_player(spec, Player).reset(load_game("rps").seat(0), np.random.default_rng(0))
     tasks = [(agent, bot, matches, seed) for agent in map(enter, specs) for bot in bots]
-    found: dict[str, dict[str, Floats]] = {spec: {} for spec in specs}
-    for done, (task, totals) in enumerate(zip(tasks, _run(tasks, jobs), strict=True), start=1):
-        found[task[0].spec][task[1]] = totals
-        progress(done, len(tasks))
-    return found
-
-
-def _run(tasks: list[tuple[Entrant, str, int, int]], jobs: int) -> Iterator[Floats]:
-    if jobs == 1:
-        yield from map(_totals, tasks)
-        return
-    context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(jobs, context, signal.signal, (signal.SIGINT, signal.SIG_DFL)) as pool:
-        yield from pool.map(_totals, tasks)
+    found: dict[tuple[str, str], Floats] = {}
+    with contextlib.closing(run_tasks(_totals, tasks, jobs)) as results:
+        for (agent, bot, *_), totals in results:
+            if isinstance(totals, Failure):
+                raise ValueError(f"{agent.spec} failed against {bot}. {totals}")
+            found[agent.spec, bot] = totals
+            progress(len(found), len(tasks))
+    return {spec: {bot: found[spec, bot] for bot in bots} for spec in specs}

@@ -65,16 +65,6 @@ class Game:
         """A row strategy that guarantees `value`."""
         return self.seat(0).maximin
 
-    def as_data(self) -> dict[str, Any]:
-        """Lists and text from which `Game(**data)` makes this game again."""
-        data = {"name": self.name, "payoffs": self.payoffs.tolist()}
-        if not self.zero_sum:
-            data["opponent_payoffs"] = self.opponent_payoffs.tolist()
-        return data | {
-            "row_labels": list(self.row_labels),
-            "column_labels": list(self.column_labels),
-        }
-
     def seat(self, index: int) -> "GameSeat":
         """The game as the row player (0) or the column player (1) sees it."""
         return self._seats[checks.whole("seat", index, 0, 1)]
@@ -126,6 +116,14 @@ class GameSeat:
     @property
     def duality_gap(self) -> float:
         return self._solution.gap
+
+
+def game_data(game: Game) -> dict[str, Any]:
+    """Lists and text from which `Game(**data)` makes this game again."""
+    data = {"name": game.name, "payoffs": game.payoffs.tolist()}
+    if not game.zero_sum:
+        data["opponent_payoffs"] = game.opponent_payoffs.tolist()
+    return data | {"row_labels": list(game.row_labels), "column_labels": list(game.column_labels)}
 
 
 def _stretched_rows(payoffs: Floats) -> tuple[tuple[float, ...], ...]:

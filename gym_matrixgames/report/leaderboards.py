@@ -66,20 +66,26 @@ def _cpu_seconds(row: Row) -> float:
 
 
 def budget_text(board: Board) -> str:
-    budget = board.budget
-    played = (
-        f"{budget['games']:,} games"
-        if board.stones
-        else f"{budget['matches']:,} matches of {budget['rounds']:,} rounds"
-    )
-    text = f"{played} for each opponent and seed"
-    if "train_steps" in budget:
-        return f"{text}, after {budget['train_steps']:,} training steps"
-    return (
-        f"{text}, after {budget['train_games']:,} training games"
-        if "train_games" in budget
-        else text
-    )
+    if not board.stones:
+        played = "{matches:,} matches of {rounds:,} rounds"
+    else:
+        played = "{runs:,} runs of {games:,} games" if "runs" in board.budget else "{games:,} games"
+    text = f"{played.format(**board.budget)} for each opponent and seed"
+    for unit in ("steps", "games"):
+        if count := board.budget.get(f"train_{unit}"):
+            text += f", after {count:,} training {unit}"
+    return text
+
+
+def _idle_text(board: Board) -> str:
+    idle = {}
+    for row in board.rows:
+        labels = [board.label(opponent) for opponent in board.opponents if opponent in row.idle]
+        if labels:
+            some = len(labels) < len(board.opponents)
+            idle[row.agent] = f"{row.agent} against {', '.join(labels)}" if some else row.agent
+    listed = "; ".join(idle.values())
+    return f" The budget ran out before any update, on some or all seeds: {listed}." if idle else ""
 
 
 def leaderboard(board: Board) -> Table:
@@ -104,8 +110,7 @@ def leaderboard(board: Board) -> Table:
     ]
     what = "percent of games won" if board.stones else "mean payoff a round"
     value = "" if board.stones else f" The game's value is {board.value:.6g}."
-    if board.idle:
-        value += f" Never updated within this budget: {', '.join(board.idle)}."
+    value += _idle_text(board)
     return Table(
         f"{board.game}, {board.protocol}: {what}",
         [

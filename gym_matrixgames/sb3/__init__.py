@@ -3,7 +3,7 @@
 Importing this module does not load PyTorch; calling its functions does.
 """
 
-from .api import as_player, make_vec_env, train
-from .storage import load_model, load_policy, save_policy
+from .api import as_player, native_vec_env, train
+from .storage import load_model, save_model
 
-__all__ = ["as_player", "load_model", "load_policy", "make_vec_env", "save_policy", "train"]
+__all__ = ["as_player", "load_model", "native_vec_env", "save_model", "train"]

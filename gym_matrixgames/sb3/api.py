@@ -12,7 +12,7 @@ from gym_matrixgames.envs.settings import MatrixSetting, Setting, setting_of
 from gym_matrixgames.envs.stones import StoneGameEnv
 from gym_matrixgames_agents import Player, StonePlayer, checks
 
-from .presets import require_sb3, settings_for, steps_to_first_update
+from .presets import require_sb3, settings_for
 
 ENVS = {"MatrixGame-v0": MatrixGameEnv, "StoneGame-v0": StoneGameEnv}
 
@@ -30,7 +30,9 @@ def _single_env(env_id: str, options: dict[str, Any]) -> OpponentEnv:
     return env
 
 
-def make_vec_env(env_id: str, n_envs: int = 32, *, seed: int | None = None, **options: Any) -> Any:
+def native_vec_env(
+    env_id: str, n_envs: int = 32, *, seed: int | None = None, **options: Any
+) -> Any:
     """An SB3 `VecEnv` that compiled code steps. `options` are those of `gym.make`."""
     require_sb3()
     from .vec_env import NativeVecEnv
@@ -48,14 +50,16 @@ def train(
     seed: int | None = None,
     preset: str = "specialist",
     hyperparameters: Mapping[str, Any] | None = None,
+    callback: Any = None,
     **options: Any,
 ) -> Any:
     """Train an SB3 model with the benchmark's settings, and return it.
 
     Args:
         algorithm: "ppo", "a2c", "dqn", "recurrent_ppo" or "maskable_ppo".
-        preset: Our settings for a protocol ("online", "specialist", "generalist"), or "defaults".
+        preset: Our settings for a protocol ("online", "specialist", "generalist"), or "sb3".
         hyperparameters: Arguments of the SB3 class, or `n_envs`, that override the preset.
+        callback: An SB3 callback, or a list of them.
         options: Those of `gym.make`.
     """
     require_sb3()
@@ -66,13 +70,25 @@ def train(
     steps = checks.whole("train_steps", train_steps, 1)
     settings = settings_for(algorithm, stones, preset, steps) | dict(hyperparameters or {})
     training = Training(algorithm, env, settings, checked_seed(seed))
-    if steps < (needed := steps_to_first_update(algorithm, settings)):
+    if steps < (needed := training.steps_to_first_update):
         raise ValueError(
             f"With these settings {algorithm} first learns after {needed:,} steps, so {steps:,} "
             "would leave it untrained. Raise train_steps."
         )
-    training.run(steps=steps)
+    training.run(steps=steps, callback=callback)
     return training.model
+
+
+def _normalises(env: Any) -> bool:
+    """Whether SB3's or Gymnasium's normalising wrapper is among the env's own."""
+    from gymnasium.wrappers import NormalizeObservation
+
+    while env is not None:
+        fields = vars(env)
+        if fields.get("norm_obs") or isinstance(env, NormalizeObservation):
+            return True
+        env = fields.get("venv") or fields.get("env") or fields.get("envs", [None])[0]
+    return False
 
 
 def trained_setting(model: Any, env: Any) -> Setting:
@@ -82,9 +98,9 @@ def trained_setting(model: Any, env: Any) -> Setting:
     env = model.get_env() if env is None else env
     if env is None:
         raise ValueError("This model has no env. Pass env=, made as it was for training.")
-    if getattr(model.get_vec_normalize_env(), "norm_obs", False):
-        raise ValueError("Normalised observations are not supported. Train with norm_obs=False.")
     setting = setting_of(env)
+    if _normalises(env) or _normalises(model.get_env()):
+        raise ValueError("Normalised observations are not supported. Train with norm_obs=False.")
     spaces = setting.observation_space(), setting.action_space()
     if (model.observation_space, model.action_space) != spaces:
         raise ValueError(

@@ -17,7 +17,7 @@ ALGORITHMS = {
     "recurrent_ppo": "sb3_contrib:RecurrentPPO",
     "maskable_ppo": "sb3_contrib:MaskablePPO",
 }
-PRESETS = ("online", "specialist", "generalist", "defaults")
+PRESETS = ("online", "specialist", "generalist", "sb3")
 
 _BEFOREHAND: dict[str, dict[str, Any]] = {
     "ppo": {"n_steps": 64, "batch_size": 512, "n_epochs": 4},
@@ -68,7 +68,7 @@ def algorithm_class(algorithm: str) -> Any:
 def settings_for(algorithm: str, stones: bool, preset: str, steps: int) -> dict[str, Any]:
     """For a budget of about `steps`. The two variants of PPO borrow its settings."""
     family = checks.one_of("algorithm", algorithm, ALGORITHMS).rpartition("_")[2]
-    if checks.one_of("preset", preset, PRESETS) == "defaults":
+    if checks.one_of("preset", preset, PRESETS) == "sb3":
         # One env, as `PPO("MlpPolicy", env)` has. A2C averages over parallel envs by design.
         return {"n_envs": 4 if family == "a2c" else 1, "shaped": False}
     online = preset == "online"
@@ -82,10 +82,3 @@ def settings_for(algorithm: str, stones: bool, preset: str, steps: int) -> dict[
         # A small budget must still hold a few rollouts, or nothing would be learned.
         settings["n_steps"] = min(settings["n_steps"], max(steps // (4 * settings["n_envs"]), 1))
     return settings
-
-
-def steps_to_first_update(algorithm: str, settings: dict[str, Any]) -> int:
-    if algorithm == "dqn":
-        return int(settings.get("learning_starts", 100)) + 1
-    default = {"a2c": 5, "recurrent_ppo": 128}.get(algorithm, 2048)
-    return int(settings.get("n_steps", default) * settings["n_envs"])

@@ -32,7 +32,7 @@ def policy_bytes(model: Any, env: Any = None) -> bytes:
     return archive.getvalue()
 
 
-def save_policy(model: Any, path: str | os.PathLike[str], env: Any = None) -> None:
+def save_model(model: Any, path: str | os.PathLike[str], env: Any = None) -> None:
     """Save a model with its game and observation. SB3's own `load` can open the file too."""
     write_atomically(_zip_path(path), policy_bytes(model, env))
 
@@ -58,7 +58,7 @@ def _load(path: Path, env: Any = None) -> tuple[Any, Setting]:
     except KeyError:
         raise ValueError(
             f"{path} does not record its game. Load it with SB3, and save it again with "
-            "gym_matrixgames.sb3.save_policy(model, path, env)."
+            "gym_matrixgames.sb3.save_model(model, path, env)."
         ) from None
     if damaged:
         raise ValueError(f"{path} is damaged or not a policy ({damaged}). Save or copy it again.")
@@ -75,7 +75,7 @@ def _load(path: Path, env: Any = None) -> tuple[Any, Setting]:
 def load_policy(
     path: str | os.PathLike[str], *, deterministic: bool = False
 ) -> Player | StonePlayer:
-    """A policy saved by save_policy or the benchmark. It is a pickle: load only what you trust."""
+    """A policy saved by save_model or the benchmark. It is a pickle: load only what you trust."""
     model, setting = _load(_zip_path(path))
     from .brains import NetworkBrain
 

@@ -1,6 +1,7 @@
 """Training one model for an exact number of steps or games."""
 
 import contextlib
+import copy
 import inspect
 import math
 import random
@@ -47,10 +48,8 @@ class _Ledger(VecEnvWrapper):
         super().__init__(venv)
         self.centre, self.scale = 0.0, 1.0
         if shaped and isinstance(venv._setting, MatrixSetting):
-            self.centre, self.scale = (
-                venv._setting.game.value,
-                SHAPED_RANGE / venv._setting.game.span,
-            )
+            game = venv._setting.game
+            self.centre, self.scale = game.value, SHAPED_RANGE / game.span
         self.steps = self.episodes = 0
         self.before_step: Callable[[], None] = lambda: None
         self.after_step: Callable[[Any], None] = lambda rewards: None
@@ -82,7 +81,8 @@ class Training:
     """A fresh model on copies of `env`. Bad settings are refused here, before any step."""
 
     def __init__(self, algorithm: str, env: OpponentEnv, settings: dict[str, Any], seed: int):
-        cls, arguments = algorithm_class(algorithm), dict(settings)
+        # A2C writes into `policy_kwargs`, which the caller may use again.
+        cls, arguments = algorithm_class(algorithm), copy.deepcopy(settings)
         n_envs = checks.whole("n_envs", arguments.pop("n_envs"), 1)
         shaped = checks.flag("shaped", arguments.pop("shaped"))
         known = [name for name in inspect.signature(cls).parameters if name not in OURS_TO_SET]
@@ -97,17 +97,43 @@ class Training:
                 self.model = cls(policy, self.ledger, seed=first, **{"device": "cpu"} | arguments)
         except (AssertionError, TypeError, ValueError) as error:
             raise ValueError(f"{algorithm} rejects the settings {arguments}: {error}") from None
+        if hasattr(self.model, "train_freq") and self.model.train_freq.unit.value != "step":
+            raise ValueError("A train_freq in episodes would overrun the budget. Give it in steps.")
         if not arguments.get("verbose") and not arguments.get("tensorboard_log"):
             self.model.set_logger(Logger(None, []))  # The default makes a temporary folder.
         self.env.seed(seed)
 
+    @property
+    def rollout(self) -> int:
+        """How many steps are played between updates."""
+        model = self.model
+        length = model.n_steps if hasattr(model, "rollout_buffer") else model.train_freq.frequency
+        return int(length * self.ledger.num_envs)
+
+    @property
+    def steps_to_first_update(self) -> int:
+        waiting = int(getattr(self.model, "learning_starts", 0))
+        return (waiting // self.rollout + 1) * self.rollout
+
+    @property
+    def has_learned(self) -> bool:
+        return bool(self.model._n_updates)
+
     def run(
-        self, *, steps: int = 0, games: int = 0, watch: Callable[[float], None] | None = None
+        self,
+        *,
+        steps: int = 0,
+        games: int = 0,
+        watch: Callable[[float], None] | None = None,
+        callback: Any = None,
     ) -> None:
         """Play `steps` steps or finish `games` games. `watch` is told the share done so far."""
-        ledger, model = self.ledger, self.model
-        length = model.n_steps if hasattr(model, "rollout_buffer") else model.train_freq.frequency
-        rollout = length * ledger.num_envs
+        ledger, model, rollout = self.ledger, self.model, self.rollout
+        callbacks = callback if isinstance(callback, list) else [callback] * (callback is not None)
+        if not all(isinstance(each, BaseCallback) for each in callbacks):
+            raise ValueError(
+                f"callback must be an SB3 callback or a list of them, not {callback!r}."
+            )
 
         def go_on() -> bool:
             share = ledger.episodes / games if games else ledger.steps / steps
@@ -126,7 +152,7 @@ class Training:
             np.random.seed(draws)
             torch.manual_seed(draws)
             # With a budget in games, `go_on` keeps the total up to date for DQN's exploration.
-            model.learn(steps or 10**15, callback=_Hook(go_on))
+            model.learn(steps or 10**15, callback=[*callbacks, _Hook(go_on)])
 
     def last_strategy(self) -> list[float]:
         """The mix from which the first env's pending action was drawn."""

@@ -32,7 +32,7 @@ class NativeVecEnv(VecEnv):
         self._reset_seeds()
         self._reset_options()
         self._returns[:], self._lengths[:] = 0.0, self._steps
-        self.reset_infos = self._infos()
+        self._note_resets(np.ones(self.num_envs, dtype=np.bool_))
         return self._lanes.observations.copy()
 
     def step_async(self, actions: Any) -> None:
@@ -55,7 +55,13 @@ class NativeVecEnv(VecEnv):
                 infos[lane]["episode"] = {"r": float(self._returns[lane]), "l": length}
             self._returns[ended], self._lengths[ended] = 0.0, self._steps
             lanes.restart(ended)
+            self._note_resets(ended)
         return lanes.observations.copy(), rewards.astype(np.float32), ended, infos
+
+    def _note_resets(self, chosen: Any) -> None:
+        columns = self._lanes.info()
+        for lane in np.flatnonzero(chosen).tolist():
+            self.reset_infos[lane] = {name: int(values[lane]) for name, values in columns.items()}
 
     def _infos(self) -> list[dict[str, Any]]:
         infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]

@@ -34,7 +34,7 @@ def parse(spec: str) -> Call:
     def hide(match: re.Match[str]) -> str:
         """Stand a Python name in for a reference, which is not Python."""
         if match.lastindex:
-            return match.group()
+            return _as_typed(match.group())
         name = f"_reference_{len(references)}"
         references[name] = match.group()
         return name
@@ -57,6 +57,12 @@ def parse(spec: str) -> Call:
         problem = str(error)
     shown = spec if len(spec) < 200 else spec[:200] + "..."
     raise ValueError(f"Cannot read {shown!r}: {problem}. Write name or name(option=value).")
+
+
+def _as_typed(quoted: str) -> str:
+    """A backslash that escapes neither a quote nor another one shows a Windows path."""
+    is_path = "\\" in re.sub(r"""\\[\\'"]""", "", quoted)
+    return repr(quoted[1:-1]) if is_path else quoted
 
 
 def _read(node: ast.expr, references: dict[str, str], depth: int) -> Any:

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -31,6 +32,10 @@ class Recipe:
     def __init__(
         self, player: Any, game: Any, role: int, insist: bool = False, batch: bool = True
     ) -> None:
+        if vars(numba.config)["DISABLE_JIT"]:
+            raise NotCompilable(
+                "Vector envs and compiled runs need Numba. Unset NUMBA_DISABLE_JIT."
+            )
         self.arguments = player, game, role, insist, batch
         self.original, self.game, self.role = player, game, role
         self.batched = batch and hasattr(player, "_batch")

@@ -9,15 +9,7 @@ from ..inspecting import own_methods, players_in
 from . import abi
 from .entries import Blueprint, entry_for
 from .games import PackedGame
-from .layout import (
-    Bytes,
-    Field,
-    NotCompilable,
-    as_numbers,
-    lay_out,
-    read_fields,
-    write_fields,
-)
+from .layout import Bytes, Field, NotCompilable, as_numbers, lay_out, read_fields, write_fields
 from .source import names_in, reachable
 
 

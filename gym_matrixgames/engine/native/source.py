@@ -87,5 +87,5 @@ def _describe(value: Any, names: Iterable[str] = (), depth: int = 0) -> object:
         ]
         return _describe(function.__code__), _describe(function.__defaults__), inner
     if callable(value):
-        return getattr(value, "__module__", ""), getattr(value, "__name__", repr(value))
+        return getattr(value, "__module__", ""), getattr(value, "__name__", None) or repr(value)
     return repr(value)

@@ -33,6 +33,8 @@ class Row:
     steps: dict[tuple[str, int], int | None] = field(default_factory=dict)
     """By opponent and seed. None for an agent that was trained elsewhere."""
     cpu_seconds: dict[int, float] = field(default_factory=lambda: defaultdict(float))
+    idle: set[str] = field(default_factory=set)
+    """The opponents against which some seed's budget ran out before its first update."""
     curves: dict[str, list[Any]] = field(default_factory=lambda: defaultdict(list))
     cross_play: dict[tuple[str, str], list[float]] = field(
         default_factory=lambda: defaultdict(list)
@@ -58,8 +60,6 @@ class Board:
         self.budget: dict[str, int] = described["budget"]
         self.population: list[str] = described["population"]
         self.opponents: dict[str, Any] = described["opponents"]
-        self.idle: list[str] = described.get("idle", [])
-        """Networks whose first update would come after the budget has run out."""
         self.seeds = seeds
         self.metric = "win_rate" if self.stones else "payoff"
         self.missing = results.count(None)
@@ -147,7 +147,7 @@ class Board:
         if self.protocol == TOURNAMENT:
             found[MEAN] = {row: self.ranking(row) for row in self.rows}
         resolution = 1e-9 * self.span + 1e-13 * abs(self.value)
-        games = self.budget["games"] if self.stones else 0
+        games = self.budget["games"] * self.budget.get("runs", 1) if self.stones else 0
         return {
             column: all_pairs(
                 units, resolution, games * (len(self.opponents) if column == MEAN else 1)
@@ -188,6 +188,7 @@ def _add(result: dict[str, Any], rows: dict[tuple[str, str], Row]) -> None:
     for mode in dict.fromkeys(score["mode"] for score in result["scores"]):
         fresh = Row(result["agent"], mode, result["family"], result["knows_payoffs"])
         row = rows.setdefault((result["agent"], mode), fresh)
+        row.idle.update(result.get("idle", ()))
         row.cpu_seconds[seed] += training.get("cpu_seconds", 0.0)
         for score in (score for score in result["scores"] if score["mode"] == mode):
             row.cpu_seconds[seed] += score["cpu_seconds"]

@@ -47,7 +47,7 @@ class Experiment:
 
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
-    "full": {"seeds": 10, "matches": 1000, "online_matches": 4, "online_games": 300},
+    "full": {"seeds": 10, "matches": 1000, "online_matches": 12, "online_games": 300},
 }
 _LISTS = ("games", "agents", "opponents", "train_opponents", "protocols")
 _RANGES = {

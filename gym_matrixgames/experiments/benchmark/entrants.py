@@ -17,6 +17,8 @@ from gym_matrixgames.sb3.presets import ALGORITHMS, settings_for
 from gym_matrixgames.support import specs
 from gym_matrixgames_agents import StonePlayer, checks
 
+from .user_code import with_their_imports
+
 Q_TABLE = "q_table"
 
 
@@ -33,7 +35,8 @@ class Entrant:
     own_code: str = ""
     """Changes when the package's source for this player does."""
     from_user: bool = False
-    pretrained: bool = False
+    saved: bool = False
+    """Whether it holds a policy or table that was trained elsewhere."""
     pickled: bytes = b""
 
     def player(self) -> Any:
@@ -55,7 +58,7 @@ def enter(spec: str) -> Entrant:
         if call.args or any(True for _ in _calls_in(list(call.kwargs.values()))):
             raise ValueError(
                 f"{spec}: give each setting a name and a literal value, as in "
-                "ppo(learning_rate=1e-3) or ppo(preset='defaults')."
+                "ppo(learning_rate=1e-3) or ppo(preset='sb3')."
             )
         return Entrant(spec, call.name, call.kwargs)
     if call.name.isidentifier():
@@ -69,17 +72,16 @@ def enter(spec: str) -> Entrant:
         for m in modules - ours
         if m and m.__name__.partition(".")[0] not in sys.stdlib_module_names
     }
+    files = with_their_imports(users)
     named = [text for inner in _calls_in(call) for text in (*inner.args, *inner.kwargs.values())]
     return Entrant(
         spec,
         kind="stones" if isinstance(player, StonePlayer) else "matrix",
-        fingerprint=_digest([*named, *(getattr(module, "__file__", None) for module in users)]),
+        fingerprint=_digest([*named, *files.values()]),
         own_code=_digest([module.__file__ for module in ours]),
         from_user=bool(users),
-        pretrained=any(
-            hasattr(part, "brain") or getattr(part, "first_table", None) for part in parts
-        ),
-        pickled=_pickled(spec, player, users),
+        saved=any(hasattr(part, "brain") or getattr(part, "first_table", None) for part in parts),
+        pickled=_pickled(spec, player, users | {sys.modules[n] for n in files if n in sys.modules}),
     )
 
 

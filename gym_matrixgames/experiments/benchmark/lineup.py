@@ -80,7 +80,7 @@ CHOSEN: dict[tuple[str, str], tuple[str, ...]] = {
 def agents_for(kind: str, protocol: str, preset: str) -> tuple[str, ...]:
     learners = [*NETWORKS, *(() if protocol == "online" else ("q_table",))]
     if preset == "full":
-        learners += [f"{name}(preset='defaults')" for name in NETWORKS]
+        learners += [f"{name}(preset='sb3')" for name in NETWORKS]
     chosen = CHOSEN.get((kind, protocol), ())
     # The sources' models also stay as published. A modern learner appears once.
     modern = [name for name in MODERN[kind] if not any(s.startswith(f"{name}(") for s in chosen)]

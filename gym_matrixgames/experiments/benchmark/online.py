@@ -17,25 +17,28 @@ CURVE_POINTS = 10
 
 
 def play_online(job: Job) -> dict[str, Any]:
-    scores, curves = [], {}
+    scores, curves, idle = [], {}, []
     for opponent in job.opponents:
         began = time.process_time()
         matches = range(job.budget.get("matches", 1))
         seeds = [job.seed_for("online", opponent.spec, match) for match in matches]
         if job.arena.kind == "matrix":
-            runs = [_match(job, opponent, seed) for seed in seeds]
-            metrics = matrix_metrics(job.arena, runs)
+            runs, learned = zip(*(_match(job, opponent, seed) for seed in seeds), strict=True)
+            metrics = matrix_metrics(job.arena, list(runs))
             course = np.mean([run.rewards[0] for run in runs], axis=0)
         else:
-            course = _games(job, opponent, seeds[0])
+            course, updated = _games(job, opponent, seeds[0])
+            learned = (updated,)
             metrics = {"win_rate": float(course.mean())}
         scores.append(score(opponent, SAMPLED, metrics, began))
+        if not all(learned):
+            idle.append(opponent.spec)
         parts = np.array_split(course, min(CURVE_POINTS, len(course)))
         ends = np.cumsum([len(part) for part in parts])
         curves[opponent.spec] = [
             [int(n), float(p.mean())] for n, p in zip(ends, parts, strict=True)
         ]
-    return {"scores": scores, "curves": curves}
+    return {"scores": scores, "curves": curves, "idle": idle}
 
 
 def _network(job: Job, opponent: Entrant, seed: int) -> tuple[Any, list[float]]:
@@ -49,12 +52,12 @@ def _network(job: Job, opponent: Entrant, seed: int) -> tuple[Any, list[float]]:
     return training, rewards
 
 
-def _match(job: Job, opponent: Entrant, seed: int) -> Matches:
+def _match(job: Job, opponent: Entrant, seed: int) -> tuple[Matches, bool]:
+    """The match, and whether the agent had any update in it."""
     if not job.agent.algorithm:
         players = job.agent.player(), opponent.player()
-        return simulate(
-            *players, **job.arena.rules(), matches=1, seed=seed, exact=True, record=True
-        )
+        run = simulate(*players, **job.arena.rules(), matches=1, seed=seed, exact=True, record=True)
+        return run, True
     training, rewards = _network(job, opponent, seed)
     game, rounds, totals = job.arena.setting.game, job.budget["rounds"], [0.0] * TOTALS
     payoffs = game.payoffs.tolist()
@@ -66,21 +69,21 @@ def _match(job: Job, opponent: Entrant, seed: int) -> Matches:
     training.ledger.before_step = note_strategies
     training.run(steps=rounds)
     assert len(rewards) == rounds
-    return Matches(
+    run = Matches(
         expected_payoffs=np.array([totals[EXPECTED] / rounds]),
         regrets=np.array([max(totals[REGRET] / rounds, 0.0)]),
         exploitabilities=np.array([max(game.value + totals[EXPLOITABILITY] / rounds, 0.0)]),
         rewards=np.array([rewards]),
     )
+    return run, training.has_learned
 
 
-def _games(job: Job, opponent: Entrant, seed: int) -> Any:
+def _games(job: Job, opponent: Entrant, seed: int) -> tuple[Any, bool]:
     games = job.budget["games"]
     if not job.agent.algorithm:
         players = job.agent.player(), opponent.player()
-        return simulate_stones(*players, **job.arena.rules(), games=games, runs=1, seed=seed).wins[
-            0
-        ]
+        run = simulate_stones(*players, **job.arena.rules(), games=games, runs=1, seed=seed)
+        return run.wins[0], True
     training, rewards = _network(job, opponent, seed)
     training.run(games=games)
-    return np.array([reward > 0 for reward in rewards if reward])
+    return np.array([reward > 0 for reward in rewards if reward]), training.has_learned

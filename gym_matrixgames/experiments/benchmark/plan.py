@@ -10,7 +10,7 @@ import numpy as np
 
 from gym_matrixgames.engine.drawing import bad_strategy, strategy_fault
 from gym_matrixgames.engine.streams import key_of
-from gym_matrixgames.sb3.presets import ALGORITHMS, require_sb3, steps_to_first_update
+from gym_matrixgames.sb3.presets import require_sb3
 from gym_matrixgames.support.limits import check_fits
 
 from . import lineup
@@ -19,6 +19,7 @@ from .ceilings import ceiling
 from .config import PROTOCOLS, TOURNAMENT, Experiment
 from .entrants import Q_TABLE, Entrant, enter
 from .job import Job
+from .own_training import learners_in
 from .q_table import QTable
 
 FEW_STEPS_A_GAME = 4
@@ -105,7 +106,7 @@ class _Planner:
         standard = lineup.agents_for(kind, protocol, experiment.preset)
         agents = self.cast(arena, experiment.agents, standard, setting.game)
         if protocol == "online":
-            agents = tuple(a for a in agents if a.algorithm != Q_TABLE and not a.pretrained)
+            agents = tuple(a for a in agents if a.algorithm != Q_TABLE and not a.saved)
         standard = lineup.opponents_for(kind, protocol, arena.is_papers)
         opponents = self.cast(arena, experiment.opponents, standard, setting.opponent_game)
         population: tuple[Entrant, ...] = ()
@@ -123,14 +124,11 @@ class _Planner:
         first = len(plan.jobs)
         games = budget.get("train_games") or budget.get("games", 0)
         steps = budget.get("train_steps") or budget.get("rounds") or FEW_STEPS_A_GAME * games
-        most_steps = games * setting.game.most_turns if kind == "stones" else steps
         chosen = {agent.spec: agent.settings(kind, protocol, steps) for agent in agents}
         for agent in agents:
             settings = chosen[agent.spec]
             self.check_learner(agent, settings, arena, opponents[0])
-            learns = bool(agent.algorithm) or (
-                kind == "stones" and not (agent.pretrained or agent.player().stationary)
-            )
+            learns = _can_be_trained(agent)
             parts: list[tuple[tuple[Entrant, ...], ...]] = [
                 (population if learns else (), opponents, ())
             ]
@@ -156,12 +154,6 @@ class _Planner:
                 "span": setting.game.span if kind == "matrix" else 1.0,
                 "budget": budget,
                 "agents": chosen,
-                "idle": [
-                    a.spec
-                    for a in agents
-                    if a.algorithm in ALGORITHMS
-                    and steps_to_first_update(a.algorithm, chosen[a.spec]) > most_steps
-                ],
                 "population": [member.spec for member in population],
                 "opponents": {
                     o.spec: {
@@ -208,6 +200,13 @@ class _Planner:
                 Training(agent.algorithm, arena.env(opponent.player()), settings, 0)
 
 
+def _can_be_trained(agent: Entrant) -> bool:
+    if agent.algorithm or agent.saved:
+        return not agent.saved
+    player = agent.player()
+    return not player.stationary if agent.kind == "stones" else bool(learners_in(player))
+
+
 def _try_on(player: Any, game: Any, kind: str) -> None:
     player.reset(game, np.random.default_rng(0))
     if kind == "matrix" and strategy_fault(getattr(player, "strategy", None), game.moves):
@@ -223,15 +222,18 @@ def _budget(experiment: Experiment, kind: str, protocol: str) -> dict[str, int]:
     check_fits(
         200 * experiment.matches, f"Scoring {experiment.matches:,} matches", "Ask for fewer."
     )
+    stones, rounds, matches = kind == "stones", experiment.rounds, experiment.matches
+    if protocol == TOURNAMENT:
+        return (
+            {"runs": matches, "games": rounds} if stones else {"matches": matches, "rounds": rounds}
+        )
     if protocol == "online":
-        if kind == "stones":
+        if stones:
             return {"games": experiment.online_games}
-        return {"matches": experiment.online_matches, "rounds": experiment.rounds}
-    if kind == "stones":
-        training = {} if protocol == TOURNAMENT else {"train_games": experiment.games_budget}
-        return training | {"games": experiment.matches}
-    training = {} if protocol == TOURNAMENT else {"train_steps": experiment.steps_budget}
-    return training | {"matches": experiment.matches, "rounds": experiment.rounds}
+        return {"matches": experiment.online_matches, "rounds": rounds}
+    if stones:
+        return {"train_games": experiment.games_budget, "games": matches}
+    return {"train_steps": experiment.steps_budget, "matches": matches, "rounds": rounds}
 
 
 def described(plan: Plan) -> dict[str, Any]:

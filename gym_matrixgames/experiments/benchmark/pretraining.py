@@ -6,17 +6,21 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gym_matrixgames.engine.simulation import simulate_stones
-from gym_matrixgames.envs.policy_players import Brain, policy_player
+from gym_matrixgames.envs.policy_players import policy_player
 from gym_matrixgames_agents import Population, StonePopulation
 
 from .entrants import Q_TABLE
 from .job import Job
+from .own_training import pretrain
 from .q_table import QTable
 from .scoring import ARGMAX, SAMPLED, headline, measure, score
 from .stone_training import Frozen, Trainee
 
 CHECKPOINTS = 5
 CURVE_MATCHES, CROSS_PLAY_MATCHES = 64, 64
+
+Watch = Callable[[Callable[[], Any], float], None]
+"""Is given a way to get the player as it is now, and the share of the budget that is spent."""
 
 
 @dataclass
@@ -28,6 +32,8 @@ class Trained:
     cpu_seconds: float = 0.0
     curve: list[list[float]] = field(default_factory=list)
     policy: bytes = b""
+    idle: bool = False
+    """Whether the budget ran out before the first update."""
 
 
 def train_and_score(job: Job) -> tuple[dict[str, Any], bytes]:
@@ -36,9 +42,7 @@ def train_and_score(job: Job) -> tuple[dict[str, Any], bytes]:
 
     def meet(player: Any, opponent: Any, matches: int) -> dict[str, float]:
         seed = job.seed_for("score", opponent.spec)
-        return measure(
-            job.arena, player, opponent.player(), matches, seed, job.protocol == "tournament"
-        )
+        return measure(job.arena, player, opponent.player(), matches, seed)
 
     scores = []
     for mode, player in trained.players.items():
@@ -49,6 +53,7 @@ def train_and_score(job: Job) -> tuple[dict[str, Any], bytes]:
     trained_on = job.opponents[0].spec if job.protocol == "specialist" else "population"
     result = {
         "scores": scores,
+        "idle": [opponent.spec for opponent in job.opponents if trained.idle],
         "training": {
             "steps": trained.steps,
             "games": trained.games,
@@ -85,52 +90,56 @@ def _train(job: Job) -> Trained:
     def mark(number: int) -> int:
         return -(-(steps or games) * number // CHECKPOINTS)
 
+    def watch(player: Callable[[], Any], share: float) -> None:
+        if len(trained.curve) + 1 <= min(share * CHECKPOINTS, CHECKPOINTS - 1):
+            checkpoint(player(), mark(len(trained.curve) + 1))
+
     seed, began = job.seed_for("train", names), time.process_time()
-    if not job.agent.algorithm:
+    if job.agent.algorithm or job.arena.kind == "matrix":
+        learn = {"": _learn_own_way, Q_TABLE: _learn_table}.get(job.agent.algorithm, _learn_network)
+        learn(job, job.arena.env(opponent), seed, trained, watch)
+        checkpoint(trained.players[SAMPLED], mark(CHECKPOINTS))
+    else:
         trainee = Trainee(job.agent.player(), [mark(n + 1) for n in range(CHECKPOINTS)])
         options: dict[str, Any] = job.arena.rules() | {"games": games, "runs": 1, "seed": seed}
         (trainee,) = simulate_stones(trainee, opponent, **options, keep_players=True).players
         trained.steps, trained.games = trainee.steps, trainee.games
         for done, copy in trainee.copies.items():
             checkpoint(Frozen(copy, False), done)
-        trained.players = {
-            mode: Frozen(trainee.learner, mode == ARGMAX) for mode in (SAMPLED, ARGMAX)
-        }
-    else:
-
-        def watch(brain: Callable[[], Brain], share: float) -> None:
-            if len(trained.curve) + 1 <= min(share * CHECKPOINTS, CHECKPOINTS - 1):
-                player = policy_player(brain(), job.arena.setting, False)
-                checkpoint(player, mark(len(trained.curve) + 1))
-
-        learn = _learn_table if job.agent.algorithm == Q_TABLE else _learn_network
-        brain = learn(job, job.arena.env(opponent), seed, trained, watch)
-        modes = (SAMPLED,) if job.agent.algorithm == Q_TABLE else (SAMPLED, ARGMAX)
-        trained.players = {m: policy_player(brain, job.arena.setting, m == ARGMAX) for m in modes}
-        checkpoint(trained.players[SAMPLED], mark(CHECKPOINTS))
+        trained.players = {m: Frozen(trainee.learner, m == ARGMAX) for m in (SAMPLED, ARGMAX)}
     trained.cpu_seconds += time.process_time() - began
     return trained
 
 
-def _learn_table(job: Job, env: Any, seed: int, trained: Trained, watch: Any) -> Brain:
+def _learn_own_way(job: Job, env: Any, seed: int, trained: Trained, watch: Watch) -> None:
+    player = trained.players[SAMPLED] = job.agent.player()
+    steps = job.budget["train_steps"]
+    trained.steps = pretrain(player, env, steps, seed, lambda share: watch(lambda: player, share))
+
+
+def _learn_table(job: Job, env: Any, seed: int, trained: Trained, watch: Watch) -> None:
     table = QTable(job.arena.setting, **job.settings)
+    player = trained.players[SAMPLED] = policy_player(table, job.arena.setting, False)
     budget = job.budget.get("train_steps", 0), job.budget.get("train_games", 0)
-    table.learn(env, seed, *budget, lambda share: watch(lambda: table, share))
+    table.learn(env, seed, *budget, lambda share: watch(lambda: player, share))
     trained.steps, trained.games = table.steps, table.episodes
-    return table
 
 
-def _learn_network(job: Job, env: Any, seed: int, trained: Trained, watch: Any) -> Brain:
+def _learn_network(job: Job, env: Any, seed: int, trained: Trained, watch: Watch) -> None:
     from gym_matrixgames.sb3.brains import NetworkBrain
     from gym_matrixgames.sb3.storage import policy_bytes
     from gym_matrixgames.sb3.training import Training
 
     training = Training(job.agent.algorithm, env, job.settings, seed)
+
+    def player(mode: str = SAMPLED) -> Any:
+        return policy_player(NetworkBrain(training.model), job.arena.setting, mode == ARGMAX)
+
     training.run(
         steps=job.budget.get("train_steps", 0),
         games=job.budget.get("train_games", 0),
-        watch=lambda share: watch(lambda: NetworkBrain(training.model), share),
+        watch=lambda share: watch(player, share),
     )
+    trained.players = {mode: player(mode) for mode in (SAMPLED, ARGMAX)}
     trained.steps, trained.games = training.ledger.steps, int(training.ledger.episodes)
-    trained.policy = policy_bytes(training.model, env)
-    return NetworkBrain(training.model)
+    trained.policy, trained.idle = policy_bytes(training.model, env), not training.has_learned

@@ -4,10 +4,12 @@ import contextlib
 from collections.abc import Callable
 from pathlib import Path
 
-from .executors import connect_to_dask, run_here, run_in_processes, run_on_dask
+from ..processes import Failure, run_tasks
+from .cluster import connect_to_dask, run_on_dask
 from .job import Job
 from .plan import Plan
 from .store import Store
+from .worker import run_job
 
 Progress = Callable[[int, int], None]
 
@@ -26,15 +28,15 @@ def run_plan(
     earlier = None if reuse is None else Store(reuse)
     if earlier is not None:
         earlier.check_versions()
-    failures = []
+    failures: list[tuple[Job, str]] = []
     with contextlib.ExitStack() as stack:
         client = None if dask is None else stack.enter_context(connect_to_dask(dask))
         stack.enter_context(store.claimed(plan))
         left = []
         for job in plan.jobs:
             if store.result(job.name) is None:
-                if earlier is not None and (outcome := earlier.outcome(job.name)):
-                    store.save(job.name, outcome)
+                if earlier is not None and (same := earlier.outcome(job.name)):
+                    store.save(job.name, same)
                 else:
                     left.append(job)
         # Seed by seed, so that workers start on different agents and the bar moves evenly.
@@ -42,13 +44,10 @@ def run_plan(
         done = len(plan.jobs) - len(left)
         progress(done, len(plan.jobs))
 
-        if client is not None:
-            outcomes = run_on_dask(left, client)
-        else:
-            outcomes = run_here(left) if jobs == 1 else run_in_processes(left, jobs)
+        outcomes = run_tasks(run_job, left, jobs) if client is None else run_on_dask(left, client)
         for job, outcome in stack.enter_context(contextlib.closing(outcomes)):
-            if outcome.error:
-                failures.append((job, outcome.error))
+            if isinstance(outcome, Failure):
+                failures.append((job, outcome))
             else:
                 store.save(job.name, outcome)
             done += 1

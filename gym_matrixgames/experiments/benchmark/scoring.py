@@ -32,24 +32,15 @@ def headline(metrics: dict[str, float]) -> float:
     return metrics["payoff"] if "payoff" in metrics else metrics["win_rate"]
 
 
-def measure(
-    arena: Arena, player: Any, opponent: Any, count: int, seed: int, tournament: bool = False
-) -> dict[str, float]:
+def measure(arena: Arena, player: Any, opponent: Any, count: int, seed: int) -> dict[str, float]:
     """The metrics of `count` matches or stone games."""
-    if arena.kind == "stones":
-        # Games go side by side, for the networks' batches, unless somebody would learn across them.
-        apart = opponent.stationary and not tournament
-        shape: dict[str, Any] = (
-            {"runs": count, "games": 1} if apart else {"runs": 1, "games": count}
-        )
-        played = simulate_stones(player, opponent, **arena.rules(), **shape, seed=seed)
-        return {"win_rate": float(played.wins.mean())}
-    run = simulate(player, opponent, **arena.rules(), matches=count, seed=seed, exact=True)
-    metrics = matrix_metrics(arena, [run])
-    if tournament:
-        value = arena.setting.opponent_game.value
-        metrics["opponent_gain"] = float(run.opponent_expected_payoffs.mean()) - value
-    return metrics
+    if arena.kind == "matrix":
+        run = simulate(player, opponent, **arena.rules(), matches=count, seed=seed, exact=True)
+        return matrix_metrics(arena, [run])
+    # Games go side by side, for the networks' batches, unless the opponent learns across them.
+    runs, games = (count, 1) if opponent.stationary else (1, count)
+    played = simulate_stones(player, opponent, **arena.rules(), runs=runs, games=games, seed=seed)
+    return {"win_rate": float(played.wins.mean())}
 
 
 def warm_up(arena: Arena, player: Any, opponent: Any) -> None:

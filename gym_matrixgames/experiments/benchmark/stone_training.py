@@ -1,8 +1,10 @@
 """Training any handwritten stone learner, and then scoring it with its learning stopped."""
 
 import copy
+import random
+from typing import Any
 
-from numpy.random import Generator
+from numpy.random import Generator, RandomState
 
 from gym_matrixgames_agents import StonePlayer, Stones
 
@@ -40,7 +42,7 @@ class Frozen(Trainee):
         self.trained, self.deterministic = trained, deterministic
 
     def reset(self, game: Stones, rng: Generator) -> None:
-        self.steps = 0
+        self.steps, self.rng = 0, rng
         self.finish(game, False)
 
     def plan(self, game: Stones, stones: int, turn: int) -> None:
@@ -50,4 +52,12 @@ class Frozen(Trainee):
             self.strategy = [float(action == best) for action in range(len(self.strategy))]
 
     def finish(self, game: Stones, won: bool) -> None:
-        self.learner = copy.deepcopy(self.trained)
+        copied: dict[int, Any] = {}
+        self.learner = copy.deepcopy(self.trained, copied)
+        # A learner that keeps a generator would otherwise make the same draws in every game.
+        for part in copied.values():
+            if isinstance(part, Generator):
+                bits = part.bit_generator
+                bits.state = type(bits)(self.rng.integers(2**63)).state
+            elif isinstance(part, random.Random | RandomState):
+                part.seed(int(self.rng.integers(2**32)))

@@ -1,17 +1,20 @@
 """Running one job, in whichever process."""
 
-import contextlib
 import functools
 import threading
 from typing import Any, NamedTuple
 
-from gym_matrixgames.engine.blame import describe_error
 from gym_matrixgames.engine.checking import check_repeatable
+from gym_matrixgames.envs.policy_players import policy_player
+from gym_matrixgames.sb3 import train
 
+from .config import TOURNAMENT
 from .entrants import Q_TABLE
 from .job import Job
 from .online import play_online
+from .pairing import play_pairing
 from .pretraining import train_and_score, training_opponent
+from .q_table import QTable
 from .scoring import warm_up
 
 # SB3 draws from global generators, so two jobs in one process would disturb each other.
@@ -22,26 +25,14 @@ _WARM: set[object] = set()
 class Outcome(NamedTuple):
     result: dict[str, Any]
     policy: bytes = b""
-    error: str = ""
 
 
 def run_job(job: Job) -> Outcome:
-    try:
-        with _ONE_AT_A_TIME:
-            return _run(job)
-    except (Exception, SystemExit) as error:
-        return Outcome({}, error=describe_error(error))
-
-
-def _run(job: Job) -> Outcome:
-    network = job.agent.algorithm not in ("", Q_TABLE)
-    with contextlib.ExitStack() as stack:
-        if network or any(b"torch" in entrant.pickled for entrant in (job.agent, *job.opponents)):
-            from gym_matrixgames.sb3.training import leaving_no_trace
-
-            stack.enter_context(leaving_no_trace())
+    with _ONE_AT_A_TIME:
         _prepare(job)
-        if job.protocol == "online":
+        if job.protocol == TOURNAMENT:
+            result, policy = play_pairing(job), b""
+        elif job.protocol == "online":
             result, policy = play_online(job), b""
         else:
             result, policy = train_and_score(job)
@@ -51,8 +42,8 @@ def _run(job: Job) -> Outcome:
         knows = "value and range" if centred else "no"
     else:
         knows = "yes" if job.agent.player().knows_payoffs else "no"
-    family = "network" if network else "table" if job.agent.algorithm else "handwritten"
-    if job.agent.pretrained:
+    family = {"": "handwritten", Q_TABLE: "table"}.get(job.agent.algorithm, "network")
+    if job.agent.saved:
         family, knows, result["training"] = "saved", "unknown", {"steps": None}
     about = {"agent": job.agent.spec, "seed": job.seed, "family": family, "knows_payoffs": knows}
     return Outcome(about | result, policy)
@@ -60,7 +51,8 @@ def _run(job: Job) -> Outcome:
 
 def _prepare(job: Job) -> None:
     """Check users' players, and do the imports and the compiling, before any clock starts."""
-    if (key := (job.arena.fingerprint, job.agent.spec, job.protocol, _cast_of(job))) in _WARM:
+    cast = tuple(entrant.pickled for entrant in (job.agent, *job.opponents))
+    if (key := (job.arena.fingerprint, job.agent.spec, job.protocol, cast)) in _WARM:
         return
     for entrant, seat in [(job.agent, 0), *((o, 1) for o in (*job.trained_on, *job.opponents))]:
         if entrant.from_user:
@@ -70,10 +62,6 @@ def _prepare(job: Job) -> None:
     opponents = [entrant.player() for entrant in (*job.opponents, *job.others)]
     opponents += [training_opponent(job)] if job.trained_on else []
     if job.agent.algorithm:
-        from gym_matrixgames.envs.policy_players import policy_player
-
-        from .q_table import QTable
-
         table = QTable(job.arena.setting)
         table.learn(job.arena.env(opponents[0]), 0, 1, 0, lambda share: None)
         player = policy_player(table, job.arena.setting, False)
@@ -85,12 +73,6 @@ def _prepare(job: Job) -> None:
         warm_up(job.arena, player, opponent)
 
 
-def _cast_of(job: Job) -> tuple[bytes, ...]:
-    return tuple(entrant.pickled for entrant in (job.agent, *job.opponents))
-
-
 @functools.cache
 def _start_torch() -> None:
-    from gym_matrixgames.sb3 import train
-
     train("a2c", train_steps=5, seed=0, preset="online", opponent="uniform")

@@ -8,8 +8,7 @@ from .cells import Cell, Payoff, decimal_mark, is_payoff, looks_like_label, payo
 from .delimited import SPACES, Row
 
 _CORNER = re.compile(
-    r".*[\\/].*|rows?|id|index|#|moves?|actions?|strateg(y|ies)|players?|unnamed.*",
-    re.IGNORECASE,
+    r".*[\\/].*|rows?|id|index|#|moves?|actions?|strateg(y|ies)|players?|unnamed.*", re.IGNORECASE
 )
 _NOTE = re.compile(r"\*|(notes?|sources?)\b", re.IGNORECASE)
 _SUMMARY = re.compile(

@@ -7,7 +7,7 @@ from gym_matrixgames.support.versioned import stamp
 from gym_matrixgames_agents import checks
 
 from ..loading import from_cells
-from ..matrix import Game
+from ..matrix import Game, game_data
 from .cells import POINT, number, tidy
 
 FORMAT, VERSION = "gym-matrixgames game", 1
@@ -15,7 +15,7 @@ KEYS = ("payoffs", "opponent_payoffs", "name", "row_labels", "column_labels", "f
 
 
 def game_as_json(game: Game) -> dict[str, Any]:
-    return stamp(FORMAT, VERSION) | game.as_data()
+    return stamp(FORMAT, VERSION) | game_data(game)
 
 
 def game_from_json(text: str, name: str) -> Game:

@@ -113,6 +113,8 @@ class PlayerPolicy:
                 f"This policy expects observations of {self._setting.layout.size} numbers, not of "
                 f"shape {np.shape(observation)}. Call as_policy with the env that it will play."
             )
+        if batch.min() < 0 or batch.max() > 1:
+            raise ValueError("A player needs the env's own observations. Do not normalise them.")
         while len(self._followers) < len(batch):
             seed = self._seed + len(self._followers)
             self._followers.append(self._kind(self._player, self._setting, seed))
