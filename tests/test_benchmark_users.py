@@ -8,6 +8,10 @@ import pytest
 from benchmark_helpers import QUICK, SMALL
 from helpers import read_csv
 
+from gym_matrixgames.envs.matrix import MatrixGameEnv
+from gym_matrixgames.experiments.benchmark.config import split_label
+from gym_matrixgames.experiments.benchmark.own_training import pretrain
+
 COIN = """
 import random
 import numpy as np
@@ -76,9 +80,6 @@ def test_pretrain_gets_the_networks_budget_and_not_a_step_more(cli):
 
 
 def test_pretrain_cannot_choose_its_own_seed():
-    from gym_matrixgames.envs.matrix import MatrixGameEnv
-    from gym_matrixgames.experiments.benchmark.own_training import pretrain
-
     def totals(seed):
         exec(TRAINED, names := {})
         pretrain(player := names["Greedy"](), MatrixGameEnv(), 300, seed, lambda share: None)
@@ -115,3 +116,16 @@ def test_a_network_that_never_updates_is_named(cli):
     cast = ["--agent=a2c(n_steps=34)", "--agent=a2c", "--opponent=take(1)", "--opponent=take(2)"]
     ran = cli("benchmark", *cast, "--protocol=online", "--online-games=5", "--seeds=2", "--jobs=1")
     assert "seeds: a2c(n_steps=34) against take(2)." in " ".join(ran.out.split())
+
+
+def test_labels_name_rows_without_changing_the_experiment(cli):
+    assert cli(*QUICK, "--agent=mb1(c=4)", "--out=out").status == 0
+    before = Path("out/results.csv").read_bytes()
+    relabelled = [*QUICK, "--agent=Ours (quick)=mb1(c=4)", "--out=out"]
+    assert "Ours (quick)" in cli(*relabelled).out and "Ours (quick)" in cli("report", "out").out
+    assert Path("out/results.csv").read_bytes() == before
+    names = {(row["agent"], row["agent_label"]) for row in read_csv("out/summary.csv")}
+    assert names == {("mb1(c=4)", "Ours (quick)"), ("mb2", "mb2")}
+    assert "95% Student's t interval over 2 seeds" in Path("out/tables.md").read_text("utf-8")
+    assert "Two players" in cli(*QUICK, "--agent=mb2=mb1").err
+    assert split_label("runs/lr=0.1/mine.py:Mine(a=1)") == ("", "runs/lr=0.1/mine.py:Mine(a=1)")

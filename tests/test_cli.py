@@ -27,6 +27,17 @@ def test_solve(cli):
     assert "0, 4, 8" in cli("solve", "stones(9, [1, 2, 3])").out
 
 
+def test_solve_draws_a_figure_and_knows_a_constant_sum(cli):
+    Path("shares.csv").write_text(",$x,R\nU,60;40,30;70\nD,20;80,50;50")
+    assert "are an equilibrium" in " ".join(
+        cli("solve", "shares.csv", "--figure=a.svg").out.split()
+    )
+    drawn = Path("a.svg").read_text(encoding="utf-8")
+    # Half and half makes both columns pay 40, and so does a third on the left for the rows.
+    assert all(text in drawn for text in ("guarantee 40", "50.0%", "33.3%", "(60, 40)", "$x"))
+    assert ".png" in cli("solve", "rps", "--figure=a.doc").err and not Path("a.doc").exists()
+
+
 def test_list_names_everything(cli):
     listed = cli("list").out
     assert (

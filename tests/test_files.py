@@ -1,4 +1,5 @@
 import contextlib
+import csv
 import datetime
 import io
 
@@ -96,6 +97,9 @@ def workbook(*sheets):
                 "3, 3;0, 5\n5, 0;1, 1",
                 "3, 3  0, 5\n5, 0  1, 1",
                 '"3;3","0;5"\n"5;0","1;1"',
+                "Pricing,,\n,C,D\nC,3;3,0;5\nD,5;0,1;1",
+                "C,3|3,0|5\nD,5|0,1|1",
+                "C,D\n3;3,0;5\n5;0,1;1",
                 str(DILEMMA),
                 NFG
                 + '{ { "" "" } { "a" "a" } } "c" '
@@ -106,6 +110,8 @@ def workbook(*sheets):
         ('"1,234.5",2\n3,4', [[1234.5, 2], [3, 4]]),
         ("1,5;2,5\n3,5;0,25", [[1.5, 2.5], [3.5, 0.25]]),
         ("1,-1;0,0\n-2,2;3,-3", [[1, 0], [-2, 3]]),
+        ("U;1,5;2,5;3\nD;4,5;0,5;6", [[1.5, 2.5, 3], [4.5, 0.5, 6]]),
+        ("0,125;0,250\n0,500;0,750", [[0.125, 0.25], [0.5, 0.75]]),
         ("0", [[0]]),
         ("1\n2\n", [[1], [2]]),
         ("A,1,2,3\nB,6,1,2", [[1, 2, 3], [6, 1, 2]]),
@@ -141,6 +147,7 @@ def test_files_as_people_save_them(load, content, expected):
         (",2,3\n6,1,2\n3,5,0", "line 1, column 1.*empty"),
         ("1,x\n3,4", "line 1, column 2"),
         ("x,2\n3,4", "line 1, column 1"),
+        ("Prices,,2026,\nPrice,10,20,30\n10,1,2,3\n20,4,5,6", "a title"),
         ("nan,1\nnan,2", "not a finite"),
         ("1,2\n1e999,4", "not a finite"),
         ("1/0,2\n3,4", "1/0"),
@@ -151,6 +158,11 @@ def test_files_as_people_save_them(load, content, expected):
         ("3,3;0,5\n5,0;1,1", "ambiguous"),
         ('"3,3","0,5"\n"5,1","1,1"', "ambiguous"),
         ("1.234;2\n3;4", "ambiguous"),
+        ("3;3,0;5\n5;0,1;1", "ambiguous"),
+        ("100,100;0,150\n150,0;50,50", "ambiguous"),
+        ("120,80;90,150\n75,30;60,110", "ambiguous"),
+        ("10,20;30,50\n70,10;20,20", "ambiguous"),
+        (workbook([["100,100", "0,150"], ["150,0", "50,50"]]), "ambiguous"),
         ("3,2;1,1\n1,1;2,4", "ambiguous"),
         ("3/3;0/5\n5/1;1/1", "ambiguous"),
         (",C,D\nC,3,3,0,5\nD,5,0,1,1", "two columns"),
@@ -219,6 +231,25 @@ def test_every_way_of_saving_gives_the_same_game(
     assert (game.row_labels[0], game.column_labels[0]) == tuple(
         "açãoa" if side in extras else "0" for side in ("rows", "columns")
     )
+
+
+@reusing_a_file
+@given(
+    arrays(np.int64, (2, 2, 2), elements=st.sampled_from([-5, 0, 10, 50, 100, 150])),
+    st.sampled_from(["{};{}", "{}|{}", "{}, {}", "({},{})", "({}; {})"]),
+    st.sampled_from([",", ";", "\t"]),
+    st.booleans(),
+)
+def test_pairs_however_written_are_read_right_or_refused(load, pairs, form, separator, labelled):
+    rows = [[form.format(*pair) for pair in row] for row in pairs]
+    rows = [["", "L", "R"], ["U", *rows[0]], ["D", *rows[1]]] if labelled else rows
+    csv.writer(text := io.StringIO(), delimiter=separator).writerows(rows)
+    try:
+        game = load(text.getvalue())
+    except ValueError as error:
+        assert not labelled, error
+    else:
+        assert np.array_equal(np.dstack([game.payoffs, game.opponent_payoffs]), pairs)
 
 
 @reusing_a_file

@@ -14,12 +14,13 @@ from helpers import FIXTURES, read_csv
 import gym_matrixgames as mg
 import gym_matrixgames_agents as agents
 from gym_matrixgames import pettingzoo, sb3
-from gym_matrixgames.cli import app
+from gym_matrixgames.cli import app, match, play, tournament
 from gym_matrixgames.engine.registry import BUILT_IN, factory_of
 from gym_matrixgames.experiments.benchmark.config import Experiment
 from gym_matrixgames.games.catalogue import CATALOGUE
 from gym_matrixgames.games.matrix import game_data
 from gym_matrixgames.games.stones import StoneGame
+from gym_matrixgames.report import records
 from gym_matrixgames.support.specs import options_of
 
 RECORD = FIXTURES / "interface.json"
@@ -81,7 +82,11 @@ def interface():
         found[f"matrixgames {name}"] = [
             f"{option.opts[0]}={option.default}" for option in command.params
         ]
-    return found
+    for command in (match, tournament, play):
+        found[f"sizes of {command.__name__}"] = [
+            f"{name}={size}" for name, size in inspect.getmodule(command).SIZES.items()
+        ]
+    return found | {name: value for name, value in vars(records).items() if "_COLUMNS" in name}
 
 
 def broken_promises(now):
@@ -111,10 +116,11 @@ def test_the_manual_lists_it(root):
 # The fixtures below were saved by release 1.0.0. Never make them again: add new ones beside them.
 
 
-def test_a_released_results_folder_opens_whole(cli):
-    shutil.copytree(FIXTURES / "results", "out", ignore=shutil.ignore_patterns("*.csv"))
+@pytest.mark.parametrize("folder", ["results", "tournament"])
+def test_a_released_results_folder_opens_whole(cli, folder):
+    shutil.copytree(FIXTURES / folder, "out", ignore=shutil.ignore_patterns("*.csv"))
     assert "incomplete" not in cli("report", "out").out
-    assert read_csv("out/results.csv") == read_csv(FIXTURES / "results" / "results.csv")
+    assert read_csv("out/results.csv") == read_csv(FIXTURES / folder / "results.csv")
 
 
 def test_released_agents_moves_and_games_open():

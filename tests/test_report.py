@@ -8,6 +8,7 @@ from helpers import FIXTURES, read_csv
 from gym_matrixgames.experiments.benchmark.boards import Board
 from gym_matrixgames.report.document import Cell, Document, Section, Table
 from gym_matrixgames.report.findings import finding
+from gym_matrixgames.report.leaderboards import leaderboard
 from gym_matrixgames.report.page import as_html
 from gym_matrixgames.report.text_tables import as_csv, as_latex, as_markdown
 
@@ -53,7 +54,7 @@ def test_the_page_in_a_browser(cli, browser, tmp_path):
     for descending in (True, False):
         table.locator("th").nth(3).click()
         shown = [
-            float(text.split()[0])
+            float(text.removeprefix("†").split()[0])
             for text in table.locator("tbody td:nth-child(4)").all_inner_texts()
         ]
         assert shown == sorted(shown, reverse=descending) and shown[0] != shown[-1]
@@ -92,7 +93,11 @@ def test_an_awkward_name_reaches_every_output(cli):
 
 @pytest.mark.parametrize(
     ("ppo", "verb"),
-    [([4.0, 4.11, 3.9], "beats"), ([2.0, 2.11, 1.9], "loses to"), ([3.5, 2.7, 3.2], "ties with")],
+    [
+        ([4.0, 4.11, 3.9], "beats"),
+        ([2.0, 2.11, 1.9], "loses to"),
+        ([3.5, 2.7, 3.2], "cannot be told from"),
+    ],
 )
 def test_the_answer_follows_the_data(ppo, verb):
     results = [
@@ -118,12 +123,15 @@ def test_the_answer_follows_the_data(ppo, verb):
         "kind": "matrix",
         "value": 0,
         "span": 6,
-        "budget": {},
+        "budget": {"matches": 1, "rounds": 1},
         "population": [],
-        "opponents": {"x": {}},
+        "opponents": {"x": {"label": "x", "ceiling": {"method": "", "value": 6, "exact": False}}},
         "agents": ["ppo", "mb1"],
+        "labels": {},
     }
     assert f"), {verb} the best classic rule, mb1 (3.000 ± 0.248)" in finding(
         Board(described, [0, 1, 2], results)
     )
+    (first, second), tied = leaderboard(Board(described, [0, 1, 2], results)).rows, "told" in verb
+    assert first[1].marked and not second[1].marked and second[1].text.startswith("†") == tied
     assert [row.agent for row in Board(described, [0, 1, 2], [None, *results[1:]]).rows] == ["mb1"]

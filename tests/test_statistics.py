@@ -7,7 +7,13 @@ from scipy import stats
 
 import gym_matrixgames as mg
 from gym_matrixgames.experiments.benchmark.ceilings import bayes_optimal
-from gym_matrixgames.experiments.statistics import all_pairs, estimate, holm, paired_p
+from gym_matrixgames.experiments.statistics import (
+    all_pairs,
+    binomial_error,
+    estimate,
+    holm,
+    paired_p,
+)
 
 
 def test_against_scipy_and_by_hand():
@@ -48,6 +54,14 @@ def test_equal_win_rates_are_rarely_told_apart(rate, games, seeds):
     found = [all_pairs(dict(enumerate(table)), games=games) for table in tables]
     assert np.mean([any(pair.significant for pair in pairs) for pairs in found]) <= 0.05
     assert all_pairs({"a": [1.0] * 4, "b": [0.5] * 4}, games=500)[0].significant
+
+
+def test_intervals_cover_a_win_rate_that_often_shows_no_loss_at_all():
+    rate, games = 0.999, 200
+    experiments = np.random.default_rng(0).binomial(games, rate, (1000, 4)) / games
+    found = [estimate(seeds, least_error=binomial_error(seeds, games)) for seeds in experiments]
+    assert np.mean(experiments.min(axis=1) == 1) > 0.4
+    assert np.mean([each.low <= rate <= each.high for each in found]) >= 0.95
 
 
 def test_the_bayes_ceiling_against_every_history():

@@ -64,7 +64,8 @@ def _options(
 def _in_plain_letters(error: UnicodeError) -> tuple[str, int]:
     """Spell out the signs that a console's encoding lacks."""
     assert isinstance(error, UnicodeEncodeError)
-    return {"±": "+-", "≤": "<=", "−": "-"}.get(error.object[error.start], "?"), error.start + 1
+    spelt = {"±": "+-", "≤": "<=", "−": "-", "†": "~"}
+    return spelt.get(error.object[error.start], "?"), error.start + 1
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -25,7 +25,7 @@ def benchmark(
         Specs,
         Option(
             help="A player, or ppo, a2c, dqn, recurrent_ppo, maskable_ppo or q_table, with any "
-            "settings: 'ppo(gamma=0.9)'. Repeatable."
+            "settings: 'ppo(gamma=0.9)'. 'Ours=spec' labels its rows. Repeatable."
         ),
     ] = None,
     opponent: Annotated[Specs, Option(help="A player to be scored against. Repeatable.")] = None,

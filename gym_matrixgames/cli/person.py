@@ -15,6 +15,7 @@ from gym_matrixgames.report.document import Cell, Table
 from gym_matrixgames.report.games import payoff_table
 from gym_matrixgames.report.terminal import make_console, print_table, printable
 from gym_matrixgames_agents import MoveNumber, Player
+from gym_matrixgames_agents.stone_learners import TableLearner
 
 MATRIX_EVERY = 10
 SEATS = (
@@ -90,7 +91,7 @@ def _lessons(agent: Player, view: GameSeat, played: Floats) -> Table:
     columns = {"You played": played, "Maximin": view.maximin}
     if (estimate := np.asarray(getattr(agent, "estimate", ()))).shape == (view.moves,):
         columns["The agent expects"] = estimate
-    columns["Would now pay"] = view.payoffs @ np.asarray(agent.strategy)
+    columns["You would get next"] = view.payoffs @ np.asarray(agent.strategy)
     rows = [
         [Cell(label), *(Cell(f"{values[i]:.3g}", 0) for values in columns.values())]
         for i, label in enumerate(view.labels)
@@ -122,30 +123,27 @@ def play_stones(env: StoneGameEnv, games: int, seed: int | None, path: Path) -> 
         return
     agent = env._opponents.player(0)
     console.print()
-    if hasattr(agent, "first_table"):
-        start = agent.first_table or [agent.blank_row] * len(agent.table)
-        by_turn = isinstance(agent, MoveNumber)
-        rows = [
-            [Cell(str(index + by_turn)), *(Cell(f"{p:.2f}", p) for p in row)]
-            for index, row in enumerate(agent.table)
-            if row != start[index]
-        ]
-        header = [
-            "Its turn" if by_turn else "Stones left",
-            *(f"take {take}" for take in game.takes),
-        ]
-        print_table(
-            console,
-            Table(
-                "What the agent has learned from you",
-                header,
-                rows,
-                "How it now rates each take. Only the rows that changed are shown.",
-            ),
-        )
+    if isinstance(agent, TableLearner):
+        print_table(console, _stone_lessons(agent, game.takes))
     else:
         console.print("This agent has no learned table to show.")
     _say_saved(console, path)
+
+
+def _stone_lessons(agent: TableLearner, takes: tuple[int, ...]) -> Table:
+    start = agent.first_table or [agent.blank_row] * len(agent.table)
+    by_turn = isinstance(agent, MoveNumber)
+    rows = []
+    for index, ratings in enumerate(agent.table):
+        if ratings != start[index]:
+            cells = [
+                Cell(f"{rating:.2f}" if by_turn or take <= index else "", rating)
+                for take, rating in zip(takes, ratings, strict=True)
+            ]
+            rows.append([Cell(str(index + 1 if by_turn else index)), *cells])
+    header = ["Its turn" if by_turn else "Stones left", *(f"take {take}" for take in takes)]
+    note = "How it now rates each legal take. Only the rows that changed are shown."
+    return Table("What the agent has learned from you", header, rows, note)
 
 
 def _one_stone_game(

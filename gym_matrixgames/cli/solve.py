@@ -1,8 +1,10 @@
 """matrixgames solve"""
 
 import json
+from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 from typer import Argument, Option
 
 from gym_matrixgames.games.loading import load_either
@@ -19,9 +21,18 @@ SHOWN_PILES = 60
 def solve(
     game: Annotated[str, Argument(help=GAME_HELP)],
     as_json: Annotated[bool, Option("--json", help="Print JSON instead.")] = False,
+    figure: Annotated[
+        Path | None, Option(help="Also draw the solved matrix in this .png, .pdf or .svg file.")
+    ] = None,
 ) -> None:
     """Print a game as it was read, its value, and both players' optimal strategies."""
     loaded = load_either(game)
+    if figure is not None:
+        from gym_matrixgames.report.game_figure import write_game_figure
+
+        if isinstance(loaded, StoneGame):
+            raise ValueError("--figure draws matrix games only. Leave it out.")
+        write_game_figure(loaded, figure)
     if as_json:
         print(json.dumps(_solution(loaded)))
     elif isinstance(loaded, StoneGame):
@@ -52,19 +63,23 @@ def _solution(game: Game | StoneGame) -> dict[str, Any]:
 def _print_solution(game: Game) -> None:
     console = make_console()
     print_table(console, payoff_table(game, 0))
-    for seat, who in enumerate(("Row", "Column")):
-        print_table(
-            console,
-            strategy_table(
-                f"{who} player's maximin strategy", game.seat(seat).labels, game.seat(seat).maximin
-            ),
-        )
-    if game.zero_sum:
-        console.print(f"Value: {exact_text(game.value)} to the row player")
-    else:
-        console.print(
-            f"Value: {exact_text(game.value)} for the row player, and "
-            f"{exact_text(game.seat(1).value)} for the column player. The game is not zero-sum, "
-            "so these are security levels."
-        )
+    for view, who in ((game.seat(0), "Row"), (game.seat(1), "Column")):
+        title = f"{who} player's maximin strategy"
+        print_table(console, strategy_table(title, view.labels, view.maximin))
+    console.print(_value_text(game))
     console.print(f"Verified: the duality gap is {_solution(game)['duality_gap']:.1g}")
+
+
+def _value_text(game: Game) -> str:
+    if game.zero_sum:
+        return f"Value: {exact_text(game.value)} to the row player"
+    values = (
+        f"Value: {exact_text(game.value)} for the row player, and "
+        f"{exact_text(game.seat(1).value)} for the column player."
+    )
+    if np.ptp(game.payoffs + game.opponent_payoffs) <= 1e-12 * game.seat(0).span:
+        return f"{values} The game is constant-sum, so these strategies are an equilibrium."
+    return (
+        f"{values} The game is not zero-sum, so these are security levels, and the strategies "
+        "need not be a Nash equilibrium."
+    )

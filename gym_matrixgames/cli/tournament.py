@@ -13,7 +13,9 @@ SIZES = {"rounds": 200, "matches": 200, "games": 1000, "runs": 10}
 
 
 def tournament(
-    players: Annotated[list[str], Argument(help="Two or more players.")],
+    players: Annotated[
+        list[str], Argument(help="Two or more players, each as spec or as Label=spec.")
+    ],
     game: GameFor = None,
     rounds: Rounds = None,
     matches: Annotated[
@@ -32,14 +34,15 @@ def tournament(
     ] = None,
 ) -> None:
     """Play a round robin, with every player in both seats."""
-    from gym_matrixgames.experiments.benchmark.config import TOURNAMENT
+    from gym_matrixgames.experiments.benchmark.config import TOURNAMENT, split_label
 
-    if len(set(players)) < 2:
+    specs = [split_label(player)[1] for player in players]
+    if len(set(specs)) < 2:
         raise ValueError(
             "A tournament needs two different players or more, as in: mb1 mb2 minimax."
         )
     given = {"rounds": rounds, "matches": matches, "games": games, "runs": runs}
-    length, repeats = sizes_for(game_for(game, players[0]), SIZES, **given).values()
+    length, repeats = sizes_for(game_for(game, specs[0]), SIZES, **given).values()
     cast = {"protocols": TOURNAMENT, "games": game or [], "agents": players, "opponents": players}
     sizes = {"rounds": length, "matches": repeats, "seeds": seeds, "seed": seed}
     run_experiment(cast | sizes, out, jobs)

@@ -36,7 +36,7 @@ class Difference(NamedTuple, Generic[Name]):
         return self.p < ALPHA
 
 
-def estimate(units: ArrayLike, alpha: float = ALPHA) -> Estimate:
+def estimate(units: ArrayLike, alpha: float = ALPHA, least_error: float = 0.0) -> Estimate:
     """Student's t interval."""
     from scipy.special import stdtrit
 
@@ -44,7 +44,8 @@ def estimate(units: ArrayLike, alpha: float = ALPHA) -> Estimate:
     mean, n = float(values.mean()), len(values)
     if n < 2:
         return Estimate(mean, math.nan, math.nan)
-    margin = float(stdtrit(n - 1, 1 - alpha / 2) * values.std(ddof=1) / math.sqrt(n))
+    error = max(values.std(ddof=1) / math.sqrt(n), least_error)
+    margin = float(stdtrit(n - 1, 1 - alpha / 2) * error)
     return Estimate(mean, mean - margin, mean + margin)
 
 
@@ -68,8 +69,13 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return corrected
 
 
-def _binomial_error(rates: ArrayLike, games: int) -> float:
-    """The standard error of a mean win rate, with a win and a loss added so that it is never 0."""
+def binomial_error(rates: ArrayLike, games: int) -> float:
+    """The standard error of a mean win rate, with a win and a loss added so that it is never 0.
+
+    Where each unit is a share of `games`, a few can agree by chance, so this is the least error.
+    """
+    if not games:
+        return 0.0
     played = np.size(rates) * games
     rate = (float(np.mean(np.asarray(rates))) * played + 1) / (played + 2)
     return math.sqrt(rate * (1 - rate) / played)
@@ -78,12 +84,8 @@ def _binomial_error(rates: ArrayLike, games: int) -> float:
 def all_pairs(
     units: Mapping[Name, ArrayLike], resolution: float = 0.0, games: int = 0
 ) -> list[Difference[Name]]:
-    """Every paired difference, better one first, corrected over all the pairs.
-
-    Win rates are discrete, so a few seeds can show the very same lead by chance. Where each unit is
-    a share of `games`, no standard error is taken to be below that of the games themselves.
-    """
-    errors = {name: _binomial_error(units[name], games) if games else 0.0 for name in units}
+    """Every paired difference, better one first, corrected over all the pairs."""
+    errors = {name: binomial_error(units[name], games) for name in units}
     ranked = sorted(units, key=lambda name: -float(np.mean(np.asarray(units[name]))))
     pairs = list(itertools.combinations(ranked, 2))
     gaps = [np.subtract(units[first], units[second]) for first, second in pairs]
@@ -92,6 +94,6 @@ def all_pairs(
         [paired_p(gap, resolution, least) for gap, least in zip(gaps, floors, strict=True)]
     )
     return [
-        Difference(*pair, estimate(gap), p)
-        for pair, gap, p in zip(pairs, gaps, corrected, strict=True)
+        Difference(*pair, estimate(gap, least_error=least), p)
+        for pair, gap, least, p in zip(pairs, gaps, floors, corrected, strict=True)
     ]

@@ -9,7 +9,7 @@ from gym_matrixgames.experiments.benchmark.config import TOURNAMENT
 from gym_matrixgames.experiments.benchmark.store import Store
 from gym_matrixgames.support.writing import write_atomically
 
-from . import leaderboards
+from . import leaderboards, records
 from .benchmark_figures import figures_of
 from .document import Cell, Document, Picture, Section, Table
 from .findings import findings
@@ -19,25 +19,25 @@ from .text_tables import as_csv, as_latex, as_markdown
 
 PROTOCOLS = {
     "generalist": "One policy is trained on a population, and scored on other opponents.",
-    "specialist": "A policy is trained against each opponent, and scored on it. Handwritten "
-    "matrix players cannot be trained beforehand: they start every match from nothing.",
+    "specialist": "A policy is trained against each opponent, and scored on it. A row with "
+    "no training steps starts every match from nothing.",
     "online": "Everyone starts from nothing, and every round or game counts.",
     TOURNAMENT: "Every player meets every player, itself included, in both seats.",
 }
 _FILES: dict[str, tuple[Callable[[Board], Iterable[dict[str, Any]]], list[str]]] = {
-    "summary": (leaderboards.summary_records, leaderboards.SUMMARY_COLUMNS),
-    "differences": (leaderboards.difference_records, leaderboards.DIFFERENCE_COLUMNS),
-    "curves": (leaderboards.curve_records, leaderboards.CURVE_COLUMNS),
+    "summary": (records.summary_records, records.SUMMARY_COLUMNS),
+    "differences": (records.difference_records, records.DIFFERENCE_COLUMNS),
+    "curves": (records.curve_records, records.CURVE_COLUMNS),
 }
 
 
 def write_report(store: Store) -> Document:
     manifest, boards, folder = store.manifest(), load_boards(store), store.folder
-    results = leaderboards.result_records(boards)
-    write_atomically(folder / "results.csv", as_csv(results, leaderboards.RESULT_COLUMNS))
+    results = records.result_records(boards)
+    write_atomically(folder / "results.csv", as_csv(results, records.RESULT_COLUMNS))
     for name, (records_of, columns) in _FILES.items():
-        records = [record for board in boards for record in records_of(board)]
-        write_atomically(folder / f"{name}.csv", as_csv(records, columns))
+        rows = [record for board in boards for record in records_of(board)]
+        write_atomically(folder / f"{name}.csv", as_csv(rows, columns))
 
     games = list(dict.fromkeys(board.game for board in boards))
     boards.sort(key=lambda board: (list(PROTOCOLS).index(board.protocol), games.index(board.game)))

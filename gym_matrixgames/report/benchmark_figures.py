@@ -7,17 +7,17 @@ from matplotlib.lines import Line2D
 
 from gym_matrixgames.experiments.benchmark.boards import MEAN, WORST, Board, Row
 from gym_matrixgames.experiments.benchmark.config import TOURNAMENT
-from gym_matrixgames.experiments.statistics import estimate
 
 from .document import Picture, figure_text
-from .findings import CLASSIC, NETWORK, OTHER, group_of
-from .style import COLOURS, GUIDE, MARKERS, panels, shorten
+from .findings import CLASSIC, NETWORK, OTHER, YOURS, group_of
+from .style import COLOURS, GUIDE, LINES, MARKERS, panels, shorten
 
 GROUPS = {
     group: {"color": COLOURS[i], "marker": MARKERS[i]}
-    for i, group in enumerate((CLASSIC, NETWORK, OTHER))
+    for i, group in enumerate((CLASSIC, NETWORK, OTHER, YOURS))
 }
-MOST_CURVES, MOST_RANKED = 8, 9
+LOOKS = dict(zip(GROUPS, ("circles", "squares", "triangles", "diamonds"), strict=True))
+MOST_CURVES, MOST_RANKED, MOST_LEVELS = 8, 9, 2
 
 
 def _scale(board: Board) -> tuple[int, str]:
@@ -33,6 +33,7 @@ def _legend(figure: Any, rows: list[Row], *more: Any) -> None:
 def _best_of_each_kind(rows: list[Row], most: int) -> list[Row]:
     """Of rows that are sorted best first, so that a long list still shows every kind of agent."""
     ranks = {row: [r for r in rows if group_of(r) == group_of(row)].index(row) for row in rows}
+    ranks |= {row: 0 for row in rows if group_of(row) == YOURS}
     return sorted(sorted(rows, key=ranks.__getitem__)[:most], key=rows.index)
 
 
@@ -79,6 +80,9 @@ def curves_figure(board: Board, name: str) -> Picture | None:
     if not rows:
         return None
     opponents = list(rows[0].curves)
+    # A specialist's curves and scores are against the same opponents, so they share axes.
+    untrained = [row for row in board.rows if not row.curves and row.training_steps == 0]
+    levels = _best_of_each_kind(untrained, MOST_LEVELS) if board.protocol == "specialist" else []
     across = min(len(opponents), 3 if len(opponents) != 4 else 2)
     down = -(-len(opponents) // across)
     figure, grid = panels(10.5 if across > 1 else 7.5, 2.7 * down + 1, down, across)
@@ -100,6 +104,9 @@ def curves_figure(board: Board, name: str) -> Picture | None:
                 label=shorten(row.name),
             )
             axes.fill_between(x, y.min(axis=0), y.max(axis=0), color=colour, alpha=0.08, lw=0)
+        for row, line in zip(levels, LINES[1:], strict=False):
+            level, label = board.estimate(row, opponent).mean, f"{shorten(row.name)}, untrained"
+            axes.axhline(scale * level, color="black", lw=1, ls=line, label=label)
         if not board.stones:
             axes.axhline(board.value, label="the game's value", **GUIDE)
             if np.ptp(axes.get_ylim()) < board.span / 20:
@@ -114,6 +121,13 @@ def curves_figure(board: Board, name: str) -> Picture | None:
     caption = (
         "Learning curves: the mean over the seeds, with bands from the worst seed to the best."
     )
+    if board.protocol == "online":
+        caption += " Each point is of what was really won since the last, so it includes luck."
+    else:
+        caption += (
+            " Policies are sampled, over at most 64 matches or games of their own, so the last "
+            "point is near the table's score but not the same."
+        )
     if len(rows) < len(learners):
         caption += " Only the best few of each kind are drawn; curves.csv has them all."
     return Picture(f"{name}-curves", caption, figure)
@@ -188,7 +202,7 @@ def heat_map(board: Board, name: str) -> Picture:
 def risk_figure(board: Board, name: str) -> Picture:
     figure, (axes,) = panels(10.5, max(4.5, 1 + 0.175 * len(board.rows)))
     points = [
-        [estimate(board.units(row, MEAN, m)).mean for m in ("exploitability", "gain")]
+        [board.estimate(row, MEAN, m).mean for m in ("exploitability", "gain")]
         for row in board.rows
     ]
     for rank, (row, point) in enumerate(zip(board.rows, points, strict=True), start=1):
@@ -217,7 +231,9 @@ def risk_figure(board: Board, name: str) -> Picture:
     axes.set(xlabel="exploitability a round", ylabel="gain over the value a round, choosing rows")
     axes.set_title(f"{shorten(board.game)}, {board.protocol}")
     figure.legend(
-        title="blue: classic rule; orange: deep RL",
+        title="\n".join(
+            f"{look}: {g}" for g, look in LOOKS.items() if g in map(group_of, board.rows)
+        ),
         title_fontsize=8,
         loc="outside right upper",
         fontsize=8,
@@ -237,7 +253,7 @@ def figures_of(board: Board, name: str) -> list[Picture]:
         return [heat_map(board, name), *([] if board.stones else [risk_figure(board, name)])]
     headline = board.protocol == "generalist"
     pictures = [
-        ranking_figure(board, name) if headline else None,
+        ranking_figure(board, name),
         curves_figure(board, name),
         heat_map(board, name) if not board.stones and board.protocol != "online" else None,
         risk_figure(board, name) if not board.stones and headline else None,

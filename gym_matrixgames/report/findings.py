@@ -3,17 +3,20 @@
 from gym_matrixgames.experiments.benchmark.boards import MEAN, WORST, Board, Row
 from gym_matrixgames.experiments.benchmark.config import TOURNAMENT
 from gym_matrixgames.experiments.paper import MODELS, STONE_LEARNERS
-from gym_matrixgames.experiments.statistics import Estimate, estimate
+from gym_matrixgames.experiments.statistics import Estimate
 
 from .document import figure_text, interval_text
 
-CLASSIC, NETWORK, OTHER = "classic rule", "deep RL", "other"
+CLASSIC, NETWORK, OTHER, YOURS = "classic rule", "deep RL", "other", "yours"
 
 
 def group_of(row: Row) -> str:
     if row.family == "network":
         return NETWORK
-    return CLASSIC if row.agent.partition("(")[0].strip() in (*MODELS, *STONE_LEARNERS) else OTHER
+    name = row.agent.partition("(")[0].strip()
+    if name in (*MODELS, "fictitious_play", *STONE_LEARNERS):
+        return CLASSIC
+    return OTHER if name.isidentifier() else YOURS
 
 
 def score_text(board: Board, found: Estimate, sign: str = "") -> str:
@@ -54,7 +57,10 @@ def _contest(board: Board, network: Row, classic: Row, column: str) -> str:
         # Calling this a plain tie would mislead as much as calling it a win.
         lead = f" is {'ahead of' if ahead else 'behind'} ".join(sides)
         return f"{lead}, but after correction that counts as a tie"
-    return (" ties with " if len(board.seeds) > 1 else " cannot yet be told from ").join(sides)
+    unresolved = " cannot be told from ".join(sides)
+    if len(board.seeds) == 1:
+        return unresolved
+    return f"{unresolved}: they differ by {score_text(board, difference.estimate)}, a tie"
 
 
 def _setting(board: Board) -> str:
@@ -74,7 +80,7 @@ def finding(board: Board) -> str:
     top, ties = board.rows[0], len(board.leaders(MEAN)) - 1
     tied = f", tied with {ties} more within the noise" if ties else ""
     if board.protocol == TOURNAMENT:
-        mean = score_text(board, estimate(board.ranking(top)))
+        mean = score_text(board, board.estimate_of(board.ranking(top), MEAN))
         what = f"wins {mean}%" if board.stones else f"gains {mean} a round over the value"
         return f"{opening}, {top.name} leads and {what}{tied}."
     network, classic = _best(board, NETWORK), _best(board, CLASSIC)
@@ -84,7 +90,7 @@ def finding(board: Board) -> str:
     if board.protocol == "generalist" and WORST in board.columns:
         safest = _best(board, NETWORK, WORST) or network, _best(board, CLASSIC, WORST) or classic
         sentences.append(f"In the worst case, {_contest(board, *safest, WORST)}.")
-    if group_of(top) == OTHER:
+    if group_of(top) in (OTHER, YOURS):
         sentences.append(f"The top mean is that of {_named(board, top)}{tied}.")
     return " ".join(sentences)
 

@@ -18,13 +18,18 @@ def exact_text(value: float) -> str:
     return f"{value:.15g}" if abs(value) >= 1000 else f"{value:.6g}"
 
 
+def payoff_text(game: Game, seat: int, i: int, j: int, digits: int = 15) -> str:
+    view = game.seat(seat)
+    mine, theirs = (f"{table[i, j]:.{digits}g}" for table in (view.payoffs, view.opponent_payoffs))
+    return mine if game.zero_sum else f"({mine}, {theirs})"
+
+
 def payoff_table(game: Game, seat: int, numbered: bool = False) -> Table:
     """The game with the moves of `seat` as its rows."""
     view = game.seat(seat)
 
     def cell(i: int, j: int) -> Cell:
-        mine, theirs = view.payoffs[i, j], view.opponent_payoffs[i, j]
-        return Cell(f"{mine:.15g}" if game.zero_sum else f"({mine:.15g}, {theirs:.15g})", mine)
+        return Cell(payoff_text(game, seat, i, j), view.payoffs[i, j])
 
     rows, columns = (range(min(n, n if numbered else MOST_SHOWN)) for n in view.payoffs.shape)
     names = [

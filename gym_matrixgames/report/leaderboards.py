@@ -1,68 +1,44 @@
-"""A board as tables, and as rows for CSV files."""
-
-from collections.abc import Iterator
-from typing import Any
-
-import numpy as np
+"""A board as tables."""
 
 from gym_matrixgames.experiments.benchmark.boards import MEAN, Board, Row
 from gym_matrixgames.experiments.benchmark.config import TOURNAMENT
-from gym_matrixgames.experiments.statistics import estimate
+from gym_matrixgames.experiments.statistics import Estimate
 
 from .document import Cell, Table
 from .findings import ceiling_text, score_text
 
-RESULT_COLUMNS = [
-    "game",
-    "protocol",
-    "agent",
-    "mode",
-    "opponent",
-    "seed",
-    "metric",
-    "score",
-    "training_steps",
-    "knows_payoffs",
-]
-SUMMARY_COLUMNS = [
-    "game",
-    "protocol",
-    "agent",
-    "mode",
-    "opponent",
-    "metric",
-    "mean",
-    "low",
-    "high",
-    "seeds",
-    "ceiling",
-    "ceiling_kind",
-    "training_steps",
-    "cpu_seconds",
-    "knows_payoffs",
-]
-DIFFERENCE_COLUMNS = [
-    "game",
-    "protocol",
-    "opponent",
-    "first",
-    "second",
-    "difference",
-    "low",
-    "high",
-    "holm_p",
-    "verdict",
-]
-CURVE_COLUMNS = ["game", "protocol", "agent", "opponent", "seed", "played", "score"]
+TIED = "†"
 
 
-def _cell(board: Board, units: Any, marked: bool = False, sign: str = "") -> Cell:
-    found = estimate(units)
-    return Cell(score_text(board, found, sign), found.mean, marked)
+def _cell(board: Board, found: Estimate) -> Cell:
+    return Cell(score_text(board, found), found.mean)
 
 
-def _cpu_seconds(row: Row) -> float:
-    return float(np.mean(list(row.cpu_seconds.values())))
+def _ranked_cells(board: Board, column: str) -> dict[Row, Cell]:
+    """The top mean is bold. Ties get only a dagger, since a noisy row can tie from far behind."""
+    ranking = board.protocol == TOURNAMENT
+    units = {row: board.ranking(row) if ranking else board.units(row, column) for row in board.rows}
+    found = {row: board.estimate_of(units[row], column) for row in board.rows}
+    top, leaders = max((each.mean for each in found.values()), default=0.0), board.leaders(column)
+    cells = {}
+    for row, each in found.items():
+        best = each.mean >= top - board.resolution
+        mark = f"{TIED} " if row in leaders and not best else ""
+        cells[row] = Cell(mark + score_text(board, each), each.mean, best)
+    return cells
+
+
+def _intervals_text(board: Board) -> str:
+    if len(board.seeds) == 1:
+        return "With one seed there are no intervals."
+    return f"± is a 95% Student's t interval over {len(board.seeds)} seeds."
+
+
+def _marks_text(board: Board) -> str:
+    return (
+        f"{_intervals_text(board)} Bold: the top mean. {TIED}: tied with it, in a paired t test "
+        "with Holm's correction over all the pairs in the column."
+    )
 
 
 def budget_text(board: Board) -> str:
@@ -89,20 +65,16 @@ def _idle_text(board: Board) -> str:
 
 
 def leaderboard(board: Board) -> Table:
-    leaders = {column: board.leaders(column) for column in board.columns}
-    rows = [
-        [
-            Cell(row.name),
-            *(_cell(board, board.units(row, c), row in leaders[c]) for c in board.columns),
-            Cell(
-                "unknown" if row.training_steps is None else f"{row.training_steps:,}",
-                row.training_steps,
-            ),
-            Cell(f"{_cpu_seconds(row):.2f}", _cpu_seconds(row)),
-            Cell(row.knows_payoffs),
-        ]
-        for row in board.rows
-    ]
+    columns = [_ranked_cells(board, column) for column in board.columns]
+    rows = []
+    for row in board.rows:
+        steps, seconds = row.training_steps, row.mean_cpu_seconds
+        cost = (
+            Cell("unknown" if steps is None else f"{steps:,}", steps),
+            Cell(f"{seconds:.2f}", seconds),
+        )
+        scores = (cells[row] for cells in columns)
+        rows.append([Cell(row.name), *scores, *cost, Cell(row.knows_payoffs)])
     best = [
         Cell("best possible"),
         *(Cell(ceiling_text(board, c)) for c in board.columns),
@@ -121,9 +93,9 @@ def leaderboard(board: Board) -> Table:
             "Knows payoffs",
         ],
         rows,
-        f"{budget_text(board)}.{value} Bold: the best, or tied with it. The best possible is an "
-        "expectation, which a sample can pass; ≤ marks a bound. Training steps are for one "
-        "policy; CPU seconds are for one seed of the whole row.",
+        f"{budget_text(board)}.{value} {_marks_text(board)} The best possible is an expectation, "
+        "which a sample can pass; ≤ marks a bound. Training steps are for one policy; CPU seconds "
+        "are for one seed of the whole row.",
         footer=[best],
     )
 
@@ -131,31 +103,32 @@ def leaderboard(board: Board) -> Table:
 def metrics_table(board: Board) -> Table:
     metrics = ("gain", "regret", "exploitability")
     rows = [
-        [Cell(row.name), *(_cell(board, board.units(row, MEAN, m)) for m in metrics)]
+        [Cell(row.name), *(_cell(board, board.estimate(row, MEAN, m)) for m in metrics)]
         for row in board.rows
     ]
     note = (
         "Means a round over the opponents. Gain is payoff less the game's value. Regret is what "
         "the best reply to each round's strategy would have added. Exploitability is how far "
-        "below the value an opponent who saw the agent's strategy could have pushed it."
+        "below the value an opponent who saw the agent's strategy could have pushed it. "
+        f"{_intervals_text(board)}"
     )
     title = f"{board.game}, {board.protocol}: gain, regret and exploitability"
     return Table(title, ["Agent", "Gain", "Regret", "Exploitability"], rows, note, folded=True)
 
 
 def tournament_tables(board: Board) -> list[Table]:
-    leaders = board.leaders(MEAN)
+    both = _ranked_cells(board, MEAN)
     what = "percent of games won" if board.stones else "gain over the value"
     ranking = [
         [
             Cell(row.name),
-            _cell(board, board.ranking(row), row in leaders),
-            *(_cell(board, units) for units in board.seats(row)),
+            both[row],
+            *(_cell(board, board.estimate_of(units, MEAN)) for units in board.seats(row)),
         ]
         for row in board.rows
     ]
     cross = [
-        [Cell(row.name), *(_cell(board, board.units(row, o.agent)) for o in board.rows)]
+        [Cell(row.name), *(_cell(board, board.estimate(row, o.agent)) for o in board.rows)]
         for row in board.rows
     ]
     seats = (
@@ -168,13 +141,14 @@ def tournament_tables(board: Board) -> list[Table]:
             f"{board.game}, tournament: {what}",
             ["Player", "Both seats", *seats],
             ranking,
-            f"{budget_text(board)}. Bold: the best, or tied with it.",
+            f"{budget_text(board)}. {_marks_text(board)}",
         ),
         Table(
             f"{board.game}, cross-play: the row's "
             f"{'percent won' if board.stones else 'mean payoff'} against the column",
             ["Player", *(row.name for row in board.rows)],
             cross,
+            _intervals_text(board),
         ),
     ]
 
@@ -183,79 +157,3 @@ def tables_of(board: Board) -> list[Table]:
     if board.protocol == TOURNAMENT:
         return tournament_tables(board)
     return [leaderboard(board)] if board.stones else [leaderboard(board), metrics_table(board)]
-
-
-def _about(board: Board, row: Row) -> dict[str, Any]:
-    return {
-        "game": board.game,
-        "protocol": board.protocol,
-        "agent": row.agent,
-        "mode": row.mode,
-        "knows_payoffs": row.knows_payoffs,
-    }
-
-
-def result_records(boards: list[Board]) -> list[dict[str, Any]]:
-    """One score a row, sorted, with nothing that depends on the machine's speed."""
-    records = [
-        _about(board, row)
-        | {"opponent": opponent, "seed": seed, "metric": metric, "score": score}
-        | {"training_steps": row.steps[opponent, seed]}
-        for board in boards
-        for row in board.all_rows
-        for (opponent, metric), scores in row.scores.items()
-        for seed, score in scores.items()
-    ]
-    return sorted(records, key=lambda record: [record[name] for name in RESULT_COLUMNS[:7]])
-
-
-def summary_records(board: Board) -> Iterator[dict[str, Any]]:
-    for row in board.rows:
-        cost = {"training_steps": row.training_steps, "cpu_seconds": round(_cpu_seconds(row), 3)}
-        for column in board.columns:
-            for metric in board.metrics:
-                best = board.ceiling(column) if metric == board.metric else None
-                yield (
-                    _about(board, row)
-                    | {"opponent": column, "metric": metric, "seeds": len(board.seeds)}
-                    | board.estimate(row, column, metric)._asdict()
-                    | {
-                        "ceiling": best and best[0],
-                        "ceiling_kind": best and ("exact" if best[1] else "bound"),
-                    }
-                    | cost
-                )
-
-
-def difference_records(board: Board) -> Iterator[dict[str, Any]]:
-    for column in [MEAN] if board.protocol == TOURNAMENT else board.columns:
-        for pair in board.differences[column]:
-            values = (
-                board.game,
-                board.protocol,
-                column,
-                pair.first.name,
-                pair.second.name,
-                *pair.estimate,
-                pair.p,
-            )
-            yield dict(
-                zip(
-                    DIFFERENCE_COLUMNS,
-                    (*values, "better" if pair.significant else "tie"),
-                    strict=True,
-                )
-            )
-
-
-def curve_records(board: Board) -> Iterator[dict[str, Any]]:
-    for row in board.rows:
-        for opponent, curves in row.curves.items():
-            for seed, curve in zip(board.seeds, curves, strict=True):
-                for played, score in curve:
-                    yield _about(board, row) | {
-                        "opponent": opponent,
-                        "seed": seed,
-                        "played": played,
-                        "score": score,
-                    }

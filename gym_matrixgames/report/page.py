@@ -17,16 +17,14 @@ from .style import drawing
 
 def write_page(document: Document, folder: Path) -> Path:
     for picture in document.pictures():
-        picture.png = _encoded(picture.figure, "png")
+        picture.png = encoded(picture.figure, "png")
         write_atomically(folder / "figures" / f"{picture.name}.png", picture.png)
-        write_atomically(
-            folder / "figures" / f"{picture.name}.pdf", _encoded(picture.figure, "pdf")
-        )
+        write_atomically(folder / "figures" / f"{picture.name}.pdf", encoded(picture.figure, "pdf"))
     write_atomically(folder / "report.html", as_html(document))
     return folder / "report.html"
 
 
-def _encoded(figure: Any, kind: str) -> bytes:
+def encoded(figure: Any, kind: str) -> bytes:
     content = io.BytesIO()
     with drawing():
         # Without a date, the same results give the same file.

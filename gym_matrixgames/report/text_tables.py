@@ -23,6 +23,7 @@ _LATEX = {
     "±": r"$\pm$",
     "≤": r"$\leq$",
     "−": "$-$",
+    "†": r"$\dagger$",
     "\n": " ",
     "\r": " ",
 }
@@ -77,14 +78,15 @@ def as_latex(table: Table) -> str:
     columns = "".join("r" if table.is_numeric(i) else "l" for i in range(len(table.header)))
     return "\n".join(
         [
-            r"\begin{table}[p]\centering",
+            r"\begin{table}[htbp]\centering",
             rf"\caption{{{escape(table.title)}. {escape(table.note)}}}",
+            rf"\label{{tab:{'-'.join(re.findall('[a-z0-9]+', table.title.lower()))}}}",
             r"\begin{adjustbox}{max width=\linewidth, max totalheight=0.8\textheight}",
             rf"\begin{{tabular}}{{{columns}}}\toprule",
             line([Cell(name) for name in table.header]) + r" \midrule",
             *map(line, table.rows),
             *([r"\midrule", *map(line, table.footer)] if table.footer else []),
-            r"\bottomrule\end{tabular}\end{adjustbox}\end{table}\clearpage",
+            r"\bottomrule\end{tabular}\end{adjustbox}\end{table}",
             "",
         ]
     )

@@ -10,7 +10,7 @@ import numpy as np
 
 from gym_matrixgames.games.solver import Floats
 
-from ..statistics import Difference, Estimate, all_pairs, estimate
+from ..statistics import Difference, Estimate, all_pairs, binomial_error, estimate
 from .ceilings import FORESIGHT
 from .config import TOURNAMENT
 from .scoring import ARGMAX
@@ -26,6 +26,7 @@ class Row:
     mode: str
     family: str
     knows_payoffs: str
+    label: str
     scores: dict[tuple[str, str], dict[int, float]] = field(
         default_factory=lambda: defaultdict(dict)
     )
@@ -42,7 +43,11 @@ class Row:
 
     @property
     def name(self) -> str:
-        return f"{self.agent}, argmax" if self.mode == ARGMAX else self.agent
+        return f"{self.label}, argmax" if self.mode == ARGMAX else self.label
+
+    @property
+    def mean_cpu_seconds(self) -> float:
+        return float(np.mean(list(self.cpu_seconds.values())))
 
     @property
     def training_steps(self) -> int | None:
@@ -61,11 +66,13 @@ class Board:
         self.population: list[str] = described["population"]
         self.opponents: dict[str, Any] = described["opponents"]
         self.seeds = seeds
+        self.resolution = 1e-9 * self.span + 1e-13 * abs(self.value)
+        """Scores this close differ by rounding alone."""
         self.metric = "win_rate" if self.stones else "payoff"
         self.missing = results.count(None)
         rows: dict[tuple[str, str], Row] = {}
         for result in filter(None, results):
-            _add(result, rows)
+            _add(result, rows, described["labels"].get(result["agent"], result["agent"]))
         self.all_rows = list(rows.values())
         if self.protocol == TOURNAMENT:
             self._drop_failed_players()
@@ -79,19 +86,17 @@ class Board:
     def _drop_failed_players(self) -> None:
         """Leave out the players behind missing pairings, so that the rest can still be ranked."""
         played = {
-            (row.agent, o)
+            (row.agent, opponent)
             for row in self.all_rows
-            for (o, _), scores in row.scores.items()
+            for (opponent, _), scores in row.scores.items()
             if len(scores) == len(self.seeds)
         }
-        while gaps := [
-            p
-            for pair in itertools.product(self.opponents, repeat=2)
-            if pair not in played
-            for p in pair
+        self.opponents = dict(self.opponents)
+        while missing := [
+            p for p in itertools.product(self.opponents, repeat=2) if p not in played
         ]:
-            self.opponents = dict(self.opponents)
-            del self.opponents[max(gaps, key=gaps.count)]
+            suspects = list(itertools.chain(*missing))
+            del self.opponents[max(suspects, key=suspects.count)]
 
     def _complete(self, row: Row) -> bool:
         if self.protocol == TOURNAMENT:
@@ -139,20 +144,23 @@ class Board:
         return self.units(row, MEAN, None if self.stones else "gain"), np.mean(second, axis=0)
 
     def estimate(self, row: Row, column: str, metric: str | None = None) -> Estimate:
-        return estimate(self.units(row, column, metric))
+        return self.estimate_of(self.units(row, column, metric), column)
+
+    def estimate_of(self, units: Floats, column: str) -> Estimate:
+        return estimate(units, least_error=binomial_error(units, self._games_in(column)))
+
+    def _games_in(self, column: str) -> int:
+        """How many stone games are behind one seed's score; 0 in a matrix game."""
+        games = self.budget["games"] * self.budget.get("runs", 1) if self.stones else 0
+        return games * (len(self.opponents) if column == MEAN else 1)
 
     @cached_property
     def differences(self) -> dict[str, list[Difference[Row]]]:
         found = {c: {row: self.units(row, c) for row in self.rows} for c in (MEAN, *self.columns)}
         if self.protocol == TOURNAMENT:
             found[MEAN] = {row: self.ranking(row) for row in self.rows}
-        resolution = 1e-9 * self.span + 1e-13 * abs(self.value)
-        games = self.budget["games"] * self.budget.get("runs", 1) if self.stones else 0
         return {
-            column: all_pairs(
-                units, resolution, games * (len(self.opponents) if column == MEAN else 1)
-            )
-            for column, units in found.items()
+            c: all_pairs(units, self.resolution, self._games_in(c)) for c, units in found.items()
         }
 
     def leaders(self, column: str) -> set[Row]:
@@ -183,10 +191,10 @@ class Board:
         return float((self.units(row, column) + self.units(row, column, "regret")).mean()), False
 
 
-def _add(result: dict[str, Any], rows: dict[tuple[str, str], Row]) -> None:
+def _add(result: dict[str, Any], rows: dict[tuple[str, str], Row], label: str) -> None:
     seed, training = result["seed"], result.get("training", {})
     for mode in dict.fromkeys(score["mode"] for score in result["scores"]):
-        fresh = Row(result["agent"], mode, result["family"], result["knows_payoffs"])
+        fresh = Row(result["agent"], mode, result["family"], result["knows_payoffs"], label)
         row = rows.setdefault((result["agent"], mode), fresh)
         row.idle.update(result.get("idle", ()))
         row.cpu_seconds[seed] += training.get("cpu_seconds", 0.0)

@@ -1,6 +1,7 @@
 """What an experiment is, and the two presets."""
 
 import dataclasses
+import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,6 +35,8 @@ class Experiment:
     online_matches: int = 2
     online_games: int = 200
     history: int = 10
+    labels: tuple[tuple[str, str], ...] = ()
+    """Specs with the names that tables show for them, from `--agent "Ours=spec"`."""
 
     @property
     def steps_budget(self) -> int:
@@ -62,19 +65,34 @@ def make_experiment(given: dict[str, Any]) -> Experiment:
     """Check settings from flags or a file, and fill in the rest from their preset."""
     preset = checks.one_of("preset", given.get("preset", "default"), PRESETS)
     settings: dict[str, Any] = PRESETS[preset] | {"preset": preset}
+    known = [field.name for field in dataclasses.fields(Experiment) if field.name != "labels"]
+    labels: dict[str, str] = {}
     for name, value in given.items():
-        checks.one_of("setting", name, (field.name for field in dataclasses.fields(Experiment)))
+        checks.one_of("setting", name, known)
         if name in _LISTS:
             specs = [value] if isinstance(value, str) else value
             if not isinstance(specs, list | tuple) or not all(isinstance(s, str) for s in specs):
                 raise ValueError(f'{name} must be a list of text, such as ["mb1"], not {value!r}.')
+            if name in ("agents", "opponents"):
+                labels |= {spec: label for label, spec in map(split_label, specs) if label}
+                specs = [split_label(text)[1] for text in specs]
             settings[name] = tuple(dict.fromkeys(spec.strip() for spec in specs))
         elif name != "preset":
             settings[name] = checks.whole(name, value, *_RANGES.get(name, (1, 10**12)))
     if settings.get("protocols") != (TOURNAMENT,):
         asked = [checks.one_of("protocol", p, PROTOCOLS) for p in settings.get("protocols", ())]
         settings["protocols"] = tuple(protocol for protocol in PROTOCOLS if protocol in asked)
-    return Experiment(**settings)
+    for group in (settings.get("agents", ()), settings.get("opponents", ())):
+        shown = [labels.get(spec, spec) for spec in group]
+        if repeated := [name for name in shown if shown.count(name) > 1]:
+            raise ValueError(f"Two players are called {repeated[0]!r}. Give each its own label.")
+    return Experiment(**settings, labels=tuple(labels.items()))
+
+
+def split_label(text: str) -> tuple[str, str]:
+    """The two halves of `Ours=spec`. An = within brackets, or after a slash, is the spec's own."""
+    found = re.fullmatch(r"((?:[^=()/\\]|\([^=()]*\))+)=(.+)", text, re.DOTALL)
+    return (found[1].strip(), found[2].strip()) if found else ("", text.strip())
 
 
 def setting_name(flag: str) -> str:

@@ -142,9 +142,8 @@ class _Planner:
                 for seed in range(experiment.seeds)
                 for part in parts
             ]
-        labels = lineup.SHORT_NAMES | (
-            lineup.LABELS if arena.is_papers and protocol != TOURNAMENT else {}
-        )
+        tests = lineup.LABELS if arena.is_papers and protocol != TOURNAMENT else {}
+        labels = lineup.SHORT_NAMES | tests | dict(experiment.labels)
         plan.boards.append(
             {
                 "game": arena.name,
@@ -154,6 +153,7 @@ class _Planner:
                 "span": setting.game.span if kind == "matrix" else 1.0,
                 "budget": budget,
                 "agents": chosen,
+                "labels": {spec: label for spec, label in experiment.labels if spec in chosen},
                 "population": [member.spec for member in population],
                 "opponents": {
                     o.spec: {

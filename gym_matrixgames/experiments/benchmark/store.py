@@ -112,9 +112,12 @@ class Store:
         with self.locked():
             if (self.folder / MANIFEST).exists():
                 self._check_same(plan)
+                stored = self.manifest()
             else:
-                seeds = {"seeds": list(range(plan.experiment.seeds)), "versions": versions()}
-                manifest = stamp(RESULTS_FORMAT, VERSION) | seeds | described(plan)
+                seeds = list(range(plan.experiment.seeds))
+                stored = stamp(RESULTS_FORMAT, VERSION) | {"seeds": seeds, "versions": versions()}
+            # The same jobs may have been given new labels.
+            if (manifest := stored | described(plan)) != stored:
                 write_atomically(self.folder / MANIFEST, json.dumps(manifest, indent=1))
             for draft in self.folder.rglob(".*.????????.tmp"):
                 draft.unlink()

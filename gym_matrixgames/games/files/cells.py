@@ -32,6 +32,10 @@ def _grouped(group: str, mark: str) -> re.Pattern[str]:
 _GROUPED = {POINT: _grouped(COMMA, POINT), COMMA: _grouped(POINT, COMMA)}
 
 
+def filled(cells: list[Cell]) -> list[Cell]:
+    return [cell for cell in cells if cell != ""]
+
+
 def tidy(text: str) -> str:
     """Plain signs, without the apostrophe or `="…"` that makes a spreadsheet keep text."""
     text = text.translate(_SIGNS).strip().removeprefix("'")
@@ -106,6 +110,14 @@ def decimal_mark(cells: Iterable[Cell], separator: str) -> tuple[str, Cell | Non
         return POINT, pair
     if not any(COMMA in text or "，" in text for text in texts) and separator != ";":
         return POINT, None
+    # Tested first, because the pair 100,100 would pass for a number with its thousands marked.
+    bare = [tidy(text) for text in texts]
+    if len(texts) == len(cells) and all(re.fullmatch(r"-?\d+,\d+", text) for text in bare):
+        if all(_GROUPED[POINT].fullmatch(text) for text in bare) or not _are_decimals(
+            bare, separator
+        ):
+            return POINT, texts[0]
+        return COMMA, None
     readings = {mark: [payoff(cell, mark) for cell in cells] for mark in (POINT, COMMA)}
 
     def faults(mark: str) -> int:
@@ -118,9 +130,7 @@ def decimal_mark(cells: Iterable[Cell], separator: str) -> tuple[str, Cell | Non
     unclear = next((cell for cell, one, other in pairs if one != other), None)
     if unclear is None or faults(POINT):
         return POINT, None
-    if len(readings[POINT][0] or ()) == 2 and _are_decimals(
-        [tidy(text) for text in texts], separator
-    ):
+    if len(readings[POINT][0] or ()) == 2 and _are_decimals(bare, separator):
         return COMMA, None
     return POINT, unclear
 
@@ -140,12 +150,15 @@ def _are_decimals(texts: list[str], separator: str) -> bool:
         return True
     if set(parts) == {"0"} or set(wholes) == {"0"}:
         return True
-    # Spreadsheets with decimal commas separate with these two. But they drop a final zero, and
-    # games in which both players have the same payoffs, a constant sum or one digit are textbook
-    # pairs.
+    # Spreadsheets with decimal commas separate with these two. But they drop a final zero unless
+    # every cell has as many digits. And games in which both players have the same payoffs, a
+    # constant sum, one digit or round numbers are textbook pairs.
     if separator not in (";", "\t") or "0" in parts or sorted(wholes) == sorted(parts):
         return False
-    if len(set(parts)) > 1 and all(len(part) == 1 for part in parts):
+    widths, round_ones = set(map(len, parts)), [text.endswith("0") for text in parts + wholes]
+    if (len(set(parts)) > 1 and widths == {1}) or all(round_ones):
+        return False
+    if len(widths) > 1 and any(round_ones[: len(parts)]):
         return False
     digits = all(re.fullmatch(r"-?\d+", text) for text in wholes + parts)
     return not digits or len({int(a) + int(b) for a, b in zip(wholes, parts, strict=True)}) > 1

@@ -23,7 +23,28 @@ def split_rows(text: str) -> tuple[str, list[Row]]:
     sample = "\n".join(lines[-SAMPLE_LINES:])
     # The separator is chosen before any parsing, so a broken file cannot pass as another game.
     separator = max(SEPARATORS, key=lambda candidate: _fit(sample, candidate))
+    if separator in (";", "|") and _commas_separate_pairs(sample, separator):
+        separator = ","
     return separator, _split(text, separator)
+
+
+def _commas_separate_pairs(sample: str, inner: str) -> bool:
+    """`3;3,0;5` is two pairs between commas, or three numbers. Labels show which."""
+    if _fit(sample, ",")[0] < max(_fit(sample, inner)[0], 1):
+        return False
+    lines = [[str(cell) for cell in cells if cell != ""] for _, cells in _split(sample, ",")]
+    rows = [row for row in lines if any(inner in cell for cell in row)]
+    labelled = all(looks_like_label(row[0]) and inner not in row[0] for row in rows)
+    pairs = [row[1:] if labelled else row for row in rows]
+    if not all(inner in cell and is_payoff(cell) for row in pairs for cell in row):
+        return False
+    headings = lines[: lines.index(rows[0])][-1:]
+    if labelled or any(len(h) == len(pairs[0]) and all(map(looks_like_label, h)) for h in headings):
+        return True
+    raise ValueError(
+        f"the row {','.join(rows[0])!r} is ambiguous: its commas could separate pairs, or be "
+        "decimal marks. Write pairs as (3, 3), or decimals as 1.5."
+    )
 
 
 def _is_comment(line: str) -> bool:

@@ -4,8 +4,9 @@ import re
 
 from ..loading import from_cells
 from ..matrix import Game, check_size
-from .cells import Cell, Payoff, decimal_mark, is_payoff, looks_like_label, payoff
+from .cells import Cell, Payoff, filled, is_payoff, looks_like_label
 from .delimited import SPACES, Row
+from .payoffs import read_payoffs
 
 _CORNER = re.compile(
     r".*[\\/].*|rows?|id|index|#|moves?|actions?|strateg(y|ies)|players?|unnamed.*", re.IGNORECASE
@@ -22,12 +23,19 @@ def game_from_rows(rows: list[Row], name: str, separator: str, unit: str) -> Gam
     return _Grid(rows, separator, unit).game(name)
 
 
-def _filled(cells: list[Cell]) -> list[Cell]:
-    return [cell for cell in cells if cell != ""]
-
-
 def _text(cell: Cell) -> str:
     return cell if isinstance(cell, str) else f"{cell:.15g}"
+
+
+def _all_labels(cells: list[Cell]) -> bool:
+    return all(map(looks_like_label, cells))
+
+
+def _is_missing_payoff(cell: Cell) -> bool:
+    """Such as NaN or #REF!, which has no digits and is no word either."""
+    return cell != "" and not (
+        looks_like_label(cell) or is_payoff(cell) or re.search(r"\d", str(cell))
+    )
 
 
 def _counts_up(cells: list[Cell]) -> bool:
@@ -39,10 +47,10 @@ def _counts_up(cells: list[Cell]) -> bool:
 class _Grid:
     def __init__(self, rows: list[Row], separator: str, unit: str) -> None:
         self.separator, self.unit = separator, unit
-        self.rows = [(line, cells) for line, cells in rows if _filled(cells)]
-        check_size(
-            max(len(self.rows) - 50, 1), max((len(_filled(c)) - 5 for _, c in self.rows), default=1)
-        )
+        self.rows = [(line, cells) for line, cells in rows if filled(cells)]
+        widest = max((len(filled(cells)) for _, cells in self.rows), default=0)
+        # Before any slow work, with room for titles and labels. The exact check comes later.
+        check_size(max(len(self.rows) - 50, 1), max(widest - 5, 1))
         numeric = [i for i, (_, cells) in enumerate(self.rows) if any(map(is_payoff, cells))]
         if not numeric:
             raise ValueError("it holds no payoffs. Write one row of numbers for each move.")
@@ -59,19 +67,16 @@ class _Grid:
 
     def _past_titles(self, numeric: list[int]) -> int:
         """Where the table starts. A line such as `Year,2024` is a title if a header comes later."""
-        width = len(_filled(self.rows[numeric[-1]][1]))
+        last = filled(self.rows[numeric[-1]][1])
         for index in numeric:
-            cells = _filled(self.rows[index][1])
-            wordy = self.separator == SPACES and not all(map(is_payoff, cells[1:]))
-            headers = (_filled(later) for _, later in self.rows[index + 1 : numeric[-1]])
-            header_follows = any(
-                len(c) >= max(width - 1, 2) and all(map(looks_like_label, c)) for c in headers
-            )
-            unlabelled = is_payoff(_filled(self.rows[numeric[-1]][1])[0])
-            sentence = self.separator == SPACES and unlabelled and (wordy or len(cells) != width)
-            if not (
-                looks_like_label(cells[0]) and (sentence or (len(cells) < width and header_follows))
-            ):
+            cells = filled(self.rows[index][1])
+            between = (filled(later) for _, later in self.rows[index + 1 : numeric[-1]])
+            headers = (row for row in between if len(row) >= max(len(last) - 1, 2))
+            above_header = len(cells) < len(last) and any(map(_all_labels, headers))
+            # Where spaces separate the cells, a sentence with a number in it splits like a row.
+            unlike_a_row = len(cells) != len(last) or not all(map(is_payoff, cells[1:]))
+            sentence = self.separator == SPACES and is_payoff(last[0]) and unlike_a_row
+            if not (looks_like_label(cells[0]) and (sentence or above_header)):
                 return index
         return numeric[-1]
 
@@ -99,7 +104,7 @@ class _Grid:
         corner, *rest = (self.cell(self.body[0], i) for i in self.used)
         if self.separator == SPACES and rest[-1:] == [""]:
             corner, rest = "", cells
-        named = all(map(looks_like_label, side))
+        named = _all_labels(side)
         alike = rest == side or (_counts_up(rest) and _counts_up(side))
         if corner == "":
             is_header = "" not in rest and (named or alike or any(map(looks_like_label, rest)))
@@ -108,7 +113,7 @@ class _Grid:
 
         if is_header:
             self.above, self.body = [*self.above, self.body[0]], self.body[1:]
-        elif not self.above or len(_filled(self.above[-1][1])) < len(rest):
+        elif not self.above or len(filled(self.above[-1][1])) < len(rest):
             # What pandas writes without an index, or a corner such as Row/Column.
             unindexed = len(side) == len(cells) > 2 and _text(corner) == "0" and _counts_up(cells)
             if unindexed or (named and "/" in str(corner) and len(side) == len(rest)):
@@ -139,12 +144,12 @@ class _Grid:
         return list(map(_text, side))
 
     def _labels_rows(self, side: list[Cell]) -> bool:
-        if all(map(looks_like_label, side)):
+        if _all_labels(side):
             return True
         if not self.above:
             return False
         line, header = self.above[-1]
-        corner, names = self.cell(self.above[-1], self.used[0]), _filled(header)
+        corner, names = self.cell(self.above[-1], self.used[0]), filled(header)
         if len(names) == len(self.used) - 1:
             if corner == "" and all(self.cell(self.above[-1], i) != "" for i in self.used[1:]):
                 return True
@@ -171,16 +176,9 @@ class _Grid:
         if not self.above:
             return None
         line, header = self.above[-1]
-        names, placed = _filled(header), [self.cell(self.above[-1], i) for i in self.used]
+        names, placed = filled(header), [self.cell(self.above[-1], i) for i in self.used]
         for index, cell in enumerate(header):
-            if (
-                self.separator != SPACES
-                and len(names) > 1
-                and cell != ""
-                and not looks_like_label(cell)
-                and not is_payoff(cell)
-                and not re.search(r"\d", str(cell))
-            ):
+            if self.separator != SPACES and len(names) > 1 and _is_missing_payoff(cell):
                 raise self.error(
                     line, f"{cell!r} is not a number. Give every cell a payoff.", index
                 )
@@ -194,7 +192,7 @@ class _Grid:
             return list(map(_text, names)) if len(names) == len(placed) else None
         if "" in placed or (len(names) == 1 and header[0] != ""):
             return None
-        if len(_filled(header[self.used[0] :])) > len(placed):
+        if len(filled(header[self.used[0] :])) > len(placed):
             raise self.error(
                 line,
                 f"there are more headings than the {len(placed)} columns of payoffs. Fill in the "
@@ -216,15 +214,11 @@ class _Grid:
                     "move.",
                 )
         if self.below and self.below[0][0] == self.body[-1][0] + 1:
-            line, cells = self.below[0]
-            first = _filled(cells)[0]
-            wordy = looks_like_label(first) and (
-                len(_filled(cells)) == 1 or self.separator == SPACES
-            )
-            if not _NOTE.match(str(first)) and (
-                not wordy
-                or ((labels or len(self.used) == 1) and len(" ".join(map(str, cells)).split()) < 3)
-            ):
+            line, (first, *rest) = self.below[0][0], filled(self.below[0][1])
+            one_text = looks_like_label(first) and (not rest or self.separator == SPACES)
+            short = len(" ".join(map(str, [first, *rest])).split()) < 3
+            could_be_a_move = short and (labels or len(self.used) == 1)
+            if not _NOTE.match(str(first)) and (could_be_a_move or not one_text):
                 raise self.error(
                     line,
                     f"{first!r} has no payoffs. Add them; or, if it is a note, leave an empty "
@@ -232,58 +226,8 @@ class _Grid:
                 )
 
     def _payoffs(self) -> list[list[Payoff]]:
-        table = [[self.cell(row, i) for i in self.used] for row in self.body]
-        lengths = [
-            max((i + 1 for i, cell in enumerate(row) if cell != ""), default=0) for row in table
-        ]
-        usual = max(lengths, key=lambda length: (lengths.count(length), -lengths.index(length)))
-        for (line, _), row, length in zip(self.body, table, lengths, strict=True):
-            if not any(map(is_payoff, row)) and all(map(looks_like_label, _filled(row))):
-                raise self.error(
-                    line,
-                    "it has no payoffs. Keep one table, with no text between its rows; for two "
-                    "players' payoffs write pairs: (3, 0).",
-                )
-            if length != usual and all(map(is_payoff, _filled(row))):
-                hint = (
-                    " Put numbers with a decimal comma in quotes."
-                    if self.separator == "," and length > usual
-                    else ""
-                )
-                other = self.body[lengths.index(usual)][0]
-                raise self.error(
-                    line,
-                    f"it has {length} payoffs, but {self.unit} {other} has {usual}. Give every "
-                    f"row as many.{hint}",
-                )
-        mark, unclear = decimal_mark((cell for row in table for cell in row), self.separator)
-        found = [[payoff(cell, mark) or () for cell in row] for row in table]
-        sizes = [len(cell) for row in found for cell in row]
-        size = max((1, 2), key=sizes.count)
-        for (line, _), row, parsed in sorted(
-            zip(self.body, table, found, strict=True), key=lambda r: len(_filled(r[1])) <= usual
-        ):
-            for column, cell, value in zip(self.used, row, parsed, strict=True):
-                if cell == unclear or (len(value) != size and (not value or 0 not in sizes)):
-                    raise self.error(line, _complaint(cell, value, cell == unclear), column)
-        return found
+        def complain(line: int, problem: str, place: int | None) -> ValueError:
+            return self.error(line, problem, None if place is None else self.used[place])
 
-
-def _complaint(cell: Cell, value: Payoff, unclear: bool) -> str:
-    shown = repr(cell if len(str(cell)) < 60 else f"{str(cell)[:60]}...")
-    if unclear:
-        return (
-            f"{shown} is ambiguous: it could be one number, in more than one way, or a pair. "
-            "Write decimals as 1.5 or 1.2340, thousands as 1234, and pairs as (3, 3)."
-        )
-    if cell == "":
-        return "the cell is empty. Write 0 if that is the payoff."
-    if value:
-        return (
-            f"{shown} mixes single payoffs with pairs. Use one or the other, and one decimal mark."
-        )
-    if is_payoff(cell):
-        return (
-            f"{shown} has another decimal mark than the other cells. Use the same one throughout."
-        )
-    return f"{shown} is not a finite number. Write one such as -2, 0.5 or 1/3, or a pair: (3, 0)."
+        rows = [(row[0], [self.cell(row, i) for i in self.used]) for row in self.body]
+        return read_payoffs(rows, self.separator, complain)
