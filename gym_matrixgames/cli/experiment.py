@@ -6,6 +6,7 @@ from typing import Any
 
 import typer
 
+from gym_matrixgames.report.document import counted
 from gym_matrixgames.report.terminal import make_console, printable
 
 from .shared import print_report, progress_bar, worker_count
@@ -48,8 +49,7 @@ def run_experiment(
         counts[job.agent.spec + against, error] += 1
     for (agent, error), count in counts.items():
         console.print(
-            printable(f"Failed: {agent}, in {count} job{'s' * (count > 1)}. {error}"),
-            soft_wrap=True,
+            printable(f"Failed: {agent}, in {counted(count, 'job')}. {error}"), soft_wrap=True
         )
     if failures:
         raise typer.Exit(1)

@@ -56,6 +56,11 @@ class Document:
         return [b for section in self.sections for b in section.blocks if isinstance(b, Picture)]
 
 
+def counted(count: int, noun: str) -> str:
+    ending = "es" if noun.endswith("ch") else "s"
+    return f"{count:,} {noun}{ending * (count != 1)}"
+
+
 def figure_text(value: float, span: float = 1.0, sign: str = "") -> str:
     """A number to about a thousandth of the range that it moves in, and never as −0."""
     digits = max(3 - math.floor(math.log10(span) + 1e-9), 0)

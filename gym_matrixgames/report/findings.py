@@ -5,7 +5,7 @@ from gym_matrixgames.experiments.benchmark.config import TOURNAMENT
 from gym_matrixgames.experiments.paper import MODELS, STONE_LEARNERS
 from gym_matrixgames.experiments.statistics import Estimate
 
-from .document import figure_text, interval_text
+from .document import counted, figure_text, interval_text
 
 CLASSIC, NETWORK, OTHER, YOURS = "classic rule", "deep RL", "other", "yours"
 
@@ -68,7 +68,7 @@ def _setting(board: Board) -> str:
     return {
         "online": "starting from nothing",
         "specialist": "with training against the very opponent",
-        "generalist": f"against {count} opponent{'s' * (count > 1)} held out from training",
+        "generalist": f"against {counted(count, 'opponent')} held out from training",
         TOURNAMENT: f"in a round robin of {count}",
     }[board.protocol]
 
@@ -102,12 +102,12 @@ def findings(boards: list[Board]) -> list[str]:
     if missing := sum(board.missing for board in boards):
         absent = sorted({agent for board in boards for agent in board.unfinished})
         sentences.append(
-            f"These results are incomplete: {missing} jobs have failed or not yet run, "
+            f"These results are incomplete: {counted(missing, 'job')} failed or did not run, "
             f"so rows are missing for {', '.join(absent)}."
         )
     seeds = len(boards[0].seeds)
     sentences.append(
-        f"Intervals are 95%, over {seeds} seed{'s' * (seeds > 1)}. A tie means that a paired test, "
+        f"Intervals are 95%, over {counted(seeds, 'seed')}. A tie means that a paired test, "
         "corrected for all the pairs in the table, cannot tell two agents apart"
         f"{'; more seeds would break many ties' if seeds < 10 else ''}."
     )

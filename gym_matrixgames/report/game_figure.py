@@ -40,6 +40,8 @@ def write_game_figure(game: Game, path: Path) -> None:
                 table.text(j, i, payoff_text(game, 0, i, j, 4), ha="center", va="center", size=12)
             for axes, drawn in bars:
                 axes.bar_label(drawn, fmt="{:.1%}", padding=3)
+        else:
+            table.locator_params(integer=True)
         top.set_title("the column player's maximin mix")
         corner.text(
             0.5, 0, "the row player's\nmaximin mix", ha="center", transform=corner.transAxes

@@ -4,7 +4,7 @@ from gym_matrixgames.experiments.benchmark.boards import MEAN, Board, Row
 from gym_matrixgames.experiments.benchmark.config import TOURNAMENT
 from gym_matrixgames.experiments.statistics import Estimate
 
-from .document import Cell, Table
+from .document import Cell, Table, counted
 from .findings import ceiling_text, score_text
 
 TIED = "†"
@@ -42,11 +42,9 @@ def _marks_text(board: Board) -> str:
 
 
 def budget_text(board: Board) -> str:
-    if not board.stones:
-        played = "{matches:,} matches of {rounds:,} rounds"
-    else:
-        played = "{runs:,} runs of {games:,} games" if "runs" in board.budget else "{games:,} games"
-    text = f"{played.format(**board.budget)} for each opponent and seed"
+    units = {"matches": "match", "rounds": "round", "runs": "run", "games": "game"}
+    sizes = (counted(board.budget[key], noun) for key, noun in units.items() if key in board.budget)
+    text = f"{' of '.join(sizes)} for each opponent and seed"
     for unit in ("steps", "games"):
         if count := board.budget.get(f"train_{unit}"):
             text += f", after {count:,} training {unit}"

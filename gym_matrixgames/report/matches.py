@@ -6,7 +6,7 @@ from gym_matrixgames.engine.results import Matches, StoneRuns
 from gym_matrixgames.experiments.statistics import estimate
 from gym_matrixgames.games.matrix import Game
 
-from .document import Cell, Table, interval_text
+from .document import Cell, Table, counted, interval_text
 
 
 def _cell(units: ArrayLike, span: float) -> Cell:
@@ -25,7 +25,7 @@ def matches_table(names: tuple[str, str], game: Game, rounds: int, run: Matches)
         columns = payoffs, [value], payoffs - value, regrets, exploitabilities
         rows.append([Cell(names[seat]), *(_cell(units, span) for units in columns)])
     return Table(
-        f"{game.name}: {len(run.mean_payoffs):,} matches of {rounds:,} rounds",
+        f"{game.name}: {counted(len(run.mean_payoffs), 'match')} of {counted(rounds, 'round')}",
         ["Player", "Payoff", "Value", "Gain", "Regret", "Exploitability"],
         rows,
         "Expected means a round, with 95% intervals. Regret: what the best reply to each "
@@ -41,4 +41,5 @@ def stone_runs_table(names: tuple[str, str], run: StoneRuns) -> Table:
         parts = wins, wins[:, -max(games // 10, 1) :]
         rows.append([Cell(name), *(_cell(100 * part.mean(axis=1), 100) for part in parts)])
     header = ["Player", "% won", "% won in the last tenth"]
-    return Table(f"Stones: {runs:,} runs of {games:,} games", header, rows, "With 95% intervals.")
+    title = f"Stones: {counted(runs, 'run')} of {counted(games, 'game')}"
+    return Table(title, header, rows, "With 95% intervals.")

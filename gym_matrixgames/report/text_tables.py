@@ -81,6 +81,7 @@ def as_latex(table: Table) -> str:
             r"\begin{table}[htbp]\centering",
             rf"\caption{{{escape(table.title)}. {escape(table.note)}}}",
             rf"\label{{tab:{'-'.join(re.findall('[a-z0-9]+', table.title.lower()))}}}",
+            r"\smallskip",
             r"\begin{adjustbox}{max width=\linewidth, max totalheight=0.8\textheight}",
             rf"\begin{{tabular}}{{{columns}}}\toprule",
             line([Cell(name) for name in table.header]) + r" \midrule",
