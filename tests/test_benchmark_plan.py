@@ -29,6 +29,14 @@ def test_the_full_preset(full):
         assert {"ppo", "dqn(preset='sb3')"} <= set(board["agents"])
 
 
+def test_a_budget_in_steps_also_sizes_the_stone_game():
+    assert make_experiment({"train_steps": 1600}).train_games == 100
+    assert make_experiment({"train_steps": 1600, "train_games": 7}).train_games == 7
+    assert (
+        make_experiment({}).train_games == make_experiment({"preset": "full"}).train_games == 3200
+    )
+
+
 def test_generalists_are_never_scored_on_what_they_trained_on(full):
     for board in full.boards[2], full.boards[5]:
         assert list(board["opponents"]) == list(lineup.HELD_OUT[board["kind"]])

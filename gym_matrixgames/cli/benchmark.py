@@ -16,7 +16,7 @@ def benchmark(
         Path | None, Argument(help="A TOML file with any of these options. Flags win.")
     ] = None,
     preset: Annotated[
-        str | None, Option(help="default (4 seeds), or full (10 seeds, and SB3's defaults too).")
+        str | None, Option(help="default (3 seeds, 32768 steps), or full (10 seeds, 51200 steps).")
     ] = None,
     game: Annotated[
         Specs, Option(help=f"{GAME_HELP} Repeatable. Default: chaves and stones.")
@@ -40,12 +40,11 @@ def benchmark(
         int | None, Option(help="The seed that those are derived from. Default: 0.")
     ] = None,
     train_steps: Annotated[
-        int | None,
-        Option(help="The budget in a matrix game, rounded up to a multiple of 32. Default: 51200."),
+        int | None, Option(help="The budget in a matrix game, rounded up to a multiple of 32.")
     ] = None,
     train_games: Annotated[
         int | None,
-        Option(help="The budget in the stone game. Default: a sixteenth of --train-steps."),
+        Option(help="The budget in the stone game. Default: 3200, or --train-steps / 16."),
     ] = None,
     rounds: Rounds = None,
     matches: Annotated[

@@ -32,7 +32,7 @@ def run_experiment(
                 store,
                 jobs=workers,
                 progress=show,
-                then=lambda: documents.append(write_report(store)),
+                then=lambda: documents.append(write_report(store, workers)),
                 **where,
             )
     except (KeyboardInterrupt, OSError):

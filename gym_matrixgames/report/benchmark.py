@@ -31,7 +31,7 @@ _FILES: dict[str, tuple[Callable[[Board], Iterable[dict[str, Any]]], list[str]]]
 }
 
 
-def write_report(store: Store) -> Document:
+def write_report(store: Store, processes: int = 1) -> Document:
     manifest, boards, folder = store.manifest(), load_boards(store), store.folder
     results = records.result_records(boards)
     write_atomically(folder / "results.csv", as_csv(results, records.RESULT_COLUMNS))
@@ -54,7 +54,7 @@ def write_report(store: Store) -> Document:
     packages = "% Needs \\usepackage{booktabs,adjustbox}\n"
     write_atomically(folder / "tables.tex", packages + "\n".join(map(as_latex, document.tables())))
     document.sections.append(_method(manifest))
-    write_page(document, folder)
+    write_page(document, folder, processes)
     return document
 
 

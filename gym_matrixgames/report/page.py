@@ -1,6 +1,7 @@
 """Writing a document: its figures as PNG and PDF, and one self-contained HTML page."""
 
 import base64
+import contextlib
 import io
 import itertools
 from importlib import resources
@@ -9,19 +10,30 @@ from typing import Any
 
 import jinja2
 
+from gym_matrixgames.experiments.processes import Failure, run_tasks
 from gym_matrixgames.support.writing import write_atomically
 
 from .document import Document, Picture, Table
 from .style import drawing
 
 
-def write_page(document: Document, folder: Path) -> Path:
-    for picture in document.pictures():
-        picture.png = encoded(picture.figure, "png")
-        write_atomically(folder / "figures" / f"{picture.name}.png", picture.png)
-        write_atomically(folder / "figures" / f"{picture.name}.pdf", encoded(picture.figure, "pdf"))
+def write_page(document: Document, folder: Path, processes: int = 1) -> Path:
+    pictures = document.pictures()
+    # A process takes as long to start as two figures do to draw.
+    processes = max(min(processes, len(pictures) // 4), 1)
+    with contextlib.closing(run_tasks(_png_and_pdf, pictures, processes)) as drawn:
+        for picture, files in drawn:
+            if isinstance(files, Failure):
+                raise ValueError(f"The figure {picture.name} could not be drawn. {files}")
+            picture.png = files["png"]
+            for kind, content in files.items():
+                write_atomically(folder / "figures" / f"{picture.name}.{kind}", content)
     write_atomically(folder / "report.html", as_html(document))
     return folder / "report.html"
+
+
+def _png_and_pdf(picture: Picture) -> dict[str, bytes]:
+    return {kind: encoded(picture.figure, kind) for kind in ("png", "pdf")}
 
 
 def encoded(figure: Any, kind: str) -> bytes:

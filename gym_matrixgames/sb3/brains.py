@@ -7,20 +7,23 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch.distributions import Distribution
 
 from gym_matrixgames.envs.policy_players import Brain
 from gym_matrixgames.games.solver import Floats
 
 
 @contextlib.contextmanager
-def one_thread() -> Iterator[None]:
-    """These networks are too small to share out, and on a busy machine threads make them crawl."""
-    threads = torch.get_num_threads()
+def small_networks() -> Iterator[None]:
+    """Threads make networks this small crawl, and checking each distribution costs a tenth."""
+    threads, checking = torch.get_num_threads(), Distribution._validate_args
     torch.set_num_threads(1)
+    Distribution.set_default_validate_args(False)
     try:
         yield
     finally:
         torch.set_num_threads(threads)
+        Distribution.set_default_validate_args(checking)
 
 
 class NetworkBrain(Brain):
@@ -40,7 +43,7 @@ class NetworkBrain(Brain):
         policy, was_training = self.policy, self.policy.training
         if was_training:
             policy.set_training_mode(False)
-        with torch.no_grad(), one_thread():
+        with torch.no_grad(), small_networks():
             seen = torch.as_tensor(observations, device=policy.device)
             if hasattr(policy, "q_net"):
                 scores = policy.q_net(seen).double().cpu().numpy()

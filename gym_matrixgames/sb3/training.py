@@ -20,7 +20,7 @@ from gym_matrixgames.envs.base import OpponentEnv
 from gym_matrixgames.envs.settings import MatrixSetting
 from gym_matrixgames_agents import checks
 
-from .brains import one_thread
+from .brains import small_networks
 from .presets import algorithm_class
 from .vec_env import NativeVecEnv
 
@@ -30,10 +30,10 @@ OURS_TO_SET = ("self", "policy", "env", "seed", "_init_setup_model")
 
 @contextlib.contextmanager
 def leaving_no_trace() -> Iterator[None]:
-    """Use one thread, and undo SB3's seeding of the global generators."""
+    """Undo SB3's seeding of the global generators."""
     states = random.getstate(), np.random.get_state(), torch.get_rng_state()
     try:
-        with one_thread():
+        with small_networks():
             yield
     finally:
         random.setstate(states[0])
@@ -153,6 +153,7 @@ class Training:
             torch.manual_seed(draws)
             # With a budget in games, `go_on` keeps the total up to date for DQN's exploration.
             model.learn(steps or 10**15, callback=[*callbacks, _Hook(go_on)])
+        model.policy.set_training_mode(False)
 
     def last_strategy(self) -> list[float]:
         """The mix from which the first env's pending action was drawn."""

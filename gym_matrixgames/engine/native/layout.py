@@ -1,5 +1,6 @@
 """Where a player's attributes, or a game's, lie in a block of memory."""
 
+import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -21,12 +22,12 @@ class Field(NamedTuple):
     @property
     def end(self) -> int:
         """The next free offset, on a word boundary."""
-        size = self.dtype.itemsize * int(np.prod(self.shape))
+        size = self.dtype.itemsize * math.prod(self.shape)
         return self.offset + -(-size // 8) * 8
 
     def within(self, memory: Bytes) -> NDArray[Any]:
         """This field in one block, or in each row of a table of blocks."""
-        size = self.dtype.itemsize * int(np.prod(self.shape))
+        size = self.dtype.itemsize * math.prod(self.shape)
         view = memory[..., self.offset : self.offset + size].view(self.dtype)
         return view.reshape(memory.shape[:-1] + self.shape)
 

@@ -12,7 +12,7 @@ from gym_matrixgames_agents import checks
 PROTOCOLS = ("online", "specialist", "generalist")
 TOURNAMENT = "tournament"
 STEPS_A_GAME = 16
-"""A stone budget that is not given is `train_steps` divided by this."""
+"""Where only `train_steps` is given, the stone game's budget is that divided by this."""
 LANES = 32
 
 
@@ -26,14 +26,14 @@ class Experiment:
     opponents: tuple[str, ...] = ()
     train_opponents: tuple[str, ...] = ()
     protocols: tuple[str, ...] = ()
-    seeds: int = 4
+    seeds: int = 3
     seed: int = 0
-    train_steps: int = 51_200
-    train_games: int = 0
+    train_steps: int = 32_768
+    train_games: int = 3200
     rounds: int = 200
     matches: int = 200
-    online_matches: int = 2
-    online_games: int = 200
+    online_matches: int = 1
+    online_games: int = 100
     history: int = 10
     labels: tuple[tuple[str, str], ...] = ()
     """Specs with the names that tables show for them, from `--agent "Ours=spec"`."""
@@ -43,22 +43,19 @@ class Experiment:
         """Whole steps of 32 envs, so that every learner gets the same number."""
         return -(-self.train_steps // LANES) * LANES
 
-    @property
-    def games_budget(self) -> int:
-        return self.train_games or max(self.train_steps // STEPS_A_GAME, 1)
-
 
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
-    "full": {"seeds": 10, "matches": 1000, "online_matches": 12, "online_games": 300},
+    "full": {
+        "seeds": 10,
+        "train_steps": 51_200,
+        "matches": 1000,
+        "online_matches": 12,
+        "online_games": 300,
+    },
 }
 _LISTS = ("games", "agents", "opponents", "train_opponents", "protocols")
-_RANGES = {
-    "seeds": (1, 10_000),
-    "seed": (0, None),
-    "train_games": (0, 10**12),
-    "history": (0, None),
-}
+_RANGES = {"seeds": (1, 10_000), "seed": (0, None), "history": (0, None)}
 
 
 def make_experiment(given: dict[str, Any]) -> Experiment:
@@ -79,6 +76,8 @@ def make_experiment(given: dict[str, Any]) -> Experiment:
             settings[name] = tuple(dict.fromkeys(spec.strip() for spec in specs))
         elif name != "preset":
             settings[name] = checks.whole(name, value, *_RANGES.get(name, (1, 10**12)))
+    if "train_steps" in given:
+        settings.setdefault("train_games", max(settings["train_steps"] // STEPS_A_GAME, 1))
     if settings.get("protocols") != (TOURNAMENT,):
         asked = [checks.one_of("protocol", p, PROTOCOLS) for p in settings.get("protocols", ())]
         settings["protocols"] = tuple(protocol for protocol in PROTOCOLS if protocol in asked)

@@ -82,7 +82,13 @@ def _games(job: Job, opponent: Entrant, seed: int) -> tuple[Any, bool]:
     games = job.budget["games"]
     if not job.agent.algorithm:
         players = job.agent.player(), opponent.player()
-        run = simulate_stones(*players, **job.arena.rules(), games=games, runs=1, seed=seed)
+        options: dict[str, Any] = job.arena.rules() | {
+            "games": games,
+            "runs": 1,
+            "seed": seed,
+            "compiled": False,
+        }
+        run = simulate_stones(*players, **options)
         return run.wins[0], True
     training, rewards = _network(job, opponent, seed)
     training.run(games=games)

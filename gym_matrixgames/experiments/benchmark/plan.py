@@ -232,7 +232,7 @@ def _budget(experiment: Experiment, kind: str, protocol: str) -> dict[str, int]:
             return {"games": experiment.online_games}
         return {"matches": experiment.online_matches, "rounds": rounds}
     if stones:
-        return {"train_games": experiment.games_budget, "games": matches}
+        return {"train_games": experiment.train_games, "games": matches}
     return {"train_steps": experiment.steps_budget, "matches": matches, "rounds": rounds}
 
 

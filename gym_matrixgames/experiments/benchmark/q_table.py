@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gym_matrixgames.engine.streams import lane_seeds
 from gym_matrixgames.envs.base import OpponentEnv
 from gym_matrixgames.envs.policy_players import Brain
 from gym_matrixgames.envs.settings import MatrixSetting, Setting
@@ -15,6 +16,11 @@ from gym_matrixgames_agents import checks
 from .config import LANES
 
 LAST_EXPLORATION, EXPLORING_SHARE = 0.05, 0.5
+
+
+def _greedy(values: Floats) -> Floats:
+    """Even between equals, as in a state that has never been seen."""
+    return np.asarray(values == values.max(axis=1, keepdims=True), dtype=np.float64)
 
 
 class QTable(Brain):
@@ -45,20 +51,23 @@ class QTable(Brain):
         self.steps = self.episodes = 0
 
     def states(self, observations: NDArray[np.float32]) -> list[bytes]:
-        return [row.tobytes() for row in np.packbits(observations[:, self.columns] > 0, axis=1)]
+        packed = np.packbits(observations[:, self.columns] > 0, axis=1)
+        whole, width = packed.tobytes(), packed.shape[1]
+        return [whole[row * width : (row + 1) * width] for row in range(len(packed))]
+
+    def values(self, states: list[bytes]) -> Floats:
+        unseen = [0.0] * self.moves
+        return np.array([self.table.get(state, unseen) for state in states])
 
     def think(
         self, observations: NDArray[np.float32], legal: NDArray[np.bool_], memory: Any
     ) -> tuple[Floats, Floats]:
-        """Greedy, and even between equals, as in a state that it has never seen."""
-        unseen = [0.0] * self.moves
-        values = np.array([self.table.get(state, unseen) for state in self.states(observations)])
-        return (values == values.max(axis=1, keepdims=True)).astype(np.float64), values
+        values = self.values(self.states(observations))
+        return _greedy(values), values
 
     def learn(
         self, env: OpponentEnv, seed: int, steps: int, games: int, watch: Callable[[float], None]
     ) -> None:
-        from gym_matrixgames.engine.streams import lane_seeds
         from gym_matrixgames.envs.lane_games import LaneGames
 
         lanes, rng = LaneGames(env, LANES), np.random.default_rng(seed)
@@ -67,12 +76,12 @@ class QTable(Brain):
         share = 0.0
         while share < 1:
             before = self.states(lanes.observations)
-            best = self.think(lanes.observations, lanes.action_masks(), None)[0]
+            best = _greedy(self.values(before))
             exploring = rng.random(LANES) < max(1 - share / EXPLORING_SHARE, LAST_EXPLORATION)
             best[exploring] = 1.0
             actions = (best * rng.uniform(1, 2, best.shape)).argmax(axis=1)
             rewards = lanes.step(actions) - self.centre
-            future = self.think(lanes.observations, lanes.action_masks(), None)[1].max(axis=1)
+            future = self.values(self.states(lanes.observations)).max(axis=1)
             # A matrix game is only cut off, so its last state still has a future.
             targets = rewards + self.gamma * future * (self.matrix | ~lanes.ended)
             for state, action, target in zip(
@@ -83,6 +92,7 @@ class QTable(Brain):
                 row[action] += (target - row[action]) / count**0.7
             self.steps += LANES
             self.episodes += int(lanes.ended.sum())
-            lanes.restart(lanes.ended.copy())
+            if lanes.ended.any():
+                lanes.restart(lanes.ended.copy())
             share = self.episodes / games if games else self.steps / steps
             watch(share)

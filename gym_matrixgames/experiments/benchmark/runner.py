@@ -4,6 +4,8 @@ import contextlib
 from collections.abc import Callable
 from pathlib import Path
 
+from gym_matrixgames.engine.streams import key_of
+
 from ..processes import Failure, run_tasks
 from .cluster import connect_to_dask, run_on_dask
 from .job import Job
@@ -39,8 +41,8 @@ def run_plan(
                     store.save(job.name, same)
                 else:
                     left.append(job)
-        # Seed by seed, so that workers start on different agents and the bar moves evenly.
-        left.sort(key=lambda job: job.seed)
+        # Seed by seed, and scattered, so that workers seldom compile the same player at once.
+        left.sort(key=lambda job: (job.seed, key_of(job.name)))
         done = len(plan.jobs) - len(left)
         progress(done, len(plan.jobs))
 

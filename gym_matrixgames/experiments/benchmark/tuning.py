@@ -17,6 +17,8 @@ from .runner import run_plan
 from .store import Store
 
 TUNING_SEED = key_of("tuning")
+SIZES = {"seeds": 2, "seed": TUNING_SEED, "train_steps": 51_200, "matches": 300}
+SIZES |= {"online_matches": 4, "online_games": 200}
 DISCOUNTS = {"matrix": (0.0, 0.5), "stones": (0.9, 1.0)}
 RATES = {"ppo": (1e-3, 3e-3), "a2c": (3e-3, 1e-2), "dqn": (1e-3, 3e-3)}
 GRIDS: dict[str, dict[str, tuple[str, tuple[float, ...]]]] = {
@@ -73,7 +75,7 @@ def search(
         if not families:
             continue
         experiment = make_experiment(
-            {"seeds": 2, "seed": TUNING_SEED, "matches": 300, "online_matches": 4}
+            SIZES
             | settings
             | {"games": game, "protocols": protocol, "opponents": usable}
             | {"agents": [spec for specs in families.values() for spec in specs]}

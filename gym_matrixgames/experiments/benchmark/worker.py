@@ -16,6 +16,7 @@ from .pairing import play_pairing
 from .pretraining import train_and_score, training_opponent
 from .q_table import QTable
 from .scoring import warm_up
+from .stone_training import Trainee
 
 # SB3 draws from global generators, so two jobs in one process would disturb each other.
 _ONE_AT_A_TIME = threading.Lock()
@@ -59,14 +60,19 @@ def _prepare(job: Job) -> None:
             rules = job.arena.rules()
             check_repeatable(entrant.player(), rules | ({"seat": seat} if "game" in rules else {}))
     _WARM.add(key)
+    if job.protocol == "online" and job.arena.kind == "stones" and not job.agent.algorithm:
+        return  # A single run is played as plain Python.
     opponents = [entrant.player() for entrant in (*job.opponents, *job.others)]
     opponents += [training_opponent(job)] if job.trained_on else []
+    player: Any
     if job.agent.algorithm:
         table = QTable(job.arena.setting)
         table.learn(job.arena.env(opponents[0]), 0, 1, 0, lambda share: None)
         player = policy_player(table, job.arena.setting, False)
         if job.agent.algorithm != Q_TABLE:
             _start_torch()
+    elif job.arena.kind == "stones" and job.trained_on:
+        player = Trainee(job.agent.player(), [])  # Inside this, the learner is not compiled.
     else:
         player = job.agent.player()
     for opponent in opponents:
