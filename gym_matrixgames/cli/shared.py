@@ -39,9 +39,8 @@ def progress_bar(what: str) -> Iterator[Callable[[int, int], None]]:
     """A bar on a terminal; in a log, a line for every tenth."""
     console = make_console(stderr=True)
     columns = *Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn()
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    bar = Progress(*columns, console=console, transient=True)
+    with bar if console.is_terminal else contextlib.nullcontext():
         task, tenths = bar.add_task(what, total=None), {0}
 
         def show(done: int, total: int) -> None:
