@@ -43,6 +43,11 @@ class Greedy(mg.Player):
         best = self.totals.index(max(self.totals))
         self.strategy = [float(move == best) for move in range(3)]
 """
+KEEPS_LEARNING = """
+    def observe(self, game, mine, theirs):
+        if any(self.totals):
+            self.totals[mine] -= 1e6
+"""
 
 
 def scores(**wanted):
@@ -77,6 +82,12 @@ def test_pretrain_gets_the_networks_budget_and_not_a_step_more(cli):
             ("specialist", steps, "6.0"),
         }
     assert [row["protocol"] for row in read_csv("out/curves.csv")].count("specialist") >= 2 * 13
+
+
+def test_a_pretrained_player_may_not_learn_on_through_the_scored_matches(cli):
+    Path("mine.py").write_text(TRAINED + KEEPS_LEARNING)
+    ran = cli(*QUICK, "--agent=mine.py")
+    assert ran.status == 1 and "remembers earlier matches" in ran.err
 
 
 def test_pretrain_cannot_choose_its_own_seed():

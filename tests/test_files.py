@@ -144,7 +144,8 @@ def test_files_as_people_save_them(load, content, expected):
     [
         ("1,2,3\n6,1\n3,5,0", "line 2.*2 payoffs"),
         ("1,,3\n6,1,2", "line 1, column 2.*empty"),
-        (",2,3\n6,1,2\n3,5,0", "line 1, column 1.*empty"),
+        ("U,1,2,checked\nD,3,4,new", "column 4.*labels first"),
+        (",2,3\n6,1,2\n3,5,0", "line 1, column 1.*empty. Write 0 if that is the payoff.$"),
         ("1,x\n3,4", "line 1, column 2"),
         ("x,2\n3,4", "line 1, column 1"),
         ("Prices,,2026,\nPrice,10,20,30\n10,1,2,3\n20,4,5,6", "a title"),

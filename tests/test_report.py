@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -71,7 +72,8 @@ def test_users_text_stays_text(browser):
 
 
 def test_an_awkward_name_reaches_every_output(cli):
-    Path(name := "=$x_{$ & 比.csv").write_text("1,-1\n-1,2\n")
+    name = "=$x_{$ & 比.csv".encode(sys.getfilesystemencoding(), "ignore").decode()
+    Path(name).write_text("1,-1\n-1,2\n")
     ran = cli(
         "tournament",
         "uniform",

@@ -43,6 +43,10 @@ def test_intervals_cover_the_three_scores():
         assert np.mean([low <= right <= high for _, low, high in estimates]) > 0.92
 
 
+def test_no_interval_passes_the_most_that_a_match_can_lose():
+    assert scores({"a": np.array([-1000.0, -400.0])}).exploitability.high == 1000
+
+
 def test_bots_repeat_from_a_seed_even_when_interleaved_or_copied():
     options = {"game": "rps", "opponent": "roshambo('switchalot')", "rounds": 30}
     env, pair = gym.make("MatrixGame-v0", **options), gym.make_vec("MatrixGame-v0", 2, **options)

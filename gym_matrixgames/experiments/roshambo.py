@@ -38,7 +38,7 @@ def scores(totals: dict[str, Floats]) -> Scores:
     def worst_loss(alpha: float) -> Estimate:
         # Intervals that hold for all the bots together also hold for their maximum.
         losses = [estimate(-won, alpha / len(totals)) for won in totals.values()]
-        return Estimate(*map(float, np.max(losses, axis=0)))
+        return Estimate(*map(float, np.clip(np.max(losses, axis=0), -THROWS, THROWS)))
 
     gain, loss = estimate(mean_totals, ALPHA / 2), worst_loss(ALPHA / 2)
     aggregate = Estimate(gain.mean - loss.mean, gain.low - loss.high, gain.high - loss.low)

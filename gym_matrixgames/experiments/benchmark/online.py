@@ -82,13 +82,8 @@ def _games(job: Job, opponent: Entrant, seed: int) -> tuple[Any, bool]:
     games = job.budget["games"]
     if not job.agent.algorithm:
         players = job.agent.player(), opponent.player()
-        options: dict[str, Any] = job.arena.rules() | {
-            "games": games,
-            "runs": 1,
-            "seed": seed,
-            "compiled": False,
-        }
-        run = simulate_stones(*players, **options)
+        rules = job.arena.rules()
+        run = simulate_stones(*players, **rules, games=games, runs=1, seed=seed, compiled=False)
         return run.wins[0], True
     training, rewards = _network(job, opponent, seed)
     training.run(games=games)

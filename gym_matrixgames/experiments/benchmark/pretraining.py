@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from gym_matrixgames.engine.checking import check_repeatable
 from gym_matrixgames.engine.simulation import simulate_stones
 from gym_matrixgames.envs.policy_players import policy_player
 from gym_matrixgames_agents import Population, StonePopulation
@@ -115,6 +116,8 @@ def _learn_own_way(job: Job, env: Any, seed: int, trained: Trained, watch: Watch
     player = trained.players[SAMPLED] = job.agent.player()
     steps = job.budget["train_steps"]
     trained.steps = pretrain(player, env, steps, seed, lambda share: watch(lambda: player, share))
+    # Learning on from one scored match to the next would be training beyond the budget.
+    check_repeatable(player, job.arena.rules())
 
 
 def _learn_table(job: Job, env: Any, seed: int, trained: Trained, watch: Watch) -> None:

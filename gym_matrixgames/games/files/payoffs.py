@@ -22,7 +22,9 @@ def read_payoffs(rows: list[Row], separator: str, complain: Complain) -> list[li
         for place, (cell, value) in enumerate(zip(cells, found[index], strict=True)):
             if cell == unclear or not value or (all_readable and len(value) != size):
                 problem = _complaint(cell, value, cell == unclear)
-                if index == place == 0 and looks_like_label(cell):
+                if all(other[place] != "" and looks_like_label(other[place]) for _, other in rows):
+                    problem += " The whole column is text: put labels first, and delete notes."
+                elif index == place == 0 and cell != "" and looks_like_label(cell):
                     problem += " If this is a title, keep it in one cell."
                 raise complain(line, problem, place)
     return found
