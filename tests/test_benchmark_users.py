@@ -46,7 +46,7 @@ class Greedy(mg.Player):
 KEEPS_LEARNING = """
     def observe(self, game, mine, theirs):
         if any(self.totals):
-            self.totals[mine] -= 1e6
+            self.totals = [1.0, 0.0, 0.0]
 """
 
 
