@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import runpy
 import sys
 from pathlib import Path
@@ -139,20 +140,14 @@ def test_a_missing_extra_says_what_to_install(cli, monkeypatch, missing, argumen
     assert cli("list").status == 0
 
 
-def test_a_console_without_unicode(python):
-    shown = python(
-        "-m",
-        "gym_matrixgames",
-        "match",
-        "mb1",
-        "mb2",
-        "--matches",
-        2,
-        PYTHONIOENCODING="ascii",
-        LC_ALL="C",
-        PYTHONUTF8="0",
-    )
-    assert "+-" in shown and "?" not in shown
+def test_a_locale_without_unicode(python, tmp_path):
+    game = os.fsdecode("ação.csv".encode())
+    (tmp_path / game).write_text(",é,b\nc,1,-1\nd,-2,3\n", encoding="utf-8")
+    plain = {"PYTHONIOENCODING": "ascii", "LC_ALL": "C", "PYTHONUTF8": "0"}
+    command = ["tournament", "uniform", "minimax", "--seeds=2", "--matches=1", "--jobs=1"]
+    shown = python("-m", "gym_matrixgames", *command, "--game", game, "--out=out", **plain)
+    assert "0.000 +- 0.000" in shown and "a??o.csv, tournament" in shown
+    assert read_csv(tmp_path / "out" / "results.csv")[0]["game"] == "ação.csv"
 
 
 BENCHMARK = "--seeds 1 --matches 2 --train-steps 32 --protocol specialist --jobs 1"

@@ -38,7 +38,9 @@ def run_experiment(
     except (KeyboardInterrupt, OSError):
         if (out / "jobs").is_dir():
             console.print(
-                f"Stopped. The finished jobs are safe in {out}, and the same command resumes."
+                printable(
+                    f"Stopped. The finished jobs are safe in {out}, and the same command resumes."
+                )
             )
         raise
     print_report(documents[0], out)

@@ -59,7 +59,7 @@ def print_report(document: Document, folder: Path, tables: int | None = None) ->
     for sentence in document.lead:
         console.print(printable(sentence) + "\n")
     console.print(
-        f"The report is {folder / 'report.html'}, with CSV files and figures beside it.",
+        printable(f"The report is {folder / 'report.html'}, with CSV files and figures beside it."),
         soft_wrap=True,
     )
 

@@ -9,6 +9,8 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from gym_matrixgames.support.writing import readable
+
 from .document import Table
 
 WIDEST_NAME = 44
@@ -25,7 +27,7 @@ def make_console(stderr: bool = False) -> Console:
 
 def printable(text: str) -> str:
     """Text from a user's file, without the control codes that a terminal would obey."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", readable(text))
 
 
 def print_table(console: Console, table: Table) -> None:
