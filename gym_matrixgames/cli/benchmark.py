@@ -16,7 +16,7 @@ def benchmark(
         Path | None, Argument(help="A TOML file with any of these options. Flags win.")
     ] = None,
     preset: Annotated[
-        str | None, Option(help="default (3 seeds, 32768 steps), or full (10 seeds, 51200 steps).")
+        str | None, Option(help="default (3 seeds, 25600 steps), or full (10 seeds, 51200 steps).")
     ] = None,
     game: Annotated[
         Specs, Option(help=f"{GAME_HELP} Repeatable. Default: chaves and stones.")

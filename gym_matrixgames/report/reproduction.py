@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable
 from pathlib import Path
 
+from gym_matrixgames.engine.running import usable_cores
 from gym_matrixgames.experiments.paper import MODIFICATIONS, STONE_LEARNERS, STONE_OPPONENTS
 from gym_matrixgames.experiments.reproduction import comparison
 from gym_matrixgames.experiments.reproduction.claims import Claim, judge, name_of
@@ -52,7 +53,7 @@ def reproduce(folder: Path, runs: int, seed: int) -> Document:
     document = Document(
         "Chaves (1974) and the stone-game report, reproduced", _lead(records, claims), sections
     )
-    write_page(document, folder)
+    write_page(document, folder, usable_cores())
     return document
 
 

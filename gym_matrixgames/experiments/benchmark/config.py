@@ -28,10 +28,10 @@ class Experiment:
     protocols: tuple[str, ...] = ()
     seeds: int = 3
     seed: int = 0
-    train_steps: int = 32_768
+    train_steps: int = 25_600
     train_games: int = 3200
     rounds: int = 200
-    matches: int = 200
+    matches: int = 100
     online_matches: int = 1
     online_games: int = 100
     history: int = 10
