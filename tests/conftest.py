@@ -35,6 +35,12 @@ def cli(capsys, tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def without_figures(monkeypatch):
+    """Drawing is most of a tiny benchmark's time. The report's own tests do draw."""
+    monkeypatch.setattr("gym_matrixgames.report.benchmark.figures_of", lambda board, name: [])
+
+
+@pytest.fixture
 def python(tmp_path):
     """Run a new Python process, which must succeed, and return what it printed."""
 

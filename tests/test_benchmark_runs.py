@@ -7,11 +7,14 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pytest
 from benchmark_helpers import MINE, QUICK, SMALL, wait_for
 from helpers import FIXTURES, read_csv
 
 import gym_matrixgames as mg
 from gym_matrixgames.experiments.benchmark.store import Store
+
+pytestmark = pytest.mark.usefixtures("without_figures")
 
 
 def test_all_three_protocols_with_real_networks(cli):

@@ -12,6 +12,8 @@ from gym_matrixgames.envs.matrix import MatrixGameEnv
 from gym_matrixgames.experiments.benchmark.config import split_label
 from gym_matrixgames.experiments.benchmark.own_training import pretrain
 
+pytestmark = pytest.mark.usefixtures("without_figures")
+
 COIN = """
 import random
 import numpy as np

@@ -165,7 +165,7 @@ BENCHMARK += " --agent q_table --opponent"
         ("reproduce", "--help", "1974 paper"),
     ],
 )
-def test_scripts(script, arguments, expected, root, cli, capsys, monkeypatch):
+def test_scripts(script, arguments, expected, root, cli, capsys, monkeypatch, without_figures):
     monkeypatch.setattr(sys, "argv", [script, *arguments.split()])
     try:
         runpy.run_path(str(root / "scripts" / f"{script}.py"), run_name="__main__")

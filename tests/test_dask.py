@@ -12,7 +12,7 @@ from gym_matrixgames.experiments.benchmark import cluster
 from gym_matrixgames.experiments.processes import Failure
 
 
-def test_dask_needs_no_shared_disk_and_survives_a_lost_worker(cli, tmp_path):
+def test_dask_needs_no_shared_disk_and_survives_a_lost_worker(cli, tmp_path, without_figures):
     import psutil
 
     Path("mine.py").write_text(MINE)

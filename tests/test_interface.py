@@ -117,7 +117,7 @@ def test_the_manual_lists_it(root):
 
 
 @pytest.mark.parametrize("folder", ["results", "tournament"])
-def test_a_released_results_folder_opens_whole(cli, folder):
+def test_a_released_results_folder_opens_whole(cli, folder, without_figures):
     shutil.copytree(FIXTURES / folder, "out", ignore=shutil.ignore_patterns("*.csv"))
     assert "incomplete" not in cli("report", "out").out
     assert read_csv("out/results.csv") == read_csv(FIXTURES / folder / "results.csv")
