@@ -61,12 +61,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{ending * (count != 1)}"
 
 
-def figure_text(value: float, span: float = 1.0, sign: str = "") -> str:
+def figure_text(value: float, span: float = 1.0) -> str:
     """A number to about a thousandth of the range that it moves in, and never as −0."""
     digits = max(3 - math.floor(math.log10(span) + 1e-9), 0)
-    return f"{round(value, digits) + 0.0:{sign}.{digits}f}"
+    return f"{round(value, digits) + 0.0:.{digits}f}"
 
 
-def interval_text(found: Estimate, span: float = 1.0, sign: str = "") -> str:
-    mean = figure_text(found.mean, span, sign)
+def interval_text(found: Estimate, span: float = 1.0) -> str:
+    mean = figure_text(found.mean, span)
     return mean if math.isnan(found.low) else f"{mean} ± {figure_text(found.margin, span)}"

@@ -19,11 +19,11 @@ def group_of(row: Row) -> str:
     return OTHER if name.isidentifier() else YOURS
 
 
-def score_text(board: Board, found: Estimate, sign: str = "") -> str:
+def score_text(board: Board, found: Estimate) -> str:
     """Win rates are shown in percent."""
     if board.stones:
-        return interval_text(Estimate(*(100 * end for end in found)), 100, sign)
-    return interval_text(found, board.span, sign)
+        return interval_text(Estimate(*(100 * end for end in found)), 100)
+    return interval_text(found, board.span)
 
 
 def ceiling_text(board: Board, column: str) -> str:

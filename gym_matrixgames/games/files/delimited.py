@@ -4,7 +4,7 @@ import csv
 import io
 import re
 
-from .cells import Cell, is_payoff, looks_like_label
+from .cells import Cell, filled, is_payoff, looks_like_label
 
 Row = tuple[int, list[Cell]]
 """A line's number, and its cells."""
@@ -32,7 +32,7 @@ def _commas_separate_pairs(sample: str, inner: str) -> bool:
     """`3;3,0;5` is two pairs between commas, or three numbers. Labels show which."""
     if _fit(sample, ",")[0] < max(_fit(sample, inner)[0], 1):
         return False
-    lines = [[str(cell) for cell in cells if cell != ""] for _, cells in _split(sample, ",")]
+    lines = [list(map(str, filled(cells))) for _, cells in _split(sample, ",")]
     rows = [row for row in lines if any(inner in cell for cell in row)]
     labelled = all(looks_like_label(row[0]) and inner not in row[0] for row in rows)
     pairs = [row[1:] if labelled else row for row in rows]
@@ -54,7 +54,7 @@ def _is_comment(line: str) -> bool:
 def _fit(sample: str, separator: str) -> tuple[int, int, int]:
     """How many lines are rows of payoffs: with a wordy label or none, with any label, or nearly."""
     try:
-        rows = [[cell for cell in cells if cell != ""] for _, cells in _split(sample, separator)]
+        rows = [filled(cells) for _, cells in _split(sample, separator)]
     except ValueError:
         return -1, -1, -1
     rows = [row for row in rows if len(row) > 1]
