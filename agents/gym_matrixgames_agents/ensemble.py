@@ -63,7 +63,7 @@ class Ensemble(Predictors):
         self.their_counters = reply_table(np.array(game.scaled)) @ self.their_replies
         """Row j: its reply to our reply to its move j."""
         self.known_payoffs = np.array(game.scaled)
-        """Outsized payoffs count in full only once their column is seen: no forecast is ever 0."""
+        """A penalty counts in full only once its column is seen: no forecast is ever 0."""
 
         self.guesses = np.full((GUESSES * predictors, k), 1 / k)
         self.weights = np.zeros((mixers, len(self.guesses)))

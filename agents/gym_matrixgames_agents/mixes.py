@@ -10,8 +10,6 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from .player import Seat
-
 Vector = list[float] | NDArray[np.float64]
 Numbers = Sequence[float] | NDArray[np.float64]
 Table = Sequence[Sequence[float]] | NDArray[np.float64]
@@ -22,11 +20,6 @@ TIE = 1e-9
 
 def uniform(moves: int) -> list[float]:
     return [1 / moves] * moves
-
-
-def unclipped(game: Seat, mine: int, theirs: int) -> float:
-    """A payoff in the units of `scaled`, at its true size."""
-    return (float(game.payoffs[mine][theirs]) - game.origin) / game.span
 
 
 def fill(values: Vector, value: float) -> None:

@@ -3,7 +3,7 @@
 They work on payoffs scaled to [0, 1], as do the bounds below. T counts rounds and m moves. The
 bounds are on external regret: the best single move's total minus the learner's expected total.
 Each source is cited for the method. The bounds are stated for our versions, and the tests check
-them. In a game with outsized payoffs the ordinary ones set the scale, and the bounds may not hold.
+them. In a game with huge penalties the other payoffs set the scale, and the bounds may not hold.
 """
 
 import math
@@ -11,7 +11,7 @@ import math
 from numpy.random import Generator
 
 from . import checks
-from .mixes import TIE, copy_into, normalise, softmax, unclipped, uniform
+from .mixes import TIE, copy_into, normalise, softmax, uniform
 from .player import Player, Seat
 
 OUTSIZED_REGRET = -2.0
@@ -159,7 +159,7 @@ class Exp3(ScoreKeeper):
 
     def observe(self, game: Seat, mine: int, theirs: int) -> None:
         self.n += 1
-        loss = max(1 - unclipped(game, mine, theirs), 0.0)
+        loss = 1 - game.relative[mine][theirs]
         # A wrapper may have played a move that this player gave no chance.
         self.scores[mine] -= loss / max(self.strategy[mine], TIE)
         eta = self.rate * math.sqrt(math.log(game.moves) / (game.moves * (self.n + 1)))

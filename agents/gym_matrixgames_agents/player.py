@@ -23,15 +23,13 @@ class Seat(Protocol):
     def scaled(self) -> Sequence[Sequence[float]]:
         """`payoffs` stretched to run from 0 to 1, for rules that must not depend on the units.
 
-        An outsized payoff, such as a penalty that rules a move out, is clipped to 0 or 1.
+        A huge penalty, such as one that forbids a move, is clipped to 0. If the opponent has a
+        forbidden move, its column is shifted to put the best reply at 1.
         """
 
     @property
     def relative(self) -> Sequence[Sequence[float]]:
-        """For comparing moves: `scaled`, but with each column's true differences, however large.
-
-        No entry is above 1, and only an outsized loss is below 0.
-        """
+        """For comparing moves: `scaled`, but with a penalty at its true size, below 0."""
 
     @property
     def opponent_scaled(self) -> Sequence[Sequence[float]]:

@@ -5,7 +5,7 @@ import math
 from numpy.random import Generator
 
 from . import checks
-from .mixes import TIE, dot, normalise, step_towards, unclipped, uniform
+from .mixes import TIE, dot, normalise, step_towards, uniform
 from .player import Player, Seat
 
 
@@ -102,8 +102,7 @@ class WolfPhc(Player):
     def observe(self, game: Seat, mine: int, theirs: int) -> None:
         self.n += 1
         self.tries[mine] += 1
-        # A penalty counts in full. A windfall would favour whichever move happened to meet it.
-        reward = min(unclipped(game, mine, theirs), 1.0)
+        reward = game.relative[mine][theirs]
         # The policy settles only if Q keeps well ahead of it.
         memory = math.pow(self.tries[mine], 0.3 if self.decay else 0.7)
         self.q[mine] += (reward - self.q[mine]) / memory

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from numpy.random import Generator
 
 from . import checks
-from .mixes import TIE, adopt, unclipped
+from .mixes import TIE, adopt
 from .player import Player, Seat
 
 
@@ -66,5 +66,5 @@ def expected_payoff(game: Seat, strategy: Sequence[float], theirs: int) -> float
     """(xA)[j], scaled but not clipped, so that the guarantee is in real payoffs."""
     total = 0.0
     for i in range(game.moves):
-        total += strategy[i] * unclipped(game, i, theirs)
+        total += strategy[i] * ((float(game.payoffs[i][theirs]) - game.origin) / game.span)
     return total

@@ -19,6 +19,7 @@ from gym_matrixgames.games.solver import Floats
 from gym_matrixgames.players.registry import PlayerLike
 from gym_matrixgames.support.limits import LONGEST_HISTORY, LONGEST_RUN
 from gym_matrixgames_agents import Player, checks
+from gym_matrixgames_agents.mixes import TIE
 
 from .base import Observation, OpponentEnv, checked_action, reset_needed
 from .base_setting import Setting
@@ -35,6 +36,8 @@ from .state import MINE, NO_ACTION, THEIRS, TURNS
 MATRIX_OBSERVED = ("history", "frequencies")
 SHAPED_RANGE = 6.0
 """That of Chaves's game, on which the presets were tuned."""
+DEEPEST_LOSS = 1000 * SHAPED_RANGE
+"""A larger one would teach nothing more, and could overflow a network's floats."""
 MOVES_AHEAD = 256
 """An opponent that ignores the play has its moves drawn in batches, which is faster."""
 HEAVY_OPPONENTS_KEPT = 8
@@ -71,15 +74,22 @@ class MatrixSetting(Setting):
         return self.options() | {"game": game_data(self.whole_game)}
 
     def shaped(self, rewards: Floats) -> Floats:
-        """Centred on the value, and clipped: an outsized payoff would swamp every gradient."""
-        limits = self.game.origin, self.game.origin + self.game.span
-        centre = min(max(self.game.value, limits[0]), limits[1])
-        return np.asarray((np.clip(rewards, *limits) - centre) * (SHAPED_RANGE / self.game.span))
+        """Centred on the value, and scaled. What a forbidden move pays must not swamp the rest."""
+        origin, span, _, worst = self.game.scale
+        centre, unit = min(max(self.game.value, origin), origin + span), SHAPED_RANGE / span
+        gains = (np.maximum(rewards, min(origin, worst)) - centre) * unit
+        # Only the opponent's forbidden move pays more than the top of the range.
+        top = (origin + span - centre) * unit
+        gains = np.where(gains > top + TIE, top + np.log1p(np.abs(gains - top)), gains)
+        # Rounding must not decide whether a reward that equals the value is above or below it.
+        return np.where(np.abs(gains) < TIE, 0.0, np.maximum(gains, -DEEPEST_LOSS))
 
     def is_general_sum(self) -> bool:
-        game = self.whole_game
-        totals = game.payoffs + game.opponent_payoffs
-        return bool(np.ptp(totals) > 1e-12 * np.abs(game.payoffs).max())  # More than rounding.
+        mine = self.game
+        near = np.unravel_index(np.abs(mine.payoffs - mine.value).argmin(), mine.payoffs.shape)
+        gains, losses = mine.payoffs, -mine.opponent_payoffs
+        gains, losses = ((table - table[near]) / (np.ptp(table) or 1) for table in (gains, losses))
+        return not np.allclose(gains, losses, rtol=1e-6, atol=0)
 
     def env(self, opponent: PlayerLike) -> MatrixGameEnv:
         return MatrixGameEnv(opponent=opponent, **self.options())

@@ -119,31 +119,30 @@ class GameSeat:
         return self
 
     @cached_property
-    def _scale(self) -> Scale:
-        return scale_of(self.payoffs)
+    def scale(self) -> Scale:
+        return scale_of(self.payoffs, self.opponent_payoffs)
 
     @cached_property
     def origin(self) -> float:
-        return self._scale.origin
+        return self.scale.origin
 
     @cached_property
     def span(self) -> float:
-        return self._scale.span
+        return self.scale.span
 
     @cached_property
     def relative(self) -> tuple[tuple[float, ...], ...]:
-        if self._scale.ordinary.all():
-            return self.scaled
-        return _as_tuples(self._scale.relative(self.payoffs))
+        return _as_tuples(self.scale.relative)
 
     @cached_property
     def scaled(self) -> tuple[tuple[float, ...], ...]:
-        return _as_tuples(self._scale.clipped(self.payoffs))
+        if self.scale.relative.min() >= 0:
+            return self.relative
+        return _as_tuples(np.maximum(self.scale.relative, 0.0))
 
     @cached_property
     def opponent_scaled(self) -> tuple[tuple[float, ...], ...]:
-        theirs = self._game.seat(1 - self._index)._scale
-        return _as_tuples(theirs.clipped(self.opponent_payoffs))
+        return tuple(zip(*self._game.seat(1 - self._index).scaled, strict=True))
 
     @cached_property
     def _solution(self) -> Solution:

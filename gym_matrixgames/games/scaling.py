@@ -1,7 +1,7 @@
-"""The range of a game's ordinary payoffs, which sets the unit that learners and reports work in.
+"""The unit that learners and reports work in: the range of a player's payoffs.
 
-A payoff far outside it is *outsized*: a penalty that rules a move out, or the windfall that such a
-penalty is to the other side. If it set the unit, all the other payoffs would look alike.
+A penalty such as −9999 is left out of the range, or all the other payoffs would look alike. Every
+rule here compares differences with differences, so a·A + b has the same scaled payoffs as A.
 """
 
 from typing import NamedTuple
@@ -10,64 +10,58 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
-OUTSIZED = 100
-"""How many widths of the ordinary range away an outsized payoff is."""
+FORBIDDEN, OUTSIZED = 5, 100
+"""How many times more than anything else it costs: a forbidden move, or one outsized loss."""
 MARGIN = 0.25
-"""The widths kept free beyond that range, so that a penalty stays worse than any other payoff."""
-ROUNDING = 1e-12
-"""A narrower range than this is taken for the noise of the arithmetic that made the game."""
+"""The widths kept free below the range, so that a penalty stays worse than any other payoff."""
 
 
 class Scale(NamedTuple):
     origin: float
     span: float
-    ordinary: NDArray[np.bool_]
-    """Which payoffs are not outsized."""
-
-    def clipped(self, payoffs: Floats) -> Floats:
-        """The payoffs on [0, 1], with any outsized one at an end."""
-        return np.clip((payoffs - self.origin) / self.span, 0.0, 1.0)
-
-    def relative(self, payoffs: Floats) -> Floats:
-        """Not clipped. A column whose best payoff is outsized is shifted, to put that one at 1."""
-        table = (payoffs - self.origin) / self.span
-        best = payoffs.max(axis=0)
-        shifted = ~(self.ordinary & (payoffs == best)).any(axis=0)
-        table[:, shifted] = 1 + (payoffs - best)[:, shifted] / self.span
-        return table
+    relative: Floats
+    """The payoffs in that unit. None is above 1, and only a penalty is below 0."""
+    worst: float
+    """The lowest payoff while neither side makes a forbidden move."""
 
 
-def scale_of(payoffs: Floats) -> Scale:
+def scale_of(payoffs: Floats, opponent_payoffs: Floats) -> Scale:
     """The scale of the player who chooses the row."""
-    # Ordinary payoffs are small, or else they are the majority, as in a game with an offset.
-    smallest = payoffs.flat[np.abs(payoffs).argmin()]
-    for anchor in (smallest, np.quantile(payoffs, 0.5, method="lower")):
-        if found := _scale_around(payoffs, float(anchor)):
-            return found
-    everything = np.ones(payoffs.shape, dtype=np.bool_)
-    return Scale(float(payoffs.min()), float(np.ptp(payoffs)) or 1.0, everything)
+    rows, columns = _allowed_rows(payoffs), _allowed_rows(opponent_payoffs.T)
+    allowed = payoffs[np.ix_(rows, columns)]
+    top, worst = float(allowed.max()), float(allowed.min())
+    # What the opponent's forbidden move hands over says nothing about which reply to it is best.
+    below_top = payoffs - np.where(columns, top, payoffs.max(axis=0))
+    width = _ordinary_width(below_top[rows], top)
+    if not _dwarfs(np.ptp(payoffs), FORBIDDEN, width, top):
+        origin, span = float(payoffs.min()), float(np.ptp(payoffs)) or 1.0
+        return Scale(origin, span, (payoffs - origin) / span, worst)
+    span = width * (1 + MARGIN * bool(below_top.min() < -width))
+    return Scale(top - span, span, 1 + below_top / span, worst)
 
 
-def _scale_around(payoffs: Floats, anchor: float) -> Scale | None:
-    """That of the narrowest group of payoffs around `anchor` that is far from all the rest."""
-    distances = np.abs(payoffs - anchor)
-    steps = np.unique(distances)
-    for step in np.flatnonzero(steps[1:] > OUTSIZED * steps[:-1]):
-        ordinary = distances <= steps[step]
-        low, high = float(payoffs[ordinary].min()), float(payoffs[ordinary].max())
-        width = high - low or abs(low)
-        gap = OUTSIZED * width
-        if ordinary.mean() < 0.5:
-            # A few payoffs can be close by chance, so a minority must really be dwarfed.
-            gap = OUTSIZED * max(10 * width, abs(anchor))
-        if width < ROUNDING or ordinary.sum() < 2 or steps[step + 1] < gap:
-            continue
-        # A move with no ordinary payoff must be one to avoid, or the real game is elsewhere.
-        other_moves = payoffs[np.ix_(~ordinary.any(axis=1), ordinary.any(axis=0))]
-        if (other_moves > high).any():
-            continue
-        below = MARGIN * width if payoffs.min() < low else 0.0
-        above = MARGIN * width if payoffs.max() > high else 0.0
-        return Scale(low - below, below + width + above, ordinary)
-    return None
+def _allowed_rows(payoffs: Floats) -> Mask:
+    """Rows are forbidden if they lose far more than the rest, in each column that has a choice."""
+    regrets = (payoffs.max(axis=0) - payoffs)[:, np.ptp(payoffs, axis=0) > 0]
+    most, least = regrets.max(axis=1, initial=0), regrets.min(axis=1, initial=np.inf)
+    order = np.argsort(most)
+    best, ranked = payoffs[order[0]], most[order]
+    # A row that is always best has no regret to compare with, so its range stands in.
+    usual = np.where(ranked > 0, ranked, np.ptp(best))
+    rest = np.minimum.accumulate(least[order][::-1])[::-1]
+    cuts = _dwarfs(rest[1:], FORBIDDEN, usual[:-1], best.min())
+    return np.asarray(most <= ranked[:-1][cuts].min(initial=np.inf))
+
+
+def _ordinary_width(below_top: Floats, top: float) -> float:
+    """How far down the payoffs reach, without outsized losses that some row is sure to avoid."""
+    depths, unavoidable = np.unique(-below_top), -below_top.min(axis=1).max()
+    cuts = _dwarfs(np.diff(depths), OUTSIZED, depths[:-1], top) & (depths[:-1] >= unavoidable)
+    return float(depths[:-1][cuts].min(initial=depths[-1]))
+
+
+def _dwarfs(large: Floats | float, times: int, small: Floats | float, payoff: float) -> Mask:
+    """The rounding of a `payoff` is no difference, and never decides a ratio of just `times`."""
+    return np.asarray((small > 2 * np.spacing(abs(payoff))) & (large > (times + 1e-6) * small))

@@ -7,12 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .exact_solver import MOST_CELLS, exact_strategies
-from .scaling import scale_of
 
 Floats = NDArray[np.float64]
 
 ACCEPTED_GAP = 1e-9
-"""The largest duality gap accepted, as a share of the ordinary range or of the payoffs in play."""
+"""The largest duality gap accepted, as a share of the payoffs in play."""
 
 
 class Solution(NamedTuple):
@@ -27,49 +26,57 @@ class Solution(NamedTuple):
 
 def solve(payoffs: Floats) -> Solution:
     """Solve the game in which the row player receives `payoffs` and the column player pays."""
-    scale = scale_of(payoffs)
-    # Subtracting a typical entry removes any offset without rounding the small differences.
-    centre = float(np.quantile(payoffs[scale.ordinary], 0.5, method="lower"))
+    # Subtracting the best worst case removes any offset without rounding the small differences.
+    centre = float(payoffs.min(axis=1).max())
     centred = payoffs - centre
+
+    sizes = np.abs(centred)
+    smallest = float(sizes[sizes > 0].min(initial=sizes.max()))
+
+    def in_play(rows: Floats, columns: Floats) -> float:
+        """What a gap is judged against, so that one huge entry can't hide an error."""
+        return max(float(rows @ sizes @ columns), smallest)
+
     best = None
-    for rows, columns in _candidates(centred, outsized=not scale.ordinary.all()):
+    for rows, columns in _candidates(centred):
         lower, upper = float((rows @ centred).min()), float((centred @ columns).max())
         if best is None or upper - lower < best.gap:
             best = Solution(centre + lower, rows, columns, max(upper - lower, 0.0))
-        # Judged against the payoffs really in play, so that one huge entry can't hide an error.
-        if upper - lower <= 1e-12 * float(rows @ np.abs(centred) @ columns):
+        if upper - lower <= 1e-12 * in_play(rows, columns):
             break
+
     assert best is not None
-    in_play = float(best.maximin @ np.abs(centred) @ best.minimax)
-    if best.gap > ACCEPTED_GAP * max(scale.span, in_play):
+    if best.gap > ACCEPTED_GAP * in_play(best.maximin, best.minimax):
         raise ValueError(
             "This game could not be solved to a verified accuracy. "
             "Round its payoffs, or remove moves whose payoffs dwarf the others."
         )
-    if abs(best.value) <= 1e-14 * in_play:
+    if abs(best.value) <= 1e-14 * float(best.maximin @ sizes @ best.minimax):
         best = best._replace(value=0.0)
     best.maximin.flags.writeable = best.minimax.flags.writeable = False
     return best
 
 
-def _candidates(payoffs: Floats, outsized: bool) -> Iterator[tuple[Floats, Floats]]:
+def _candidates(payoffs: Floats) -> Iterator[tuple[Floats, Floats]]:
     """Pairs of strategies, from the cheapest way of finding them to the most patient."""
     rows, columns = np.zeros(payoffs.shape[0]), np.zeros(payoffs.shape[1])
     rows[payoffs.min(axis=1).argmax()] = columns[payoffs.max(axis=0).argmin()] = 1.0
     yield rows, columns
 
-    sizes = np.abs(payoffs[payoffs != 0])
+    sizes, middle = np.abs(payoffs[payoffs != 0]), np.quantile(payoffs, 0.5, method="lower")
+    scales = [(middle, np.abs(payoffs - middle).max()), (0, np.median(sizes)), (0, sizes.min())]
     methods: tuple[Literal["highs-ipm", "highs-ds"], ...] = ("highs-ipm", "highs-ds")
     for method in methods:
-        for unit in dict.fromkeys((sizes.max(), np.median(sizes), sizes.min())):
+        for origin, unit in dict.fromkeys(scales):
             # HiGHS ignores entries below 1e-9 and rejects huge ones.
-            scaled = np.clip(payoffs, -1e12 * unit, 1e12 * unit) / unit
-            found = _linear_program(scaled, method)
+            scaled = np.clip(payoffs - origin, -1e12 * unit, 1e12 * unit) / unit
+            # Rounded, so that of several optimal strategies the same is found in any units.
+            found = _linear_program(scaled.round(10), method)
             if found is not None:
                 yield _polish(scaled, *found), _polish(-scaled.T, *found[::-1])
                 yield found
 
-    if outsized and payoffs.size <= MOST_CELLS:
+    if payoffs.size <= MOST_CELLS:
         yield exact_strategies(payoffs)
 
 

@@ -46,11 +46,10 @@ class _CountingEnv(VecEnvWrapper):
 
     def step_wait(self) -> Any:
         self.before_step()
-        observations, _, ended, infos = self.venv.step_wait()
+        observations, rewards, ended, infos = self.native.exact_step()
         self.steps += self.num_envs
         self.episodes += int(np.count_nonzero(ended))
-        rewards = self.pay(self.native.exact_rewards, infos)
-        return observations, rewards.astype(np.float32), ended, infos
+        return observations, self.pay(rewards, infos).astype(np.float32), ended, infos
 
 
 class _Hook(BaseCallback):

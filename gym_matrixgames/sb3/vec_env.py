@@ -44,10 +44,15 @@ class NativeVecEnv(FixedOptions, VecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
+        observations, rewards, ended, infos = self.exact_step()
+        return observations, rewards.astype(np.float32), ended, infos
+
+    def exact_step(self) -> VecEnvStepReturn:
+        """With rewards in double precision, which keeps those of any units apart."""
         lanes = self._lanes
         if not lanes.started:
             raise reset_needed(False)
-        self.exact_rewards = rewards = lanes.step(self._actions)
+        rewards = lanes.step(self._actions)
         self._returns += rewards
         self._steps += 1
         ended, infos = lanes.ended.copy(), self._infos()
@@ -61,7 +66,7 @@ class NativeVecEnv(FixedOptions, VecEnv):
             self._returns[ended], self._lengths[ended] = 0.0, self._steps
             lanes.restart(ended)
             self._note_resets(ended)
-        return lanes.observations.copy(), rewards.astype(np.float32), ended, infos
+        return lanes.observations.copy(), rewards, ended, infos
 
     def _note_resets(self, chosen: Any) -> None:
         columns = self._lanes.info()

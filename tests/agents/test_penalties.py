@@ -6,7 +6,6 @@ import pytest
 import gym_matrixgames as mg
 from gym_matrixgames.benchmark.tasks.ceilings import ceiling
 from gym_matrixgames.games.exact_solver import exact_strategies
-from gym_matrixgames.games.scaling import scale_of
 from gym_matrixgames.report.matches import matches_table
 from gym_matrixgames_agents import Mixed, Safe, Uniform
 
@@ -87,7 +86,8 @@ def test_the_best_possible_score_survives_a_penalty():
 def test_ordinary_games_keep_their_whole_range():
     tables = [[[113, 65, 112], [141, 93, -56]], [[0, 0.001], [1, 2]], [[1, 0], [1e-17, 1]], [[0]]]
     for table in [*tables, *np.random.default_rng(0).normal(size=(300, 3, 3))]:
-        assert scale_of(np.array(table, dtype=float))[:2] == (np.min(table), np.ptp(table) or 1)
+        seat = mg.Game(table).seat(0)
+        assert (seat.origin, seat.span) == (np.min(table), np.ptp(table) or 1)
 
 
 @pytest.mark.parametrize("payoffs", [[[0.12, 0.08], [0.07, 0.11]], [[0.11, 0.11]], [[0.11]]])

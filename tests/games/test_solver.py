@@ -111,9 +111,10 @@ def test_each_seat_has_its_own_payoffs_and_security_level():
 
 
 def test_a_wrong_answer_from_the_lp_is_not_passed_on(monkeypatch):
-    monkeypatch.setattr(solver, "_linear_program", lambda *_: (np.eye(2)[0], np.eye(2)[0]))
+    monkeypatch.setattr(solver, "_linear_program", lambda table, _: (np.eye(len(table))[0],) * 2)
+    assert mg.Game(np.eye(2)).maximin.tolist() == [0.5, 0.5]
     with pytest.raises(ValueError, match="verified"):
-        solver.solve(np.eye(2))
+        mg.Game(np.eye(41)).maximin  # noqa: B018 (too large for exact fractions)
 
 
 def test_scattered_penalties_are_solved_exactly_where_the_lp_fails(monkeypatch):

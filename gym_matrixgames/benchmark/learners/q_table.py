@@ -10,6 +10,7 @@ from gym_matrixgames.envs.policy_players import BatchPolicy, policy_player
 from gym_matrixgames.envs.settings import Setting
 from gym_matrixgames.games.solver import Floats
 from gym_matrixgames_agents import checks
+from gym_matrixgames_agents.mixes import TIE
 
 from ..experiment import LANES
 from ..records import SAMPLED, Budget
@@ -21,7 +22,7 @@ LAST_EXPLORATION, EXPLORING_SHARE = 0.05, 0.5
 
 def _greedy(values: Floats) -> Floats:
     """Even between equals, as in a state that has never been seen."""
-    return np.asarray(values == values.max(axis=1, keepdims=True), dtype=np.float64)
+    return np.asarray(values >= values.max(axis=1, keepdims=True) - TIE, dtype=np.float64)
 
 
 class QTable(BatchPolicy):
@@ -34,7 +35,7 @@ class QTable(BatchPolicy):
         for name in options:
             checks.one_of("q_table option", name, ("depth", "gamma"))
         # A game with a value per round is only ever cut off, so its last state still has a future.
-        layout, self.endless, self.centre = setting.layout, value is not None, value or 0.0
+        layout, self.endless = setting.layout, value is not None
         depth = min(checks.whole("depth", options.get("depth", layout.history)), layout.history)
         self.gamma = checks.number("gamma", options.get("gamma", 0.5 if self.endless else 1), 0, 1)
         widths = {
@@ -80,7 +81,7 @@ class QTable(BatchPolicy):
             exploring = rng.random(LANES) < max(1 - share / EXPLORING_SHARE, LAST_EXPLORATION)
             best[exploring] = 1.0
             actions = (best * rng.uniform(1, 2, best.shape)).argmax(axis=1)
-            rewards = lanes.step(actions) - self.centre
+            rewards = lesson.task.setting.shaped(lanes.step(actions))
             future = self.values(self.states(lanes.observations)).max(axis=1)
             targets = rewards + self.gamma * future * (self.endless | ~lanes.ended)
             for state, action, target in zip(

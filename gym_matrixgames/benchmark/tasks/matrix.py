@@ -48,7 +48,8 @@ class MatrixTask(Task):
 
     def source_opponents(self) -> dict[str, str]:
         scripted = {"minimax": "minimax", "random_blocks": "random_blocks"}
-        if np.array_equal(self.game.payoffs, chaves().payoffs):
+        ours, papers = self.game.seat(0).relative, chaves().seat(0).relative
+        if np.shape(ours) == np.shape(papers) and np.allclose(ours, papers):
             scripted = {spec: f"Test {test}" for test, spec in TESTS.items()}
         return scripted | {"random_mix": "random_mix", "fictitious_play": "fictitious_play"}
 
