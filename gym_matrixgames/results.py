@@ -10,6 +10,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gym_matrixgames_agents import checks
+
 if TYPE_CHECKING:
     import pandas
 
@@ -87,10 +89,10 @@ def load_results(folder: str | os.PathLike[str]) -> Results:
         folder: The folder that it wrote. Nothing in it is changed.
 
     Returns:
-        Its verdicts and tables.
+        Its verdicts and tables. If jobs are missing, there is a warning.
 
     Raises:
-        ValueError: The folder holds no results, or they are damaged.
+        ValueError: The folder holds no results, or some are damaged or from a newer release.
 
     Example:
         >>> import gym_matrixgames as mg
@@ -101,7 +103,16 @@ def load_results(folder: str | os.PathLike[str]) -> Results:
         >>> mg.load_results("mine").scores.equals(results.scores)
         True
     """
-    return Results(Path(folder).expanduser())
+    from .benchmark.store import Store
+
+    results = Results(Path(folder).expanduser())
+    if missing := Store(results.folder).unfinished():
+        warnings.warn(
+            f"{results.folder} is incomplete: {len(missing):,} of its jobs failed or have not run, "
+            f"such as {missing[0]}. Run the same benchmark again to finish it.",
+            stacklevel=2,
+        )
+    return results
 
 
 def run_benchmark(
@@ -114,10 +125,14 @@ def run_benchmark(
     jobs: int | None = None,
     out: str | os.PathLike[str] | None = None,
     reuse: str | os.PathLike[str] | None = None,
+    resume: bool = False,
     dask: str | None = None,
     **options: Any,
 ) -> Results:
-    """Train and compare agents, and write the report. The same call again resumes.
+    """Train and compare agents, and write the report.
+
+    The same call again keeps the finished jobs of built-in players, and runs again those that
+    involve your own code or files. The earlier results are kept too.
 
     Args:
         agents: Specs, instances or classes; in a dict, under their labels. By default, the
@@ -129,6 +144,7 @@ def run_benchmark(
         jobs: Worker processes. By default one for each core, and at most 8.
         out: The results folder. By default, one in `results/` that is named for the experiment.
         reuse: Another results folder, whose identical jobs are taken over.
+        resume: Your code and files are unchanged, so keep their finished jobs as well.
         dask: The address of a Dask scheduler to run the jobs on.
         **options: The other flags of `matrixgames benchmark`, such as `preset`, `train_steps`,
             `train_opponents`, `observe` or `champions`.
@@ -152,7 +168,7 @@ def run_benchmark(
     from .benchmark.experiment import make_experiment, setting_name
     from .benchmark.plan import make_plan
     from .benchmark.run import run_plan
-    from .benchmark.store import Store
+    from .benchmark.store import Store, default_store
     from .report.benchmark import write_report
     from .report.document import counted
     from .report.progress import Display, progress_bar
@@ -162,8 +178,8 @@ def run_benchmark(
     given = (named | {"seeds": seeds} | options).items()
     settings = {setting_name(name): value for name, value in given if value is not None}
     jobs, plan = worker_count(jobs), make_plan(make_experiment(settings))
-    # Named for its jobs, so that the same call resumes and another gets a folder of its own.
-    store = Store(Path(out).expanduser() if out else Path("results", plan.name))
+    resume = checks.flag("resume", resume)
+    store, earlier = (Store(Path(out).expanduser()), None) if out else default_store(plan, resume)
     try:
         with progress_bar("Benchmark") as show:
             failed = run_plan(
@@ -171,13 +187,17 @@ def run_benchmark(
                 store,
                 jobs=jobs,
                 dask=dask,
-                reuse=Path(reuse).expanduser() if reuse else None,
+                earlier=Store(Path(reuse).expanduser()) if reuse else earlier,
+                resume=resume,
                 watcher=Display(show),
                 then=lambda: write_report(store, jobs),
             )
     except (KeyboardInterrupt, OSError):
         if (store.folder / "jobs").is_dir():
-            safe = f"The finished jobs are safe in {store.folder}, and the same command resumes."
+            flag = " with --resume" * any(job.from_user for job in plan.jobs)
+            safe = (
+                f"The finished jobs are safe in {store.folder}, and the same command{flag} resumes."
+            )
             warnings.warn(f"Stopped. {safe}", stacklevel=2)
         raise
     counts = Counter((job.description, error) for job, error in failed)

@@ -7,12 +7,12 @@ from collections.abc import Generator
 from typing import Any
 
 from gym_matrixgames.support.extras import require
-from gym_matrixgames.support.processes import Failure, attempt
+from gym_matrixgames.support.processes import Failure, run_tasks
 
 from .job import Job
 from .own_code import own_code
 from .records import Outcome
-from .store import changed_versions, versions
+from .store import versions
 from .worker import run_job
 
 CONNECT_SECONDS = 10
@@ -91,7 +91,8 @@ def _next_of(finished: Any, client: Any) -> Any:
                 address = client.scheduler.address
                 warnings.warn(
                     f"The Dask cluster at {address} has no workers, so the jobs are waiting. "
-                    f"Start one with `dask worker {address}`, or stop with Ctrl-C.",
+                    f"Start some with `dask worker {address} --nworkers -1 --nthreads 1`, or "
+                    "stop with Ctrl-C.",
                     stacklevel=1,
                 )
                 break
@@ -99,12 +100,23 @@ def _next_of(finished: Any, client: Any) -> Any:
     return next(finished)
 
 
+def _minor(version: str) -> str:
+    """Patch releases, and builds such as PyTorch's "+cpu", differ freely within a cluster."""
+    return ".".join(version.partition("+")[0].split(".")[:2])
+
+
 def _run_pickled(job: bytes, expected: dict[str, str], code: str) -> Outcome | Failure:
-    if changed := changed_versions(expected):
-        return Failure(f"A Dask worker lacks {', '.join(changed)}. Install those on it.")
+    here = versions()
+    if lacking := [
+        f"{name} {_minor(version)}"
+        for name, version in expected.items()
+        if _minor(here.get(name, version)) != _minor(version)
+    ]:
+        return Failure(f"A Dask worker lacks {', '.join(lacking)}. Install those on it.")
     if code != own_code():
         return Failure(
             "A Dask worker has other gym-matrixgames source than this machine. "
             "Install the same on it, and restart it."
         )
-    return attempt(run_job, pickle.loads(job))
+    ((_, outcome),) = run_tasks(run_job, [pickle.loads(job)], 1, alone=lambda job: job.runs_alone)
+    return outcome

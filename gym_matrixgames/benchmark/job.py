@@ -40,11 +40,11 @@ class Job:
 
     @functools.cached_property
     def name(self) -> str:
-        """Readable, and different for any job that could give a different result."""
+        """Readable. Unless the job is `from_user`, the same name means the same result."""
         agent, cast = self.agent, self.cast
         groups = cast.opponents, cast.trained_on, cast.others
-        players = [[(each.spec, each.fingerprint) for each in group] for group in groups]
-        learner = agent.spec, agent.packed and agent.packed.fingerprint, agent.observed
+        players = [[(each.spec, each.from_user) for each in group] for group in groups]
+        learner = agent.spec, agent.packed and agent.packed.from_user, agent.observed
         described = [
             players,
             cast.weights,
@@ -56,6 +56,16 @@ class Job:
         key = key_of(*task, json.dumps(described, sort_keys=True, default=repr), own_code())
         against = cast.trained_on[0].spec if len(cast.trained_on) == 1 else ""
         return f"{self.run_name(against, longest=20)}-{key >> 23:010x}"
+
+    @property
+    def from_user(self) -> bool:
+        cast = self.cast
+        players = self.agent.packed, *cast.opponents, *cast.trained_on, *cast.others
+        return any(packed and packed.from_user for packed in players)
+
+    @property
+    def runs_alone(self) -> bool:
+        return self.agent.trains_alone and self.budget.training > 0
 
     def run_name(self, opponent: str, longest: int = 70) -> str:
         """For TensorBoard. It keeps enough of each spec to tell one setting from another."""

@@ -143,9 +143,7 @@ class _Planner:
         if not weights:
             return Cast(opponents)
         members = self.opponents(task, "train_opponents", weights)
-        both = [
-            (m, o) for m in members for o in opponents if m.pickled == o.pickled or m.spec == o.spec
-        ]
+        both = [(m, o) for m in members for o in opponents if m.is_same_as(o)]
         if not experiment.train_opponents:
             members = tuple(m for m in members if all(m is not member for member, _ in both))
         elif not experiment.opponents:

@@ -94,7 +94,7 @@ def play_the_bots(
     """Each agent's total in every match against every bot."""
     matches, seed = checks.whole("matches", matches, 2), checks.whole("seed", seed)
     bots = bot_names()
-    packed = [pack(name, check_agent(agent), from_spec=False) for name, agent in agents.items()]
+    packed = [pack(name, check_agent(agent), from_user=True) for name, agent in agents.items()]
     tasks = [(agent, bot, matches, seed) for agent in packed for bot in bots]
     found: dict[tuple[str, str], Floats] = {}
     with contextlib.closing(run_tasks(_totals, tasks, jobs)) as results:

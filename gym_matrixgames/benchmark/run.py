@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Callable
-from pathlib import Path
 
 from gym_matrixgames.support.processes import Failure, run_tasks
 
@@ -34,24 +33,29 @@ def run_plan(
     *,
     jobs: int = 1,
     dask: str | None = None,
-    reuse: Path | None = None,
+    earlier: Store | None = None,
+    resume: bool = False,
     watcher: Watcher | None = None,
     then: Callable[[], None] = lambda: None,
 ) -> list[tuple[Job, str]]:
-    """Return the jobs that failed, with their errors. `then` runs before the folder is freed."""
-    earlier = None if reuse is None else Store(reuse)
+    """Return the jobs that failed, with their errors. `then` runs before the folder is freed.
+
+    Finished jobs, here or in `earlier`, are kept. Those of a user's players need `resume`.
+    """
     if earlier is not None:
         earlier.check_versions()
     failures: list[tuple[Job, str]] = []
     with contextlib.ExitStack() as stack:
         client = None if dask is None else stack.enter_context(connect_to_dask(dask))
-        stack.enter_context(store.claimed(plan))
+        stack.enter_context(store.claimed(plan, resume))
         left = []
         for job in plan.jobs:
-            if store.result(job.name) is None:
-                if earlier is not None and (same := earlier.outcome(job.name)):
+            if not store.has_finished(job.name):
+                reusable = resume or not job.from_user
+                if reusable and earlier is not None and (same := earlier.outcome(job.name)):
                     store.save(job.name, same)
                 else:
+                    store.forget(job.name)
                     left.append(job)
         # Protocol by protocol, so that verdicts come early.
         left.sort(key=lambda job: (list(PROTOCOLS).index(job.protocol), job.seed, -job.seconds))
@@ -61,7 +65,9 @@ def run_plan(
 
         if client is None:
             # Workers that are on different games do not compile the same code at once.
-            outcomes = run_tasks(run_job, left, jobs, lambda job: job.task.name)
+            outcomes = run_tasks(
+                run_job, left, jobs, lambda job: job.task.name, lambda job: job.runs_alone
+            )
         else:
             outcomes = run_on_dask(left, client)
         for job, outcome in stack.enter_context(contextlib.closing(outcomes)):

@@ -3,15 +3,17 @@
 import contextlib
 import dataclasses
 import importlib.metadata
+import itertools
 import json
 import platform
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import filelock
 
-from gym_matrixgames.support.versioned import parse_versioned, stamp
+from gym_matrixgames.support.versioned import NewerFormat, parse_versioned, stamp
 from gym_matrixgames.support.writing import write_atomically
 
 from .formats import JOB_FORMAT, RESULTS_FORMAT, VERSION, as_data, result_from, tables_from
@@ -20,12 +22,16 @@ from .plan import Plan
 from .protocols import PROTOCOLS
 from .records import Outcome, Result, TablePlan
 
-MANIFEST, LOCK = "manifest.json", ".lock"
+MANIFEST, LOCK, EARLIER = "manifest.json", ".lock", "earlier"
+TABLES = ("results", "summary", "differences", "curves", "verdicts", "across_games")
+REPORT_FILES = ("report.html", "tables.md", "tables.tex", *(f"{name}.csv" for name in TABLES))
 LIBRARIES = (
+    "axelrod",
     "gym-matrixgames",
     "gymnasium",
     "numba",
     "numpy",
+    "open-spiel",
     "sb3-contrib",
     "scipy",
     "stable-baselines3",
@@ -51,6 +57,24 @@ def _described(plan: Plan) -> dict[str, Any]:
     experiment = as_data(dataclasses.replace(plan.experiment, objects={}))
     del experiment["objects"]
     return {"experiment": experiment, "boards": list(map(as_data, plan.tables))}
+
+
+class DamagedJob(ValueError):
+    pass
+
+
+def default_store(plan: Plan, resume: bool) -> tuple["Store", "Store | None"]:
+    """A folder that is named for the plan's jobs, and the one of the run before, if it is another.
+
+    A run that would repeat finished jobs of a user's players gets the next folder.
+    """
+    folders = (Path("results", plan.name + f"-{n}" * (n > 1)) for n in itertools.count(1))
+    latest = Store(next(folders))
+    while (following := Store(next(folders))).folder.exists():
+        latest = following
+    if resume or not latest.users_jobs(plan):
+        return latest, None
+    return following, None if changed_versions(latest.manifest()["versions"]) else latest
 
 
 class Store:
@@ -80,12 +104,33 @@ class Store:
         return PROTOCOLS[table.protocol].leaderboard(table, list(map(self.result, table.jobs)))
 
     def result(self, name: str) -> Result | None:
-        """A job's result, or None if it has not finished or its file is damaged."""
+        """A job's result, or None if it has not finished."""
         path = self._job_path(name)
+        if not path.exists():
+            return None
         try:
             return result_from(parse_versioned(path.read_bytes(), path, JOB_FORMAT, VERSION))
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
-            return None
+        except NewerFormat:
+            raise
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise DamagedJob(
+                f"{path} is damaged. Restore it, run the same benchmark again to redo it, or "
+                "delete it to open the rest."
+            ) from None
+
+    def has_finished(self, name: str) -> bool:
+        try:
+            return self.result(name) is not None
+        except DamagedJob:
+            return False
+
+    def unfinished(self) -> list[str]:
+        jobs = (name for table in tables_from(self.manifest()) for name in table.jobs)
+        return [name for name in jobs if not self._job_path(name).exists()]
+
+    def users_jobs(self, plan: Plan) -> list[str]:
+        """The finished jobs that rest on a user's code or files."""
+        return [job.name for job in plan.jobs if job.from_user and self.has_finished(job.name)]
 
     def save(self, name: str, outcome: Outcome) -> None:
         # The result goes last, because it is what marks the job as done.
@@ -95,10 +140,15 @@ class Store:
             self._job_path(name), json.dumps(stamp(JOB_FORMAT, VERSION) | as_data(outcome.result))
         )
 
+    def forget(self, name: str) -> None:
+        self._job_path(name).unlink(missing_ok=True)
+        self._policy_path(name).unlink(missing_ok=True)
+
     def outcome(self, name: str) -> Outcome | None:
-        result, policy = self.result(name), self._policy_path(name)
+        result = self.result(name) if self.has_finished(name) else None
         if result is None:
             return None
+        policy = self._policy_path(name)
         return Outcome(result, policy.read_bytes() if policy.is_file() else b"")
 
     def _job_path(self, name: str) -> Path:
@@ -123,7 +173,7 @@ class Store:
             lock.release()
 
     @contextlib.contextmanager
-    def claimed(self, plan: Plan) -> Iterator[None]:
+    def claimed(self, plan: Plan, resume: bool) -> Iterator[None]:
         """Hold the folder for a plan. It must be empty, or hold that same experiment."""
         if self.folder.exists() and not self.folder.is_dir():
             raise ValueError(f"{self.folder} is a file. Name a folder with --out.")
@@ -134,6 +184,10 @@ class Store:
         with self.locked():
             if (self.folder / MANIFEST).exists():
                 self._check_same(plan)
+                if not resume and self.users_jobs(plan):
+                    self._set_aside(plan)
+                if not all(self.has_finished(job.name) for job in plan.jobs):
+                    self.check_versions()
                 stored = self.manifest()
             else:
                 stored = stamp(RESULTS_FORMAT, VERSION) | {"versions": versions()}
@@ -152,13 +206,25 @@ class Store:
                 for name, value in wanted["experiment"].items()
                 if stored["experiment"].get(name) != value
             ]
-            why = "; ".join(changed) or "a game, a player or this package's source has changed"
+            why = "; ".join(changed) or "a game or this package's source has changed"
             raise ValueError(
                 f"{self.folder} holds another experiment ({why}). Choose another "
                 f"--out; add --reuse {self.folder} to take over the jobs that are the same."
             )
-        if any(self.result(job.name) is None for job in plan.jobs):
-            self.check_versions()
+
+    def _set_aside(self, plan: Plan) -> None:
+        """Keep a copy of the run that is here, and forget what may be out of date."""
+        self.check_versions()
+        copies = (self.folder / EARLIER / str(number) for number in itertools.count(1))
+        copy = next(folder for folder in copies if not folder.exists())
+        shutil.copytree(self.folder, copy, ignore=shutil.ignore_patterns(EARLIER, LOCK))
+        for name in self.users_jobs(plan):
+            self.forget(name)
+        # If this run were cut short, the old report would pass for its own.
+        shutil.rmtree(self.folder / "figures", ignore_errors=True)
+        for name in REPORT_FILES:
+            with contextlib.suppress(OSError):
+                (self.folder / name).unlink()
 
     def check_versions(self) -> None:
         if changed := changed_versions(self.manifest()["versions"]):

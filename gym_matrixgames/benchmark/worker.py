@@ -3,6 +3,7 @@
 import threading
 
 from gym_matrixgames.players.checking import check_repeatable
+from gym_matrixgames.support import pytorch
 
 from .job import Job
 from .protocols import PROTOCOLS
@@ -14,9 +15,9 @@ _CHECKED: set[object] = set()
 
 
 def run_job(job: Job) -> Outcome:
-    with _ONE_AT_A_TIME:
-        _check_users_players(job)
+    with _ONE_AT_A_TIME, pytorch.one_thread():
         job.agent.warm_up()
+        _check_users_players(job)
         return PROTOCOLS[job.protocol].run(job)
 
 

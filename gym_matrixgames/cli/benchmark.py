@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from .experiment import run_experiment
 from .reading import load_and_describe, with_reading_flags
-from .shared import GAME_HELP, Jobs, Rounds
+from .shared import GAME_HELP, Jobs, Resume, Rounds
 
 Specs = list[str] | None
 Everything = Annotated[bool, Option("--all", help="Print every table, and not just the means.")]
@@ -83,24 +83,27 @@ def benchmark(
         Path | None,
         Option(help="The results folder. Default: one in results/ named for this experiment."),
     ] = None,
+    resume: Resume = False,
     everything: Everything = False,
     **reading: Any,
 ) -> None:
     """Train SB3 policies, and compare them with the handwritten agents.
 
-    Run the same command again to resume.
+    Run the same command again to resume. Jobs of your own players run again, unless you add
+    --resume.
     """
     flags = {
         name: value for name, value in locals().items() if name not in ("config", "everything")
     }
     from gym_matrixgames.benchmark.experiment import make_experiment, read_settings, setting_name
 
-    flags |= flags.pop("reading")
+    flags |= flags.pop("reading") | {"resume": resume or None}
     settings = {} if config is None else read_settings(config)
     settings |= {
         setting_name(name): value for name, value in flags.items() if value not in (None, [])
     }
-    where = {name: settings.pop(name, None) for name in ("out", "reuse", "dask", "jobs")}
+    names = "out", "reuse", "resume", "dask", "jobs"
+    where = {name: settings.pop(name) for name in names if name in settings}
     experiment = make_experiment(settings)
     for spec in experiment.games:
         load_and_describe(spec, dict(experiment.reading))

@@ -15,3 +15,9 @@ StoneGames = Annotated[
     typer.Option(help="Stone games in a run, through which players learn. Default: 1000."),
 ]
 Jobs = Annotated[int | None, typer.Option(help="Worker processes. Default: one a core, at most 8.")]
+Resume = Annotated[
+    bool,
+    typer.Option(
+        "--resume", help="Your own code and files are unchanged: keep their finished jobs."
+    ),
+]

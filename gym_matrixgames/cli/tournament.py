@@ -8,7 +8,7 @@ from typer import Argument, Option
 from .experiment import run_experiment
 from .games import commands_for
 from .reading import with_reading_flags
-from .shared import GameFor, Jobs, Rounds, Seed, StoneGames
+from .shared import GameFor, Jobs, Resume, Rounds, Seed, StoneGames
 
 SIZES = {"rounds": 200, "matches": 200, "games": 1000, "runs": 10}
 
@@ -34,6 +34,7 @@ def tournament(
         Path | None,
         Option(help="The results folder. Default: one in results/ named for this tournament."),
     ] = None,
+    resume: Resume = False,
     **reading: Any,
 ) -> None:
     """Play a round robin, with every player in both seats."""
@@ -48,4 +49,4 @@ def tournament(
     length, repeats = commands_for(game, reading, specs[0]).sizes(SIZES, **given).values()
     cast = {"protocols": "tournament", "games": game or [], "agents": players, "opponents": players}
     sizes = {"rounds": length, "matches": repeats, "seeds": seeds, "seed": seed}
-    run_experiment(cast | sizes | reading | {"out": out, "jobs": jobs})
+    run_experiment(cast | sizes | reading | {"out": out, "jobs": jobs, "resume": resume})

@@ -1,22 +1,36 @@
 """Finding a user's class from `module:Class`, `file.py:Class` or `file.py`."""
 
 import importlib
-import sys
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames_agents import checks
 from gym_matrixgames_agents.player import BasePlayer
 
+from .agent_files import importable, run_file
 from .policy_learner import PolicyLearner
 
 
+def is_reference(name: str) -> bool:
+    return ":" in name or name.endswith(".py")
+
+
+def _split(reference: str) -> tuple[str, str]:
+    source, _, name = reference.rpartition(":")
+    return (reference, "") if reference.endswith(".py") else (source, name)
+
+
+def with_its_folder(reference: str) -> AbstractContextManager[None]:
+    """Within this, a player from a file can import the files beside it by any means."""
+    source = _split(reference)[0]
+    is_file = source.endswith(".py")
+    return importable(Path(source).expanduser().resolve().parent) if is_file else nullcontext()
+
+
 def import_reference(reference: str) -> Any:
-    source, _, name = (
-        (reference, "", "") if reference.endswith(".py") else reference.rpartition(":")
-    )
+    source, name = _split(reference)
     module = _from_file(Path(source)) if source.endswith(".py") else _from_name(source)
     players = [
         key
@@ -57,18 +71,4 @@ def _from_file(path: Path) -> ModuleType:
     path = path.expanduser()
     if not path.is_file():
         raise ValueError(f"There is no file {path} (looking from {Path.cwd()}).")
-    source = path.read_bytes()
-    # Named by its content, so that an edited file is read again.
-    name = f"_matrixgames_player_{key_of(path.resolve(), source):x}"
-    if name not in sys.modules:
-        if (folder := str(path.resolve().parent)) not in sys.path:
-            sys.path.append(folder)  # Like a script, it may import the files beside it.
-        module = ModuleType(name)
-        module.__file__ = str(path.resolve())
-        sys.modules[name] = module
-        try:
-            exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
+    return run_file(path.resolve())

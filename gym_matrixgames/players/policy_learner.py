@@ -13,7 +13,7 @@ class PolicyLearner:
     """Subclass this to give your own learner the networks' envs, budget and scoring.
 
     Define `train` and `policy`, and pass the class, an instance or "file.py:Class(options)" to
-    the benchmark as an agent. Each training run gets a fresh copy.
+    the benchmark as an agent. Each training run gets a fresh copy, in a new process.
 
     Attributes:
         num_envs: How many envs `train` steps at once.

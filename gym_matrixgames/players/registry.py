@@ -14,7 +14,7 @@ from gym_matrixgames_agents import Player, StonePlayer, checks
 from gym_matrixgames_agents.player import BasePlayer
 
 from .axelrod import AxelrodStrategy
-from .importing import import_reference
+from .importing import import_reference, is_reference, with_its_folder
 from .move_log import replay
 from .policy_learner import PolicyLearner
 from .roshambo import RoshamboBot
@@ -90,6 +90,7 @@ _PLAYERS: dict[str, Factory | str] = {
     "policy": "gym_matrixgames.sb3.storage:load_policy",
 }
 BUILT_IN = tuple(_PLAYERS)
+_READ_FILES = ("replay", "saved", "policy")
 
 
 def register_player(name: str, factory: Factory) -> None:
@@ -128,8 +129,22 @@ def player_names() -> list[str]:
     return list(_PLAYERS)
 
 
+def is_users(part: object) -> bool:
+    """Whether a spec, or a part of one, names a user's code or file at any depth."""
+    if isinstance(part, str):
+        try:
+            part = specs.parse(part)
+        except ValueError:
+            return False
+    if isinstance(part, specs.Call):
+        registered = part.name in _PLAYERS and part.name not in BUILT_IN
+        named = registered or part.name in _READ_FILES or is_reference(part.name)
+        return named or is_users([*part.args, *part.kwargs.values()])
+    return isinstance(part, list | tuple) and any(map(is_users, part))
+
+
 def factory_of(name: str) -> Factory:
-    if ":" in name or name.endswith(".py"):
+    if is_reference(name):
         found: Factory = import_reference(name)
         return found
     if name in ("ppo", "a2c", "dqn") and name not in _PLAYERS:
@@ -193,7 +208,8 @@ def _build(call: specs.Call) -> Player | StonePlayer:
 
 
 def build_agent(call: specs.Call) -> Player | StonePlayer | PolicyLearner:
-    factory = factory_of(call.name)
+    with with_its_folder(call.name):
+        factory = factory_of(call.name)
     bound = specs.bind(call, factory)
     for name, given in bound.arguments.items():
         wants_player = bool(
@@ -201,7 +217,8 @@ def build_agent(call: specs.Call) -> Player | StonePlayer | PolicyLearner:
         )
         bound.arguments[name] = _argument(given, wants_player)
     try:
-        player = factory(*bound.args, **bound.kwargs)
+        with with_its_folder(call.name):
+            player = factory(*bound.args, **bound.kwargs)
     except ValueError as error:
         raise ValueError(f"{call.name}: {error}") from error
     if not isinstance(player, Player | StonePlayer | PolicyLearner):

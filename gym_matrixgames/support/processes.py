@@ -1,19 +1,23 @@
 """Running tasks in local processes. Unlike a process pool, this loses only a task that crashes."""
 
+import contextlib
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from multiprocessing.connection import Connection, wait
+from multiprocessing.reduction import ForkingPickler
 from types import ModuleType
 from typing import Any, TypeVar
 
 from gym_matrixgames_agents import checks
 
 from .errors import describe_error
+from .pickling import by_value, is_users_code
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -21,6 +25,11 @@ Result = TypeVar("Result")
 
 class Failure(str):
     """What a task gives in place of its result: one line that says what went wrong."""
+
+
+_DIED = Failure("Its worker process died. Was memory short?")
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+_STARTING = threading.Lock()
 
 
 def usable_cores() -> int:
@@ -43,71 +52,137 @@ def run_tasks(
     tasks: Sequence[Task],
     processes: int,
     group: Callable[[Task], object] = id,
+    alone: Callable[[Task], bool] = lambda task: False,
 ) -> Generator[tuple[Task, Result | Failure], None, None]:
     """Each task with its result, as they finish. With one process, that is this one.
 
     Tasks start in order, except that one goes first if no other of its `group` is running.
+    A task that must run `alone` always gets a new process, which ends with it.
     """
-    if processes == 1:
-        yield from ((task, attempt(function, task)) for task in tasks)
+    if processes > 1:
+        yield from _in_workers(function, list(tasks), processes, group, alone)
         return
-    context = multiprocessing.get_context("spawn")
-    waiting = list(tasks)
-    busy: dict[Any, Task] = {}
-    idle: list[Any] = []
-    workers = []
+    for task in tasks:
+        if alone(task):
+            yield from _in_workers(function, [task], 1, group, alone)
+        else:
+            yield task, attempt(function, task)
+
+
+def _in_workers(
+    function: Callable[[Task], Result],
+    waiting: list[Task],
+    processes: int,
+    group: Callable[[Task], object],
+    alone: Callable[[Task], bool],
+) -> Generator[tuple[Task, Result | Failure], None, None]:
+    busy: dict[_Worker, Task] = {}
+    idle: list[_Worker] = []
     try:
         while waiting or busy:
             while waiting and len(busy) < processes:
-                if not idle:
-                    ours, theirs = context.Pipe()
-                    worker = context.Process(target=_serve, args=(function, theirs), daemon=True)
-                    _start(worker)
-                    workers.append(worker)
-                    theirs.close()
-                    idle.append(ours)
-                pipe = idle.pop()
                 running = set(map(group, busy.values()))
                 free = (i for i, task in enumerate(waiting) if group(task) not in running)
-                busy[pipe] = waiting.pop(next(free, 0))
-                pipe.send(busy[pipe])
+                task = waiting.pop(next(free, 0))
+                worker = idle.pop() if idle and not alone(task) else _Worker(function)
+                busy[worker] = task
+                worker.send(task)
             # Without a timeout, Windows would not deliver Ctrl-C.
-            ready: list[Any] = wait(list(busy), timeout=0.5)
-            for pipe in ready:
-                try:
-                    result = pipe.recv()
-                    idle.append(pipe)
-                except (EOFError, OSError):
-                    result = Failure("Its worker process died. Was memory short?")
-                yield busy.pop(pipe), result
+            wait([worker.pipe for worker in busy], timeout=0.5)
+            for worker in [worker for worker in busy if worker.is_done()]:
+                result, task = worker.receive(), busy.pop(worker)
+                if alone(task) or result is _DIED:
+                    worker.stop()
+                else:
+                    idle.append(worker)
+                yield task, result
     finally:
-        for worker in workers:
-            worker.kill()
-            worker.join()
+        for worker in (*busy, *idle):
+            worker.stop()
 
 
-def _start(worker: Any) -> None:
-    """With no main module to see, the worker does not run the user's script a second time."""
-    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+class _Worker:
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.pipe, theirs = context.Pipe()
+        arguments = function, theirs, multiprocessing.get_start_method(allow_none=True)
+        self.process = context.Process(target=_serve, args=arguments, daemon=True)
+        with _STARTING, _as_a_worker_should_see_it():
+            self.process.start()
+        theirs.close()
+
+    def send(self, task: object) -> None:
+        with contextlib.suppress(ConnectionError):  # `receive` reports a worker's death.
+            self.pipe.send(task)
+
+    def is_done(self) -> bool:
+        # A dead worker's children may hold its pipe open.
+        return not self.process.is_alive() or self.pipe.poll()
+
+    def receive(self) -> Any:
+        with contextlib.suppress(EOFError, OSError):
+            if self.process.is_alive() or self.pipe.poll():
+                return self.pipe.recv()
+        return _DIED
+
+    def stop(self) -> None:
+        if self.process.is_alive():
+            _kill_family(self.process.pid)
+        self.process.join()
+        self.pipe.close()
+
+
+@contextlib.contextmanager
+def _as_a_worker_should_see_it() -> Iterator[None]:
+    """With no main module to see, a worker does not run the user's script a second time."""
+    this, main = multiprocessing.current_process(), sys.modules["__main__"]
+    was_daemon, threads = this.daemon, {name: os.environ.get(name) for name in _THREAD_LIMITS}
+    sys.modules["__main__"] = ModuleType("__main__")
+    this.daemon = False  # Dask's workers are daemons, which may start no process.
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
     try:
-        worker.start()
+        yield
     finally:
-        sys.modules["__main__"] = main
+        sys.modules["__main__"], this.daemon = main, was_daemon
+        for name, value in threads.items():
+            os.environ.pop(name)
+            os.environ.update({} if value is None else {name: value})
 
 
-def _serve(function: Callable[[Any], Any], pipe: Connection) -> None:
+def _serve(function: Callable[[Any], Any], pipe: Connection, start_method: str | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C means.
     gc.set_threshold(100_000)  # PyTorch and Numba hold so many objects that collecting is slow.
     threading.Thread(target=_die_with_parent, daemon=True).start()
+    # A user's learner may start processes, as it can in a script, and send them its own code.
+    multiprocessing.current_process().daemon = False
+    multiprocessing.set_start_method(start_method, force=True)
+    ForkingPickler.reducer_override = _with_users_code  # type: ignore[method-assign]
     while True:
         try:
             task = pipe.recv()
         except EOFError:
             return
-        pipe.send(attempt(function, task))
+        result = attempt(function, task)
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        pipe.send(result)
+
+
+def _with_users_code(pickler: object, thing: object) -> Any:
+    return (pickle.loads, (by_value(thing),)) if is_users_code(thing) else NotImplemented
 
 
 def _die_with_parent() -> None:
     if (parent := multiprocessing.parent_process()) is not None:
         parent.join()
-        os._exit(1)
+        _kill_family(os.getpid())
+
+
+def _kill_family(pid: int | None) -> None:
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        head = psutil.Process(pid)
+        for process in (*head.children(recursive=True), head):
+            with contextlib.suppress(psutil.Error):
+                process.kill()

@@ -5,6 +5,10 @@ from pathlib import Path
 from typing import Any
 
 
+class NewerFormat(ValueError):
+    pass
+
+
 def stamp(kind: str, version: int) -> dict[str, Any]:
     return {"format": kind, "version": version}
 
@@ -17,7 +21,7 @@ def parse_versioned(content: bytes, path: Path, kind: str, newest: int) -> dict[
     if not isinstance(data, dict) or data.get("format") != kind:
         raise ValueError(f'{path} is not a {kind} file: it lacks "format": "{kind}".')
     if data.get("version") not in range(1, newest + 1):
-        raise ValueError(
+        raise NewerFormat(
             f"{path} has format version {data.get('version')!r}, but this release reads up to "
             f"{newest}. Upgrade gym-matrixgames."
         )

@@ -157,8 +157,6 @@ def test_another_experiments_folder_is_refused_but_can_be_reused(cli, monkeypatc
     assert cli(*command, "--out", "out").status == 0
     before = {path: path.read_bytes() for path in Path("out").rglob("*.*")}
     assert "seeds was 2" in cli(*command, "--seeds", 3, "--out", "out").err
-    Path("mine.py").write_text(MINE.replace("i == theirs", "i == mine"))
-    assert "another experiment" in cli(*command, "--out", "out").err
     assert "other files" in cli(*command, "--out", ".").err
     assert before == {path: path.read_bytes() for path in Path("out").rglob("*.*")}
 

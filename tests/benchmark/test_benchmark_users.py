@@ -1,6 +1,5 @@
 """A researcher's own learners in the benchmark."""
 
-import sys
 from pathlib import Path
 
 import pytest
@@ -96,39 +95,14 @@ def test_a_pretrained_player_may_not_learn_on_through_the_scored_matches(cli):
 
 
 def test_pretrain_cannot_choose_its_own_seed(tmp_path):
-    met = []
-
     class Spy(mg.Player):
         def pretrain(self, env, steps, rng):
             env.reset(seed=0)
-            met.append(tuple(env.step(0)[1] for _ in range(20)))
+            (tmp_path / f"met {[env.step(0)[1] for _ in range(20)]}").touch()
 
     cast = {"protocols": "specialist", "opponents": "uniform", "rounds": 20, "matches": 1}
-    mg.run_benchmark([Spy], **cast, seeds=2, jobs=1, out=tmp_path)
-    assert len(set(met)) == 2
-
-
-@pytest.mark.parametrize("edited", ["near_helper.py", "deep_helpers/inner.py"])
-def test_an_edit_to_any_imported_file_makes_another_experiment(cli, edited):
-    Path("lab/deep_helpers").mkdir(parents=True)
-    Path("lab/deep_helpers/inner.py").write_text("SHIFT = 0\n")
-    Path("lab/near_helper.py").write_text(
-        "MOVE = 1\ndef shift():\n    from deep_helpers import inner\n    return inner.SHIFT\n"
-    )
-    Path("lab/mine.py").write_text(
-        "import gym_matrixgames as mg\nfrom near_helper import MOVE\nclass Mine(mg.Player):\n"
-        "    def reset(self, game, rng):\n"
-        "        self.strategy = [float(i == MOVE) for i in range(3)]\n"
-    )
-    command = [*QUICK, "--agent=lab/mine.py", "--out=out"]
-    try:
-        assert cli(*command).status == cli(*command).status == 0
-        with Path("lab", edited).open("a") as file:
-            file.write("CHANGED = True\n")
-        assert "another experiment" in cli(*command).err
-    finally:
-        for name in ("near_helper", "deep_helpers"):
-            sys.modules.pop(name, None)
+    mg.run_benchmark([Spy], **cast, seeds=2, jobs=1, out=tmp_path / "out")
+    assert len(list(tmp_path.glob("met *"))) == 2
 
 
 def test_a_network_that_never_updates_is_named(cli):

@@ -29,14 +29,11 @@ class Mine(mg.Player):
     def reset(self, game, rng):
         self.strategy = [float(move == MOVE + self.shift) for move in range(3)]
 
-def run(out):
+def run(**options):
     agents = {"Class": Mine, "Instance": Mine(-1), "Spec": "sequence([2])"}
     cast = {"protocols": ["specialist"], "opponents": ["sequence([0])"], "rounds": 3}
-    try:
-        results = mg.run_benchmark(agents, **cast, matches=2, seeds=2, jobs=2, out=out)
-    except ValueError as error:
-        return "refused" if "another experiment" in str(error) else error
-    assert "pandas" not in sys.modules or out == "second"
+    results = mg.run_benchmark(agents, **cast, matches=2, seeds=2, jobs=2, out="out", **options)
+    assert "pandas" not in sys.modules or not options
     return results.verdicts.difference.round(9).tolist()
 """
 
@@ -46,21 +43,15 @@ def means(results):
     return dict(zip(rows.agent_label, rows["mean"], strict=True))
 
 
-def test_a_scripts_own_classes_run_on_workers_resume_and_notice_edits(python):
-    Path("script.py").write_text(SCRIPT + "print(run('out'))")
+def test_a_scripts_own_classes_run_on_workers_and_resume_only_on_request(python):
+    Path("script.py").write_text(SCRIPT + "print(run())")
     # Column 0 pays the three rows 1, 6 and 3.
     assert python("script.py") == "[5.0, 3.0, -2.0]\n"
-    finished = {path: path.stat().st_mtime_ns for path in Path("out/jobs").iterdir()}
-
-    session = "print(run('out'))\nMOVE = 2\nprint(run('out'), run('second'))\n"
-    session += "MOVE = 1\nMine.reset = lambda self, game, rng: mg.Player.reset(self, game, rng)\n"
-    session += "print(run('out'))"
+    session = "MOVE = 2\nprint(run(resume=True))\nprint(run())\n"
     typed = subprocess.run(
         [sys.executable, "-"], input=SCRIPT + session, capture_output=True, text=True
     )
-    expected = ["[5.0, 3.0, -2.0]", "refused [-3.0, 0.0, 3.0]", "refused"]
-    assert typed.stdout.splitlines() == expected, typed.stderr
-    assert finished == {path: path.stat().st_mtime_ns for path in Path("out/jobs").iterdir()}
+    assert typed.stdout.splitlines() == ["[5.0, 3.0, -2.0]", "[-3.0, 0.0, 3.0]"], typed.stderr
 
 
 def test_the_frames_are_the_csv_files_and_one_seed_decides_nothing():

@@ -1,7 +1,6 @@
 """A user's `PolicyLearner` gets what the networks get, and no more."""
 
 import pickle
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -127,10 +126,8 @@ def test_mistakes_are_found_before_training(agent, settings, message):
 
 
 @pytest.mark.parametrize("spec", ["mine.py:Bandit", "mine.py:player"])
-def test_it_travels_without_its_file_and_an_edit_makes_it_another(spec, monkeypatch):
-    packed = make_learner(spec).packed
-    for name in [name for name in sys.modules if name.startswith("_matrixgames_player_")]:
-        monkeypatch.delitem(sys.modules, name)
-    pickle.loads(packed.pickled)
-    Path("mine.py").write_text(SOURCE.replace("[0, 1, 0]", "[1, 0, 0]"))
-    assert make_learner(spec).packed.fingerprint != packed.fingerprint
+def test_it_travels_without_its_file(spec, python):
+    Path("packed").write_bytes(pickle.dumps(make_learner(spec).packed))
+    Path("mine.py").unlink()
+    unpack = "import pickle; print(type(pickle.load(open('packed', 'rb')).unpack()).__name__)"
+    assert python("-c", unpack).strip() in ("Bandit", "MatrixPolicy")

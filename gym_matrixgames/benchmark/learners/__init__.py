@@ -3,7 +3,7 @@
 from typing import Any
 
 from gym_matrixgames.players.policy_learner import PolicyLearner
-from gym_matrixgames.players.registry import build_agent, make_player, player_names
+from gym_matrixgames.players.registry import build_agent, is_users, make_player, player_names
 from gym_matrixgames.support import specs
 from gym_matrixgames.support.discovery import classes_in
 from gym_matrixgames_agents import checks
@@ -17,8 +17,8 @@ GIVEN = classes_in(__name__, Given)
 
 def make_learner(spec: str, thing: Any = None) -> Learner:
     """From a spec, or from an object and the name that it goes by."""
-    from_spec = thing is None
-    if from_spec:
+    from_user = thing is not None or is_users(spec)
+    if thing is None:
         call = specs.parse(spec)
         if call.name in NAMED:
             return NAMED[call.name](spec, call)
@@ -27,4 +27,4 @@ def make_learner(spec: str, thing: Any = None) -> Learner:
         thing = build_agent(call)
     elif not isinstance(thing, PolicyLearner):
         thing = make_player(thing)
-    return next(kind for kind in GIVEN if kind.accepts(thing))(pack(spec, thing, from_spec))
+    return next(kind for kind in GIVEN if kind.accepts(thing))(pack(spec, thing, from_user))

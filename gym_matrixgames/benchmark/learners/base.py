@@ -5,9 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
+from gym_matrixgames.support import pytorch
 from gym_matrixgames.support.specs import Call
 
-from ..packing import Packed, calls_in
+from ..packing import Packed
 from ..records import SAMPLED, Budget
 from ..tasks.base import OnlineRun, Task
 
@@ -48,6 +49,8 @@ class Learner:
     """Whether it can start from nothing, and learn while it is scored."""
     is_player: ClassVar[bool] = True
     """Whether what it has packed can play as it is, and so be an opponent."""
+    trains_alone: ClassVar[bool] = False
+    """Whether each training needs a new process, since a user's code may keep state anywhere."""
 
     spec: str
     packed: Packed | None = None
@@ -74,8 +77,7 @@ class Learner:
         """A rough guess, for the progress bar."""
         return 0.05
 
-    @staticmethod
-    def warm_up() -> None:
+    def warm_up(self) -> None:
         """Do slow imports before any clock starts."""
 
     def train(self, lesson: Lesson) -> Trained:
@@ -85,13 +87,19 @@ class Learner:
         raise NotImplementedError
 
 
+def _holds_call(value: object) -> bool:
+    if isinstance(value, Call):
+        return True
+    return isinstance(value, list | tuple) and any(map(_holds_call, value))
+
+
 class Named(Learner):
     """One that exists only once it is trained, and is asked for by a name with settings."""
 
     names: ClassVar[tuple[str, ...]]
 
     def __init__(self, spec: str, call: Call) -> None:
-        if call.args or any(calls_in(list(call.kwargs.values()))):
+        if call.args or _holds_call(list(call.kwargs.values())):
             raise ValueError(
                 f"{spec}: give each setting a name and a literal value, as in "
                 "ppo(learning_rate=1e-3) or ppo(preset='sb3')."
@@ -117,6 +125,10 @@ class Given(Learner):
 
     def prepare(self, task: Task, preset: str, budget: Budget, observe: tuple[str, ...]) -> None:
         task.check(self.packed.unpack(), 0)
+
+    def warm_up(self) -> None:
+        if self.trains_alone and b"torch" in self.packed.pickled:
+            pytorch.warm_up()
 
     def knows_payoffs(self, task: Task) -> str:
         return "yes" if self.packed.unpack().knows_payoffs else "no"

@@ -72,6 +72,7 @@ class TrainingEnvs(NativeVectorEnv):
 class OwnPolicy(Given):
     rank = 0
     family, is_player = "own policy", False
+    trains_alone = True
 
     @staticmethod
     def accepts(thing: Any) -> bool:

@@ -48,7 +48,7 @@ def learners_in(player: Any) -> list[Player]:
 
 class Pretrained(Given):
     rank = 20
-    plays_online = True
+    plays_online = trains_alone = True
 
     @staticmethod
     def accepts(thing: Any) -> bool:

@@ -83,7 +83,10 @@ def _describe(value: Any, names: Iterable[str] = (), depth: int = 0) -> object:
     if isinstance(value, ModuleType):
         # Numba freezes `settings.RATE` into the code just as it does a global.
         used = [(n, vars(value)[n]) for n in names if n in vars(value) and depth < 6]
-        return value.__name__, [(n, _describe(item, names, depth + 1)) for n, item in used]
+        # By its file, since the modules of a user's agent get a new name each time that they run.
+        return vars(value).get("__file__", value.__name__), [
+            (n, _describe(item, names, depth + 1)) for n, item in used
+        ]
     if callable(value):
         return getattr(value, "__module__", ""), getattr(value, "__name__", None) or repr(value)
     return repr(value)

@@ -1,0 +1,139 @@
+"""Running a user's file afresh, with the files beside it as its own.
+
+Each run makes the file's folder a new package, and `import helpers` then means that package's
+`helpers`. So two agents share no module, and an edit is never hidden by an earlier import.
+"""
+
+import ast
+import collections
+import contextlib
+import importlib
+import importlib.util
+import os
+import re
+import secrets
+import sys
+from collections.abc import Iterator, Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from types import CodeType, ModuleType
+
+from gym_matrixgames.support.errors import is_users_file
+from gym_matrixgames.support.pickling import is_users_module
+
+# The name holds the folder, so that another process can find the files too.
+_PACKAGE = re.compile(r"_agent_[0-9a-f]{8}_in_([0-9a-f]+)")
+_KEPT_RUNS = 100
+_runs: collections.deque[str] = collections.deque()
+
+
+def run_file(path: Path) -> ModuleType:
+    package = f"_agent_{secrets.token_hex(4)}_in_{os.fsencode(path.parent).hex()}"
+    _runs.append(package)
+    if len(_runs) > _KEPT_RUNS:
+        oldest = _runs.popleft()
+        for name in [name for name in list(sys.modules) if name.startswith(oldest)]:
+            del sys.modules[name]
+    importlib.invalidate_caches()
+    importlib.import_module(package)
+    name = f"{package}.{path.stem.replace('.', '_')}"
+    loader = _Loader(name, str(path))
+    spec = ModuleSpec(name, loader, origin=str(path))
+    spec.has_location = True
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    loader.exec_module(module)
+    return module
+
+
+def lasting_name(module: str) -> str:
+    """The name of a module from an agent's folder, without what differs from run to run."""
+    return _PACKAGE.sub(r"\1", module)
+
+
+@contextlib.contextmanager
+def importable(folder: Path) -> Iterator[None]:
+    """For imports that are no statement, such as those of `torch.load`. None of them is kept."""
+    names = {path.stem for path in folder.glob("*.py")}
+    hidden = {n: sys.modules.pop(n) for n in names if n in sys.modules and _is_users(n)}
+    path, known = list(sys.path), set(sys.modules)
+    libraries = [entry for entry in path if not is_users_file(Path(entry).resolve())]
+    sys.path[:] = [*libraries, str(folder), *path]
+    try:
+        yield
+    finally:
+        added = [entry for entry in sys.path if entry not in path]
+        sys.path[:] = path + [e for e in added if not Path(e).resolve().is_relative_to(folder)]
+        imported = [name for name in set(sys.modules) - known if _is_users(name)]
+        for name in [name for name in imported if _is_in(name, folder)]:
+            del sys.modules[name]
+        sys.modules.update(hidden)
+
+
+def _is_users(name: str) -> bool:
+    return name != "__main__" and not _PACKAGE.match(name) and is_users_module(name)
+
+
+def _is_in(name: str, folder: Path) -> bool:
+    top = sys.modules.get(name.partition(".")[0])
+    places = _places(getattr(top, "__spec__", None))
+    return any(place.resolve().is_relative_to(folder) for place in places)
+
+
+def _places(spec: ModuleSpec | None) -> list[Path]:
+    places = [spec.origin, *(spec.submodule_search_locations or ())] if spec else []
+    return [Path(place) for place in places if place]
+
+
+class _Finder:
+    @staticmethod
+    def find_spec(
+        name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if found := _PACKAGE.fullmatch(name):
+            package = ModuleSpec(name, None, is_package=True)
+            package.submodule_search_locations = [os.fsdecode(bytes.fromhex(found[1]))]
+            return package
+        spec = PathFinder.find_spec(name, path) if _PACKAGE.match(name) else None
+        if spec and isinstance(spec.loader, SourceFileLoader):
+            spec.loader = _Loader(name, spec.loader.path)
+        return spec
+
+
+sys.meta_path.insert(0, _Finder)
+
+
+class _Loader(SourceFileLoader):
+    def get_code(self, fullname: str) -> CodeType:
+        """From the text each time: Python's cache misses an edit within the same second."""
+        tree = ast.parse(self.get_data(self.path), self.path)
+        package = fullname.partition(".")[0]
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import):
+                node.names = [new for alias in node.names for new in _within(package, alias)]
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                beside = _is_beside(package, str(node.module))
+                node.module = f"{package}.{node.module}" if beside else node.module
+        return compile(ast.fix_missing_locations(tree), self.path, "exec", dont_inherit=True)
+
+
+def _within(package: str, alias: ast.alias) -> list[ast.alias]:
+    """`import a.b` loads `a.b`, and binds `a`."""
+    if not _is_beside(package, alias.name):
+        return [alias]
+    top = alias.name.partition(".")[0]
+    names = [alias.name] if alias.asname else [alias.name, top]
+    return [ast.alias(f"{package}.{name}", alias.asname or top) for name in names]
+
+
+def _is_beside(package: str, name: str) -> bool:
+    """An installed library wins, so that an agent may be called random.py or torch.py."""
+    top = name.partition(".")[0]
+    if top in sys.stdlib_module_names or top == "__main__":
+        return False
+    beside = PathFinder.find_spec(top, sys.modules[package].__path__)
+    if beside is None:
+        return False
+    elsewhere = importlib.util.find_spec(top)
+    if beside.origin is None and elsewhere and elsewhere.origin:
+        return False  # A mere folder of the same name as a package.
+    return all(map(is_users_file, _places(elsewhere)))

@@ -1,0 +1,69 @@
+"""Pickles that hold the user's own code, for a process that cannot import it."""
+
+import contextlib
+import functools
+import io
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+import cloudpickle
+
+from .errors import is_users_file
+
+
+def is_users_module(name: str) -> bool:
+    """Whether it is a script, a notebook or a Python file that is not installed."""
+    if name == "__main__" or name not in sys.modules:
+        return True
+    about = getattr(sys.modules[name], "__dict__", {})
+    place = about.get("__file__") or next(iter(about.get("__path__", ())), None)
+    return place is not None and _is_users_source(place)
+
+
+@functools.cache
+def _is_users_source(place: str) -> bool:
+    path = Path(place)
+    return (path.is_dir() or (path.is_file() and path.suffix == ".py")) and is_users_file(path)
+
+
+class ByValue(cloudpickle.Pickler):  # type: ignore[misc]
+    def dump(self, thing: object) -> None:
+        self._registered: set[ModuleType] = set()
+        try:
+            super().dump(thing)
+        finally:
+            for module in self._registered:
+                with contextlib.suppress(ValueError):  # Another thread was first.
+                    cloudpickle.unregister_pickle_by_value(module)
+
+    def reducer_override(self, thing: Any) -> Any:
+        if isinstance(thing, ModuleType) and is_users_module(thing.__name__):
+            names = {key: value for key, value in vars(thing).items() if not key.startswith("__")}
+            return ModuleType, (thing.__name__,), names
+        if is_users_code(thing):
+            if isinstance(thing, _CACHED):
+                return _cached, (thing.__wrapped__, thing.cache_parameters())
+            if module := sys.modules.get(thing.__module__):
+                cloudpickle.register_pickle_by_value(module)
+                self._registered.add(module)
+        return super().reducer_override(thing)
+
+
+_CACHED: Any = type(_is_users_source)
+
+
+def _cached(function: Callable[..., object], options: dict[str, Any]) -> object:
+    return functools.lru_cache(**options)(function)
+
+
+def is_users_code(thing: object) -> bool:
+    is_code = isinstance(thing, (type, FunctionType, _CACHED))
+    return is_code and is_users_module(str(thing.__module__))
+
+
+def by_value(thing: object, pickler: type[ByValue] = ByValue) -> bytes:
+    pickler(content := io.BytesIO()).dump(thing)
+    return content.getvalue()
