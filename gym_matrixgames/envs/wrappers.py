@@ -28,6 +28,7 @@ HARMLESS = {
     "RecordVideo",
     "RenderCollection",
     "RewardWrapper",
+    "ShapedRewards",
     "TimeLimit",
     "VecCheckNan",
     "VecMonitor",

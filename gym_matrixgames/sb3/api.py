@@ -139,6 +139,8 @@ def _warn_of_idle_callbacks(callback: Any, steps: int, n_envs: int) -> None:
 def as_player(model: Any, env: Any = None, *, deterministic: bool = False) -> Player | StonePlayer:
     """Make a player from an SB3 model, for `simulate`, the benchmark or an env's opponent.
 
+    It plays as the model does now, however the model trains on.
+
     Args:
         model: The SB3 model.
         env: An env made as it was for training. By default, the model's own env.

@@ -1,6 +1,7 @@
 """A trained SB3 model as a player."""
 
 import contextlib
+import copy
 import random
 from collections.abc import Iterator
 from typing import Any
@@ -8,7 +9,9 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from stable_baselines3.common.utils import get_device
 from torch.distributions import Distribution
+from torch.overrides import TorchFunctionMode
 
 from gym_matrixgames.envs.policy_players import BatchPolicy, policy_player
 from gym_matrixgames.envs.settings import Setting
@@ -49,6 +52,27 @@ def keeping_global_generators() -> Iterator[None]:
         torch.set_rng_state(states[2])
 
 
+@contextlib.contextmanager
+def seeded_generators(seed: int, device: Any) -> Iterator[None]:
+    """`torch.manual_seed` seeds every GPU too, so it is used only for a model that is on one."""
+    kind = get_device(device).type
+    on_gpu = kind != "cpu"
+    with keeping_global_generators(), torch.random.fork_rng(enabled=on_gpu, device_type=kind):
+        random.seed(seed)
+        np.random.seed(seed)
+        (torch.manual_seed if on_gpu else torch.default_generator.manual_seed)(seed)
+        yield
+
+
+class _WithoutGradients(TorchFunctionMode):
+    """Lets `deepcopy` pass the tensors that a network keeps from its last training step."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is torch.Tensor.__deepcopy__ and not args[0].is_leaf:
+            return args[0].detach().clone()
+        return func(*args, **kwargs or {})
+
+
 class NetworkPolicy(BatchPolicy):
     """Reads probabilities from the network, so that the engine's streams make the draws."""
 
@@ -62,9 +86,10 @@ class NetworkPolicy(BatchPolicy):
                 f"{type(self.policy).__name__} does not tell its probabilities. Give it a "
                 "get_distribution method, or subclass the policy of one of SB3's algorithms."
             )
-        self.lstm = getattr(self.policy, "lstm_actor", None)
-        if self.lstm is not None:
-            self.memory_size = 2 * self.lstm.num_layers * self.lstm.hidden_size
+        lstm = getattr(self.policy, "lstm_actor", None)
+        self.lstm_layers = 0 if lstm is None else lstm.num_layers
+        if lstm is not None:
+            self.memory_size = 2 * lstm.num_layers * lstm.hidden_size
 
     def evaluate(
         self, observations: NDArray[np.float32], legal: NDArray[np.bool_], memory: Any
@@ -75,13 +100,13 @@ class NetworkPolicy(BatchPolicy):
         with torch.no_grad(), small_networks():
             seen = torch.as_tensor(observations, device=policy.device)
             if self.by_values:
-                scores = self._values(seen).double().cpu().numpy()
+                scores = self._values(seen).cpu().double().numpy()
                 # What `predict` does when it is not deterministic. ARS never explores.
                 sampled = np.full(scores.shape, self.exploration / scores.shape[1])
                 sampled[np.arange(len(scores)), scores.argmax(axis=1)] += 1 - self.exploration
             else:
                 distribution = self._distribution(seen, legal, memory).distribution
-                scores = sampled = distribution.probs.double().cpu().numpy()
+                scores = sampled = distribution.probs.cpu().double().numpy()
         if was_training:
             policy.set_training_mode(True)
         return sampled, scores
@@ -96,10 +121,10 @@ class NetworkPolicy(BatchPolicy):
     def _distribution(self, seen: torch.Tensor, legal: NDArray[np.bool_], memory: Any) -> Any:
         if self.masked:
             return self.policy.get_distribution(seen, legal)
-        if self.lstm is None:
+        if not self.lstm_layers:
             return self.policy.get_distribution(seen)
         shaped = torch.as_tensor(memory, device=seen.device).reshape(
-            len(seen), 2, self.lstm.num_layers, -1
+            len(seen), 2, self.lstm_layers, -1
         )
         hidden, cell = shaped.permute(1, 2, 0, 3).contiguous()
         starts = torch.zeros(len(seen), device=seen.device)
@@ -109,8 +134,13 @@ class NetworkPolicy(BatchPolicy):
 
 
 def network_player(model: Any, setting: Setting, deterministic: bool) -> Player | StonePlayer:
+    """A player with its own copy of the network, which later training leaves alone."""
     check_predict(model, checks.flag("deterministic", deterministic))
-    return policy_player(NetworkPolicy(model), setting, deterministic)
+    batch_policy = NetworkPolicy(model)
+    with _WithoutGradients():
+        unused = {id(getattr(model.policy, "optimizer", None)): None}
+        batch_policy.policy = copy.deepcopy(model.policy, unused)
+    return policy_player(batch_policy, setting, deterministic)
 
 
 def check_predict(model: Any, deterministic: bool) -> None:
@@ -126,9 +156,7 @@ def check_predict(model: Any, deterministic: bool) -> None:
     sampled, scores = batch_policy.evaluate(seen, np.ones((count, moves), dtype=np.bool_), memory)
     expected = np.eye(moves)[scores.argmax(axis=1)] if deterministic else sampled
     found = np.zeros((count, moves))
-    with keeping_global_generators():
-        np.random.seed(0)
-        torch.manual_seed(0)
+    with seeded_generators(0, model.device):
         for row in np.repeat(np.arange(count), draws):
             found[row, model.predict(seen[row], deterministic=deterministic)[0]] += 1 / draws
     allowed = 5 * np.sqrt(expected * np.abs(1 - expected) / draws) + 0.02

@@ -2,7 +2,7 @@
 
 Besides SB3's own arguments there are `n_envs`; `shaped`, which centres a matrix game's rewards on
 its value and scales them to a range of 6, that of Chaves's game; and `anneal`, which lowers the
-learning rate in a straight line to 0 at the end of a budget in steps.
+learning rate in step with the budget that is left.
 """
 
 import importlib

@@ -1,6 +1,7 @@
 """Schedules in a policy file, whose "data" is SB3's JSON of the model's attributes.
 
-SB3 pickles a lambda as bytecode, which crashes any other version of Python.
+SB3 pickles a lambda as bytecode, which crashes any other version of Python, and which
+`load_model` will not run unless it is trusted.
 """
 
 import base64
@@ -12,28 +13,38 @@ from typing import Any
 
 import numpy as np
 
-PICKLED = ":serialized:"
-REBUILT = ("lr_schedule", "exploration_schedule")
-"""SB3 makes these anew from other attributes when it loads a model."""
+from .unpickling import PICKLED, NeedsCode, is_pickled, read_entry
+
 TABLE_POINTS = 1001
 
 
 def is_schedule(name: str) -> bool:
-    return name in ("learning_rate", "clip_range", "clip_range_vf") or name.endswith("schedule")
+    settings = "learning_rate", "clip_range", "clip_range_vf", "delta_std"
+    return name in settings or name.endswith("schedule")
 
 
 def holds_bytecode(entry: Any) -> bool:
-    if not isinstance(entry, dict) or PICKLED not in entry:
-        return False
-    return b"CodeType" in base64.b64decode(entry[PICKLED])
+    return is_pickled(entry) and b"CodeType" in base64.b64decode(entry[PICKLED])
+
+
+def _needs_code(entry: Any) -> bool:
+    try:
+        return is_pickled(entry) and read_entry(entry) is None
+    except NeedsCode:
+        return True
+
+
+def was_annealed(data: dict[str, Any]) -> bool:
+    """Release 1.1.0's `train` left this on a model, where SB3 has a class of its own."""
+    return bool(data.get("lr_schedule", {}).get(":type:") == "<class 'functools.partial'>")
 
 
 def tables_for(model: Any, data: dict[str, Any]) -> dict[str, Any]:
-    """Entries that any Python can load, for those schedules in `data` that hold bytecode."""
+    """Entries that any Python can load, for those schedules in `data` that need code."""
     return {
         name: {PICKLED: base64.b64encode(pickle.dumps(_table(getattr(model, name)))).decode()}
         for name, entry in data.items()
-        if is_schedule(name) and holds_bytecode(entry) and callable(getattr(model, name))
+        if is_schedule(name) and _needs_code(entry) and callable(getattr(model, name))
     }
 
 

@@ -1,61 +1,56 @@
 """Training one model for an exact number of steps or games."""
 
 import copy
-import functools
+import importlib.util
 import inspect
 import math
-import operator
-import random
 import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import torch
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
-from stable_baselines3.common.vec_env import VecEnvWrapper
+from stable_baselines3.common.utils import ConstantSchedule
 
 from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.envs.base import OpponentEnv
 from gym_matrixgames.envs.policy_players import policy_player
 from gym_matrixgames_agents import checks
 
-from .networks import NetworkPolicy, keeping_global_generators
+from .networks import NetworkPolicy, seeded_generators
 from .presets import SAVABLE, algorithm_class
+from .shaping import ShapedRewards, keep_shaping
 from .vec_env import NativeVecEnv
 
 OURS_TO_SET = ("self", "policy", "env", "seed", "_init_setup_model")
 
 
-class _CountingEnv(VecEnvWrapper):
-    """Counts what was really played, and shapes the rewards that the learner sees."""
+class _CountingEnv(ShapedRewards):
+    """Counts what was really played."""
 
     def __init__(self, venv: NativeVecEnv, shaped: bool) -> None:
         super().__init__(venv)
         self.steps = self.episodes = 0
         self.before_step: Callable[[], None] = lambda: None
-        self.pay: Callable[[Any, Any], Any] = lambda rewards, infos: (
-            venv._setting.shaped(rewards) if shaped else rewards
-        )
-        """The rewards that the learner sees, from the real ones."""
-        self.native = venv
-
-    def reset(self) -> Any:
-        return self.venv.reset()
+        if not shaped:
+            self.pay = lambda rewards, infos: rewards
 
     def step_wait(self) -> Any:
         self.before_step()
-        observations, rewards, ended, infos = self.native.exact_step()
+        observations, rewards, ended, infos = super().step_wait()
         self.steps += self.num_envs
         self.episodes += int(np.count_nonzero(ended))
-        return observations, self.pay(rewards, infos).astype(np.float32), ended, infos
+        return observations, rewards, ended, infos
 
 
 class _Hook(BaseCallback):
-    def __init__(self, go_on: Callable[[], bool]) -> None:
+    def __init__(self, before_rollout: Callable[[], None], go_on: Callable[[], bool]) -> None:
         super().__init__()
-        self.go_on = go_on
+        self.before_rollout, self.go_on = before_rollout, go_on
+
+    def _on_rollout_start(self) -> None:
+        self.before_rollout()
 
     def _on_step(self) -> bool:
         return self.go_on()
@@ -79,22 +74,29 @@ class Training:
             )
         self.seed, self.name, self.env = seed, name or cls.__name__, NativeVecEnv(env, n_envs)
         self.counter = _CountingEnv(self.env, shaped)
-        policy = SAVABLE[algorithm].policy
+        policy, first = SAVABLE[algorithm].policy, key_of("weights", seed) % 2**32
+        arguments.setdefault("device", "cpu")
         try:
             with (
-                keeping_global_generators(),
+                seeded_generators(first, arguments["device"]),
                 warnings.catch_warnings(action="ignore", category=UserWarning),
             ):
-                first = key_of("weights", seed) % 2**32
-                self.model = cls(policy, self.counter, seed=first, **{"device": "cpu"} | arguments)
+                # Given a seed, SB3 would also reseed the user's GPUs.
+                self.model = cls(policy, self.counter, **arguments)
         except (AssertionError, TypeError, ValueError) as error:
             raise ValueError(f"{algorithm} rejects the settings {arguments}: {error}") from None
         if hasattr(self.model, "train_freq") and self.model.train_freq.unit.value != "step":
             raise ValueError("A train_freq in episodes would overrun the budget. Give it in steps.")
+        if arguments.get("tensorboard_log") and importlib.util.find_spec("tensorboard") is None:
+            raise ImportError("tensorboard_log needs TensorBoard. Run: pip install tensorboard")
         if not arguments.get("verbose") and not arguments.get("tensorboard_log"):
             self.model.set_logger(Logger(None, []))  # The default makes a temporary folder.
-        if anneal and not callable(rate := self.model.learning_rate):
-            self.model.lr_schedule = functools.partial(operator.mul, rate)
+        self.anneals = anneal and not callable(self.model.learning_rate)
+        self.model.action_space.seed(first)
+        # SB3 saves these with the model, for `load_model`.
+        self.model.seed, self.model.shaped = first, shaped
+        if shaped:
+            keep_shaping(self.model)
         self.env.seed(seed)
 
     def player(self, deterministic: bool) -> Any:
@@ -138,13 +140,17 @@ class Training:
             # SB3 would overshoot to the end of a rollout. One that ends here may still be learned.
             return share < 1 or (not games and counter.steps % rollout == 0)
 
-        with keeping_global_generators():
-            draws = key_of("draws", self.seed) % 2**32
-            random.seed(draws)
-            np.random.seed(draws)
-            torch.manual_seed(draws)
+        def anneal() -> None:
+            """By what is left when a rollout starts, so that the last update still learns."""
+            if self.anneals:
+                left = max(1 - self.done(games) / (games or steps), 0.0)
+                model.lr_schedule = ConstantSchedule(model.learning_rate * left)
+
+        callbacks, schedule = [*callbacks, _Hook(anneal, go_on)], model.lr_schedule
+        with seeded_generators(key_of("draws", self.seed) % 2**32, model.device):
             # With a budget in games, `go_on` keeps the total up to date for DQN's exploration.
-            model.learn(steps or 10**15, callback=[*callbacks, _Hook(go_on)], tb_log_name=self.name)
+            model.learn(steps or 10**15, callback=callbacks, tb_log_name=self.name)
+        model.lr_schedule = schedule
         model.policy.set_training_mode(False)
 
     def run_first_match(self, seed: int, *, steps: int = 0, games: int = 0) -> list[float]:
@@ -163,7 +169,7 @@ class Training:
         """The mix from which the first env's pending action was drawn."""
         model = self.model
         if not hasattr(model, "q_net"):
-            shares = model.policy.action_dist.distribution.probs[0].detach().double()
+            shares = model.policy.action_dist.distribution.probs[0].detach().cpu().double()
             return list((shares / shares.sum()).tolist())
         moves = int(model.action_space.n)
         exploring = 1.0 if model.num_timesteps < model.learning_starts else model.exploration_rate

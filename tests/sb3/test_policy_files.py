@@ -1,5 +1,6 @@
 """Every algorithm as a player and as a file."""
 
+import functools
 import json
 import zipfile
 
@@ -108,27 +109,31 @@ def scheduled():
 def test_lambda_schedules_load_on_any_python(tmp_path):
     sb3.save_model(scheduled(), path := tmp_path / "model.zip")
     with zipfile.ZipFile(path) as opened:
-        assert json.loads(opened.read("matrixgames.json"))["version"] == 2
+        assert json.loads(opened.read("matrixgames.json"))["version"] == 3
         assert not any(map(holds_bytecode, json.loads(opened.read("data")).values()))
-    assert sb3.load_model(path, rps()).lr_schedule(1 / 3) == (1 / 3) ** 2 / 100
+    assert sb3.load_model(path, rps(), trust=True).lr_schedule(1 / 3) == (1 / 3) ** 2 / 100
+    untrusted = sb3.load_model(path, rps())
     pretend_another_python(path)
-    for model in (sb3.load_model(path, rps()), PPO.load(path)):
+    for model in (untrusted, sb3.load_model(path, rps(), trust=True), PPO.load(path)):
         found = model.lr_schedule(1 / 3), model.clip_range(1 / 3)
         assert found == pytest.approx((1 / 900, 1 / 15), rel=1e-5)
 
 
-def test_lambda_schedules_of_format_1_are_not_run_on_another_python(tmp_path):
+def test_lambda_schedules_of_format_1_run_only_if_trusted_and_of_this_python(tmp_path):
     model, path = scheduled(), tmp_path / "model.zip"
     model.save(path)
     record = {"format": "gym-matrixgames policy", "version": 1, "algorithm": "ppo"}
     record["env"] = rps().unwrapped._setting.describe()
     with zipfile.ZipFile(path, "a") as opened:
         opened.writestr("matrixgames.json", json.dumps(record))
-    assert sb3.load_model(path, rps()).clip_range(0.5) == 0.1
+    load = functools.partial(sb3.load_model, path, rps(), shaped=False)
+    assert load(trust=True).clip_range(0.5) == 0.1
+    with pytest.warns(UserWarning, match=r"learning_rate and clip_range.*trust=True"):
+        assert load().clip_range(0.5) == 0.2
     pretend_another_python(path)
     assert rewards_as_player(saved(path)) == rewards_in_env(model)
-    with pytest.warns(UserWarning, match="learning_rate and clip_range"):
-        assert sb3.load_model(path, rps()).clip_range(0.5) == 0.2
+    with pytest.warns(UserWarning, match="the Python that saved it"):
+        assert load(trust=True).clip_range(0.5) == 0.2
 
 
 def test_loading_leaves_the_envs_seed_alone(tmp_path):

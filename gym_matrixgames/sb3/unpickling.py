@@ -1,0 +1,123 @@
+"""Reading the pickled entries of an SB3 file without running anything that they name.
+
+A pickle is first read into inert stand-ins. Those that stand for arrays, schedules and network
+classes are then rebuilt by the code below, and anything else raises `NeedsCode`.
+"""
+
+import base64
+import collections
+import functools
+import importlib
+import io
+import operator
+import pickle
+import sys
+from typing import Any
+
+import numpy as np
+import torch
+from stable_baselines3.common import utils
+from stable_baselines3.common.buffers import BaseBuffer
+from stable_baselines3.common.type_aliases import TrainFreq, TrainFrequencyUnit
+
+from gym_matrixgames.support.pickling import is_users_module
+
+PICKLED = ":serialized:"
+_LIBRARIES = ("torch.nn.modules.", "torch.optim.", "stable_baselines3.", "sb3_contrib.")
+_NETWORK_PARTS = (torch.nn.Module, torch.optim.Optimizer, BaseBuffer)
+_SCHEDULES = ("FloatSchedule", "ConstantSchedule", "LinearSchedule")
+_FUNCTIONS: dict[str, Any] = {"interp": np.interp, "mul": operator.mul}
+
+
+class NeedsCode(Exception):
+    pass
+
+
+def is_pickled(entry: object) -> bool:
+    return isinstance(entry, dict) and PICKLED in entry
+
+
+def read_entry(entry: dict[str, str]) -> object:
+    try:
+        return _rebuilt(_Inert(io.BytesIO(base64.b64decode(entry[PICKLED]))).load())
+    except Exception as error:  # A pickle can fail in any way.
+        raise NeedsCode from error
+
+
+class _StandIn:
+    """Each name in a pickle becomes a subclass, and calling it only notes the arguments."""
+
+    origin: tuple[str, str]
+    arguments: tuple[Any, ...]
+    items: list[Any]
+    state: Any = None
+
+    def __new__(cls, *arguments: Any) -> "_StandIn":
+        made = super().__new__(cls)
+        made.arguments, made.items = arguments, []
+        return made
+
+    def __setstate__(self, state: Any) -> None:
+        self.state = state
+
+    def append(self, item: Any) -> None:
+        self.items.append(item)
+
+
+class _Inert(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> type[_StandIn]:
+        return type("StandIn", (_StandIn,), {"origin": (module, name)})
+
+
+def _rebuilt(value: Any) -> Any:
+    if isinstance(value, type) and issubclass(value, _StandIn):
+        return _named(*value.origin)
+    if isinstance(value, _StandIn):
+        return _made(value)
+    if isinstance(value, list | tuple | set | frozenset):
+        return type(value)(map(_rebuilt, value))
+    if isinstance(value, dict):
+        return {_rebuilt(key): _rebuilt(item) for key, item in value.items()}
+    return value
+
+
+def _named(module: str, name: str) -> type:
+    """A network class of the libraries, or one that this program has already imported."""
+    if module.startswith(_LIBRARIES):
+        found = vars(importlib.import_module(module))[name]
+    elif is_users_module(module):
+        found = vars(sys.modules[module])[name]
+    else:
+        raise NeedsCode
+    defined_there = found.__module__.startswith(_LIBRARIES) or found.__module__ == module
+    if not (issubclass(found, _NETWORK_PARTS) and defined_there):
+        raise NeedsCode
+    return found  # type: ignore[no-any-return]
+
+
+def _made(thing: _StandIn) -> Any:
+    (module, name), arguments, state = thing.origin, thing.arguments, thing.state
+    match module.partition(".")[0], name:
+        case "numpy", "dtype":
+            return np.dtype(state[1] + arguments[0])
+        case "numpy", "scalar":
+            return np.frombuffer(arguments[1], _made(arguments[0]))[0]
+        case "numpy", "_frombuffer":
+            content, kind, shape, order = arguments[:4]
+            return np.frombuffer(content, _made(kind)).reshape(shape, order=order).copy()
+        case "numpy", "_reconstruct":
+            _, shape, kind, by_columns, content = state
+            flat = np.frombuffer(content, _made(kind))
+            return flat.reshape(shape, order="F" if by_columns else "C").copy()
+        case "collections", "deque":
+            return collections.deque(_rebuilt(thing.items), *arguments[1:])
+        case "functools", "partial":
+            function, positional, named, _ = state
+            known = _FUNCTIONS.get(function.origin[1]) or _named(*function.origin)
+            return functools.partial(known, *_rebuilt(positional), **_rebuilt(named or {}))
+        case "stable_baselines3", "TrainFreq":
+            return TrainFreq(arguments[0], TrainFrequencyUnit(arguments[1].arguments[-1].lower()))
+        case "stable_baselines3", _ if name in _SCHEDULES:
+            # Their attributes have the names of their arguments.
+            return getattr(utils, name)(**_rebuilt(state))
+    raise NeedsCode
