@@ -83,7 +83,7 @@ def test_bad_steps_are_refused_and_change_nothing(env_id):
         env.step(0)
     env.reset(seed=0), twin.reset(seed=0)
     for action in (-1, 3, 0.5, "0", None, [0, 1]):
-        with pytest.raises(ValueError, match="out of range"):
+        with pytest.raises(ValueError, match="number from 0 to"):
             env.step(action)
     assert np.array_equal(env.step(np.array(1))[0], twin.step(1)[0])
     while not any(env.step(0)[2:4]):

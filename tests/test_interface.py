@@ -31,6 +31,7 @@ MODULES = mg, sb3, pettingzoo, agents
 def signature(function):
     for place, option in enumerate(options_of(function)):
         where = "keyword" if option.kind is option.KEYWORD_ONLY else f"#{place}"
+        where = "any" if option.kind is option.VAR_KEYWORD else where
         yield f"{where} {option.replace(annotation=option.empty)}"
 
 

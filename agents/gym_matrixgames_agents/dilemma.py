@@ -4,30 +4,42 @@ from numpy.random import Generator
 
 from .mixes import play_pure
 from .player import Player, Seat
-from .reactive import Copycat
 
-COOPERATE, DEFECT = 0, 1
+
+def cooperative_moves(game: Seat) -> tuple[int, int]:
+    """The pair of moves that both sides prefer to the opposite pair, or (0, 0) if there is none."""
+    for mine, theirs in ((0, 0), (1, 1), (0, 1), (1, 0)):
+        tables = game.payoffs, game.opponent_payoffs
+        gains = [table[mine, theirs] - table[1 - mine, 1 - theirs] for table in tables]
+        if min(gains) >= 0 and max(gains) > 0:
+            return mine, theirs
+    return 0, 0
 
 
 class Cooperator(Player):
-    """Opens by cooperating, in a 2×2 game whose move 0 is to cooperate."""
-
-    knows_payoffs = False
+    """Opens by cooperating."""
 
     def reset(self, game: Seat, rng: Generator) -> None:
         if (game.moves, game.opponent_moves) != (2, 2):
             raise ValueError(
-                "tit_for_tat, grim and pavlov need a 2x2 game in which move 0 is to cooperate, "
-                f"such as prisoners_dilemma. Here the player has {game.moves} moves and the other "
-                f"side has {game.opponent_moves}."
+                "tit_for_tat, grim and pavlov need a 2x2 game, such as prisoners_dilemma. Here the "
+                f"player has {game.moves} moves and the other side has {game.opponent_moves}."
             )
-        self.strategy = [1.0, 0.0]
+        self.my_cooperation, self.their_cooperation = cooperative_moves(game)
+        self.strategy = [0.0, 0.0]
+        self.cooperate_if(True)
+
+    def cooperate_if(self, willing: bool) -> None:
+        play_pure(self.strategy, self.my_cooperation if willing else 1 - self.my_cooperation)
 
 
-class TitForTat(Cooperator, Copycat):
-    """Cooperate, then copy the other side's last move. 2x2 games only."""
+class TitForTat(Cooperator):
+    """Cooperate at first, and whenever the other side has just done so. 2x2 games only."""
 
     compiled = True
+
+    def observe(self, game: Seat, mine: int, theirs: int) -> None:
+        self.cooperate_if(theirs == self.their_cooperation)
 
 
 class Grim(Cooperator):
@@ -36,14 +48,14 @@ class Grim(Cooperator):
     compiled = True
 
     def observe(self, game: Seat, mine: int, theirs: int) -> None:
-        if theirs == DEFECT:
-            play_pure(self.strategy, DEFECT)
+        if theirs != self.their_cooperation:
+            self.cooperate_if(False)
 
 
 class Pavlov(Cooperator):
-    """Cooperate at first, and whenever both sides have just made the same move. 2x2 games only."""
+    """Cooperate at first, and after both sides have cooperated or both defected. 2x2 games only."""
 
     compiled = True
 
     def observe(self, game: Seat, mine: int, theirs: int) -> None:
-        play_pure(self.strategy, COOPERATE if mine == theirs else DEFECT)
+        self.cooperate_if((mine == self.my_cooperation) == (theirs == self.their_cooperation))

@@ -13,10 +13,15 @@ def draw_from(choices: Numbers, rng: Generator) -> float:
 
 def draw_weighted(weights: Numbers, rng: Generator) -> int:
     """Draw an index in proportion to its weight."""
+    return pick_weighted(weights, rng.random())
+
+
+def pick_weighted(weights: Numbers, chance: float) -> int:
+    """The index in whose share of [0, 1) `chance` lies."""
     total = 0.0
     for i in range(len(weights)):
         total += weights[i]
-    point, reached = rng.random() * total, 0.0
+    point, reached = chance * total, 0.0
     for i in range(len(weights) - 1):
         reached += weights[i]
         if point < reached:

@@ -231,3 +231,10 @@ class StonePlayer(BasePlayer):
             game: The rules.
             won: Whether this player won.
         """
+
+    def abandon(self, game: Stones) -> None:
+        """Forget a stone game that an env's `reset` has cut short. Nobody won it.
+
+        Args:
+            game: The rules.
+        """

@@ -106,6 +106,9 @@ class RewardScheme(TableLearner):
                     break
         self.turn = UNUSED
 
+    def abandon(self, game: Stones) -> None:
+        self.turn = UNUSED
+
 
 def nudge(mix: list[float], action: int, step: float) -> None:
     """Add `step` to one probability. The others share what is left, in their old proportions."""

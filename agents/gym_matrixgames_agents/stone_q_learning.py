@@ -61,6 +61,9 @@ class StoneQLearning(TableLearner):
         self.learn(1.0 if won else -1.0)
         self.games += 1
 
+    def abandon(self, game: Stones) -> None:
+        self.last_pile = UNUSED
+
     def learn(self, target: float) -> None:
         if self.last_pile != UNUSED:
             q = self.table[self.last_pile]

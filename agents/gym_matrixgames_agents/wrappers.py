@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from numpy.random import Generator
 
 from . import checks
-from .draws import draw_weighted
+from .draws import draw_weighted, pick_weighted
 from .mixes import add_noise, adopt, uniform
 from .player import Player, Seat, StonePlayer, Stones
 
-STONE_DRAWS = 256
+LONG_LAG, SHORT_LAG = 258, 83
+"""Compiled code has no generator between games. So a stone population carries its own: the lagged
+Fibonacci sequence x[n] = (x[n − 258] + x[n − 83]) mod 1."""
 
 
 class Noisy(Player):
@@ -90,10 +92,7 @@ class Population(Player):
 
 
 class StonePopulation(StonePlayer):
-    """Be one of the given stone players in each game, in an order of 256 drawn for each run.
-
-    They are drawn evenly, or in proportion to `weights`.
-    """
+    """Be one of the given stone players, drawn for each game: evenly, or by `weights`."""
 
     compiled = True
 
@@ -113,20 +112,20 @@ class StonePopulation(StonePlayer):
     def reset(self, game: Stones, rng: Generator) -> None:
         super().reset(game, rng)
         self.games = 0
-        self.order = [0] * STONE_DRAWS
+        self.chances = [0.0] * LONG_LAG
         for player in self.players:
             player.reset(game, rng)
-        self.draw_order(rng)
+        self.draw_chances(rng)
 
     def redraw(self, game: Stones, rng: Generator) -> None:
         for i in range(len(self.players)):
             self.players[i].redraw(game, rng)
-        self.draw_order(rng)
+        self.draw_chances(rng)
 
-    def draw_order(self, rng: Generator) -> None:
-        for i in range(STONE_DRAWS):
-            self.order[i] = draw_weighted(self.weights, rng)
-        self._chosen = self.order[0]
+    def draw_chances(self, rng: Generator) -> None:
+        for i in range(LONG_LAG):
+            self.chances[i] = rng.random()
+        self._chosen = pick_weighted(self.weights, self.chances[0])
 
     def current(self) -> StonePlayer:
         return self.players[self._chosen]
@@ -140,5 +139,14 @@ class StonePopulation(StonePlayer):
 
     def finish(self, game: Stones, won: bool) -> None:
         self.current().finish(game, won)
+        self.choose_next()
+
+    def abandon(self, game: Stones) -> None:
+        self.current().abandon(game)
+        self.choose_next()
+
+    def choose_next(self) -> None:
+        used, other = self.games % LONG_LAG, (self.games + LONG_LAG - SHORT_LAG) % LONG_LAG
+        self.chances[used] = (self.chances[used] + self.chances[other]) % 1.0
         self.games += 1
-        self._chosen = self.order[self.games % STONE_DRAWS]
+        self._chosen = pick_weighted(self.weights, self.chances[self.games % LONG_LAG])

@@ -173,7 +173,7 @@ class Store:
             lock.release()
 
     @contextlib.contextmanager
-    def claimed(self, plan: Plan, resume: bool) -> Iterator[None]:
+    def claimed(self, plan: Plan, resume: bool = False) -> Iterator[None]:
         """Hold the folder for a plan. It must be empty, or hold that same experiment."""
         if self.folder.exists() and not self.folder.is_dir():
             raise ValueError(f"{self.folder} is a file. Name a folder with --out.")

@@ -27,7 +27,7 @@ def own_methods(player: BasePlayer) -> list[str]:
     base = StonePlayer if isinstance(player, StonePlayer) else Player
     return [
         name
-        for name in ("redraw", "observe", "plan", "finish")
+        for name in ("redraw", "observe", "plan", "finish", "abandon")
         if hasattr(base, name)
         and (getattr(type(player), name) is not getattr(base, name) or name in vars(player))
     ]

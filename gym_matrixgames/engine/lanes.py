@@ -31,6 +31,7 @@ class PlainLanes:
         self.game, self.count, self._role = game, count, role
         self._players = [player, *(copy.deepcopy(player) for _ in range(count - 1))]
         self._matches = [(0, 0)] * count
+        self._setup: dict[int, Generator] = {}
         self._moves: dict[int, Generator] = {}
         self._dealing: dict[int, Generator] = {}
         self.unmeasured: list[float] = []
@@ -41,7 +42,14 @@ class PlainLanes:
         self._matches[lane] = int(key), int(index)
         self._moves[lane] = self._stream(lane, streams.MOVES)
         self._dealing.pop(lane, None)
-        self._players[lane].reset(self.game, self._stream(lane, streams.SETUP))
+        self._setup[lane] = self._stream(lane, streams.SETUP)
+        self._players[lane].reset(self.game, self._setup[lane])
+
+    def reseed(self, lane: int, key: int) -> None:
+        """Give the rest of a match other draws, also where the player has kept its generator."""
+        for purpose, kept in ((streams.SETUP, self._setup), (streams.MOVES, self._moves)):
+            if lane in kept:
+                kept[lane].bit_generator.state = streams.stream(key, 0, purpose).bit_generator.state
 
     def _stream(self, lane: int, purpose: int) -> Generator:
         return streams.stream(*self._matches[lane], purpose + self._role)

@@ -24,4 +24,4 @@ def _stone_calls(game: Any, rng: Any) -> Iterator[tuple[Any, ...]]:
                 yield "plan", stones, rules.turn_of_mover(position)
             action = rules.take_stones(game, position, int(rng.integers(len(game.takes))))
             yield "observe", stones, action, mine
-        yield "finish", rules.winner(game, position) == 0
+        yield ("finish", rules.winner(game, position) == 0) if rng.random() < 0.9 else ("abandon",)

@@ -11,7 +11,7 @@ from gymnasium.wrappers import Autoreset
 from gym_matrixgames.engine.streams import checked_seed
 from gym_matrixgames.players.registry import PlayerLike, own_player
 
-from .followers import Follower
+from .followers import Follower, not_the_envs
 from .settings import settings_of
 from .wrappers import check_wrappers, layers
 
@@ -33,9 +33,14 @@ class PlayerPolicy:
         self._sees_endings = _resets_a_step_late(env)
         self._kind = self._setting.follower_class
         self._player = own_player(player, self._kind.player_class)
-        self._player.reset(self._setting.game, np.random.default_rng(0))
-        if (needed := self._kind.needed_part) not in self._setting.slices:
-            raise ValueError(f"A player follows this game through {needed!r}. Add it to observe=.")
+        for setting in self._settings:
+            self._player.reset(setting.game, np.random.default_rng(0))
+            for part in self._kind.needed_parts(self._player, setting):
+                if part not in setting.slices:
+                    raise ValueError(
+                        f"A player follows this game through {part!r}. Add it to observe=, and "
+                        "keep history above 0."
+                    )
         self._followers: list[Follower] = []
 
     def predict(
@@ -57,7 +62,7 @@ class PlayerPolicy:
             The action, or the actions for a batch, and then None in place of SB3's state.
 
         Raises:
-            ValueError: The observation has the wrong size, or lies outside [0, 1].
+            ValueError: The observation is not one that the env could give.
         """
         batch = np.atleast_2d(observation)
         if batch.shape[1:] != (self._setting.layout.size,):
@@ -65,12 +70,14 @@ class PlayerPolicy:
                 f"This policy expects observations of {self._setting.layout.size} numbers, not of "
                 f"shape {np.shape(observation)}. Call as_policy with the env that it will play."
             )
-        if batch.min() < 0 or batch.max() > 1:
-            raise ValueError("A player needs the env's own observations. Do not normalise them.")
         while len(self._followers) < len(batch):
             index = len(self._followers)
             setting, seed = self._settings[index % len(self._settings)], self._seed + index
             self._followers.append(self._kind(self._player, setting, seed, self._sees_endings))
+        if not all(
+            f.setting.could_show(row) for f, row in zip(self._followers, batch, strict=False)
+        ):
+            raise not_the_envs()
         starts = np.broadcast_to(episode_start, len(batch))
         actions = np.array([self._followers[i].act(row, starts[i]) for i, row in enumerate(batch)])
         return actions.reshape(np.shape(observation)[:-1]), None

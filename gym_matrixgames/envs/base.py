@@ -1,6 +1,5 @@
 """What the two Gymnasium envs share."""
 
-import dataclasses
 import operator
 from typing import Any, ClassVar
 
@@ -18,7 +17,8 @@ from .base_setting import Setting
 from .observations import Observer
 from .options import FixedOptions
 from .scenes import RENDER_MODES, checked_render_mode
-from .state import NO_ACTION, STATE_SIZE
+from .spec import SpecWithLength
+from .state import STATE_SIZE
 
 Observation = NDArray[np.float32]
 POPULATIONS = Population, StonePopulation
@@ -28,7 +28,12 @@ def checked_action(action: Any, moves: int) -> int:
     try:
         index = operator.index(action)
     except TypeError:
-        index = NO_ACTION
+        hint = (
+            " For an array of one, pass action.item()." if getattr(action, "size", 0) == 1 else ""
+        )
+        raise ValueError(
+            f"action {action!r} is not one whole number. Pass a number from 0 to {moves - 1}.{hint}"
+        ) from None
     if not 0 <= index < moves:
         raise ValueError(
             f"action {action!r} is out of range. Pass one whole number from 0 to {moves - 1}."
@@ -68,11 +73,21 @@ class OpponentEnv(FixedOptions, gym.Env[Observation, Any]):
 
     @spec.setter
     def spec(self, spec: EnvSpec | None) -> None:
-        # Wrappers read the episode's length here. It depends on the options, so it cannot be
-        # registered, and a TimeLimit would slow every step.
-        if spec is not None and spec.max_episode_steps is None:
-            spec = dataclasses.replace(spec, max_episode_steps=self._setting.step_limit)
-        self._spec = spec
+        self._spec = spec and SpecWithLength.of(spec, self._setting.step_limit)
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        """It decides the rest of this episode, and the next reset is as one with a seed."""
+        self._np_random, self._np_random_seed = generator, -1
+        self._reseed(generator)
+
+    def _reseed(self, generator: np.random.Generator) -> None:
+        self._key, self._episode = key_of(generator.integers(2**63)), -1
+        self._opponents.reseed(0, key_of("rest", self._key))
 
     def _fixed_options(self) -> dict[str, Any]:
         return super()._fixed_options() | {"opponent": self._opponents.player(0)}

@@ -6,12 +6,20 @@ from typing import Any
 import numpy as np
 
 from gym_matrixgames.engine.drawing import BAD_STRATEGY, bad_strategy, draw_move
+from gym_matrixgames.engine.inspecting import all_players_in, own_methods
 from gym_matrixgames.engine.lanes import PlainLanes
 from gym_matrixgames.engine.streams import AGENT, key_of
 from gym_matrixgames.games.stones import playable
 from gym_matrixgames_agents import Player, StonePlayer
 
 from .base_setting import Setting
+
+
+def not_the_envs() -> ValueError:
+    return ValueError(
+        "The env could not give this observation. A player needs the env's own, so do not "
+        "normalise or sample them."
+    )
 
 
 class Follower:
@@ -28,7 +36,11 @@ class Follower:
         return part in self.setting.slices and bool(observation[self.setting.slices[part]].any())
 
     def read(self, observation: Any, part: str) -> int:
-        return int(observation[self.setting.slices[part]].argmax())
+        values = observation[self.setting.slices[part]]
+        newest = values[: self.setting.layout.opponent_moves] if part == "history" else values
+        if newest.sum() != 1:
+            raise not_the_envs()
+        return int(newest.argmax())
 
     def draw(self) -> int:
         moves = self.setting.layout.moves
@@ -43,8 +55,12 @@ class Follower:
 
 
 class MatrixFollower(Follower):
-    player_class, needed_part = Player, "history"
+    player_class = Player
     move = 0
+
+    @staticmethod
+    def needed_parts(player: Player, setting: Setting) -> list[str]:
+        return ["history"]
 
     def act(self, observation: Any, starting: bool | None) -> int:
         # Only a reset empties the history, whereas `starting` may come with a last observation.
@@ -58,10 +74,17 @@ class MatrixFollower(Follower):
 
 
 class StoneFollower(Follower):
-    player_class, needed_part = StonePlayer, "pile"
+    player_class = StonePlayer
     playing = False
     left = 0
     """The pile after this player's last move, or as it found it if there was none to make."""
+
+    @staticmethod
+    def needed_parts(player: StonePlayer, setting: Setting) -> list[str]:
+        """Only the history shows the take with which the opponent opened."""
+        watches = any("observe" in own_methods(part) for part in all_players_in(player))
+        opened = setting.options()["first"] != "agent"
+        return ["pile", "history"] if watches and opened else ["pile"]
 
     def act(self, observation: Any, starting: bool | None) -> int:
         game, stones = self.setting.game, self.read(observation, "pile")
@@ -130,9 +153,10 @@ class StoneFollower(Follower):
         if len(last_takes) == 1:
             self.player.observe(game, self.left, last_takes[0], False)
         stuck = self.left < game.smallest_take
-        cut_short = not stuck and not last_takes  # A loss, as the opponent counts it a win.
-        moved_last = stuck and self.turn > 0
-        self.player.finish(game, not cut_short and moved_last != game.misere)
+        if stuck or last_takes:
+            self.player.finish(game, (stuck and self.turn > 0) != game.misere)
+        else:
+            self.player.abandon(game)
         self.playing = False
 
     def move_from(self, stones: int) -> int:

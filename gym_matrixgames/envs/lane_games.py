@@ -38,6 +38,7 @@ class LaneGames:
         self.observations = np.zeros((count, self.layout.size), dtype=np.float32)
         self.ended = np.zeros(count, dtype=np.bool_)
         self.seeds = np.zeros((count, 2), dtype=np.int64)
+        self.seeds[:, 0] = np.random.default_rng().integers(2**63, size=count)
         """Each lane's key, and the number of its next episode."""
         self.started = False
         self.members = np.zeros(count, np.int64) if isinstance(opponent, POPULATIONS) else None
@@ -53,11 +54,10 @@ class LaneGames:
         """Start the chosen lanes' next episodes, or their first ones where they get a seed."""
         if not self.started and not chosen.all():
             raise ValueError("The first reset must reset every env. Leave out reset_mask.")
-        if seeds is not None or not self.started:
+        if seeds is not None:
             for lane in np.flatnonzero(chosen).tolist():
-                seed = None if seeds is None else seeds[lane]
-                if seed is not None or not self.started:
-                    self.seeds[lane] = key_of(checked_seed(seed)), 0
+                if seeds[lane] is not None:
+                    self.seeds[lane] = key_of(checked_seed(seeds[lane])), 0
         self.started = True
         self._run(self._loops.restart, chosen, self.seeds)
         self.seeds[:, 1] += chosen

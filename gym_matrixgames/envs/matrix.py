@@ -210,6 +210,10 @@ class MatrixGameEnv(OpponentEnv):
             self._heavy[key] = SwitchingLanes(SwitchingPlayer(opponent), game, OPPONENT)
         return self._heavy[key]
 
+    def _reseed(self, generator: np.random.Generator) -> None:
+        super()._reseed(generator)
+        self._coming_moves = []
+
     def _face(self, opponents: PlainLanes) -> None:
         # The lane's own player is the one to step: a SwitchingPlayer, if the opponent is heavy.
         self._opponents, self._opponent = opponents, PlainLanes.player(opponents, 0)
@@ -236,7 +240,7 @@ class MatrixGameEnv(OpponentEnv):
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         state, observer, coming = self._state, self._observer, self._coming_moves
         if not self._running:
-            raise reset_needed(self._key is not None)
+            raise reset_needed(self._state[TURNS] > 0)
         if type(action) is not int or not 0 <= action < self._moves:
             action = checked_action(action, self._moves)
         theirs = coming.pop() if coming else self._opponents_move(action)

@@ -34,16 +34,25 @@ class _TwoPlayers(FixedOptions):
         self._observers = [Observer(setting.parts, setting.layout) for setting in settings]
         self._setting, self._started = settings[0], False
         self.np_random = np.random.default_rng()
-        """For wrappers, such as SuperSuit's `frame_skip`. The games never draw from it."""
         named = dict(zip(PLAYERS, settings, strict=True))
         self.observation_spaces: dict[str, Any] = {
             p: s.observation_space() for p, s in named.items()
         }
         self.action_spaces = {p: s.action_space() for p, s in named.items()}
 
+    @property
+    def np_random(self) -> np.random.Generator:
+        """For wrappers, such as SuperSuit's `frame_skip`. Assigning one decides the piles too."""
+        return self._np_random
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        self._np_random = self._dealing = generator
+
     def _start(self, seed: int | None) -> None:
         if seed is not None:
-            self.np_random = np.random.default_rng(checked_seed(seed))
+            self._np_random = np.random.default_rng(checked_seed(seed))
+            self._dealing = stream(key_of(checked_seed(seed)), 0, DEALING + OPPONENT)
         self.agents, self._started = list(PLAYERS), True
         self._states = [[0] * STATE_SIZE for _ in PLAYERS]
         for observer in self._observers:
@@ -216,8 +225,6 @@ class StoneGameAECEnv(_TwoPlayers, AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: Any = None) -> None:
         refuse_opponent(options, BOTH_ARE_YOURS)
         warn_of_unknown(options)
-        if seed is not None or not self._started:
-            self._dealing = stream(key_of(checked_seed(seed)), 0, DEALING + OPPONENT)
         self._start(seed)
         self._position = [0] * rules.POSITION_SIZE
         rules.deal(self._game, self._position, self._dealing)

@@ -6,7 +6,6 @@ from gym_matrixgames.engine.drawing import BAD_STRATEGY, draw_move
 from gym_matrixgames.engine.streams import AGENT, OPPONENT
 from gym_matrixgames.games.stones import (
     MOVER,
-    MOVES,
     NOBODY,
     PILE,
     StoneGame,
@@ -26,14 +25,16 @@ def start_game(
     if episode == 0:
         opponents.begin(lane, key, 0)
     else:
-        abandon_game(opponents, lane, state)
+        abandon_game(game, opponents, lane, state)
     open_game(game, opponents, lane, state, opponents.dealing(lane))
 
 
-def abandon_game(opponents: Any, lane: int, state: Any) -> None:
-    """A game left unfinished is the opponent's win."""
-    if state[OPEN] and state[MOVES]:
-        opponents.player(lane).finish(opponents.game, True)
+def abandon_game(game: StoneGame, opponents: Any, lane: int, state: Any) -> None:
+    """The opponent's opening may have decided a game. Any other open one has no winner."""
+    if state[OPEN] and winner(game, state) == NOBODY:
+        opponents.player(lane).abandon(opponents.game)
+    elif state[OPEN]:
+        opponents.player(lane).finish(opponents.game, winner(game, state) == OPPONENT)
 
 
 def open_game(game: StoneGame, opponents: Any, lane: int, state: Any, dealing: Any) -> None:

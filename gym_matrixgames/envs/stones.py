@@ -166,7 +166,7 @@ class StoneGameEnv(OpponentEnv):
         if self._episode == 0:
             usual.begin(0, key, 0)
         else:
-            abandon_game(self._opponents, 0, self._state)
+            abandon_game(self._game, self._opponents, 0, self._state)
         if opponents is not usual:
             opponents.begin(0, key, self._episode)
         self._opponents = opponents

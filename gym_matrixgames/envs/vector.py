@@ -36,9 +36,9 @@ class NativeVectorEnv(FixedOptions, VectorEnv[Any, Any, Any]):
         if not isinstance(autoreset_mode, AutoresetMode):
             names = [mode.value for mode in AutoresetMode]
             autoreset_mode = AutoresetMode(checks.one_of("autoreset_mode", autoreset_mode, names))
-        limit = options.pop("max_episode_steps", None)  # A single env's spec brings one.
+        limit = options.pop("max_episode_steps", None)  # -1 means no limit.
         env = self.single_env(**options)
-        if limit is not None and limit < env._setting.step_limit:
+        if limit not in (None, -1) and limit < env._setting.step_limit:
             raise ValueError('To cut episodes short, also pass vectorization_mode="sync".')
         self._lanes, self._setting = LaneGames(env, num_envs), env._setting
         self.num_envs = self._lanes.count
@@ -53,6 +53,19 @@ class NativeVectorEnv(FixedOptions, VectorEnv[Any, Any, Any]):
         self._scenes = [copy.copy(env._scene) for _ in range(num_envs if env.render_mode else 0)]
         self._shared = self._fixed_options() | {name: getattr(env, name) for name in SHARED}
         self._assigned: dict[str, tuple[Any, ...]] = {}
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        """It decides every episode that starts from now on."""
+        self._np_random, self._np_random_seed = generator, -1
+        self._reseed(generator)
+
+    def _reseed(self, generator: np.random.Generator) -> None:
+        self._lanes.seeds[:] = [(key, 0) for key in generator.integers(2**63, size=self.num_envs)]
 
     def reset(
         self,

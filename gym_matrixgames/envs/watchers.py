@@ -63,6 +63,9 @@ class StoneWatcher(Watcher, StonePlayer):
         self.state[MINE if mine else THEIRS] = action
 
     def finish(self, game: Stones, won: bool) -> None:
+        self.abandon(game)
+
+    def abandon(self, game: Stones) -> None:
         clear(self.observation)
         clear(self.memory)
         self.state[MINE] = self.state[THEIRS] = NO_ACTION

@@ -166,3 +166,17 @@ def test_players_fit_any_shape_and_seat(game, seat):
             compiled=False,
         )
         assert run.actions.max() < mg.load_game(game).payoffs.shape[seat]
+
+
+@pytest.mark.parametrize("player", ["tit_for_tat", "grim", "pavlov"])
+@pytest.mark.parametrize(("rows", "columns"), [(1, -1), (-1, 1), (-1, -1)])
+def test_the_order_of_a_dilemmas_moves_changes_no_payoff(player, rows, columns):
+    table = np.array([[3, 0], [5, 1]])
+    reordered = mg.Game(table[::rows, ::columns], table.T[::rows, ::columns])
+    script = [0, 0, 1, 0, 1, 1, 0, 0]
+    play = {"rounds": 8, "matches": 1, "record": True}
+    usual = mg.simulate(player, f"sequence({script})", "prisoners_dilemma", **play)
+    script = [move if columns == 1 else 1 - move for move in script]
+    found = mg.simulate(player, f"sequence({script})", reordered, **play)
+    assert found.rewards.tolist() == usual.rewards.tolist()
+    assert mg.simulate(player, player, reordered, **play).mean_payoffs == [3]

@@ -123,3 +123,13 @@ def test_labels_name_rows_without_changing_the_experiment(cli):
     assert "95% Student's t interval over 2 seeds" in Path("out/tables.md").read_text("utf-8")
     assert "Two players" in cli(*QUICK, "--agent=mb2=mb1").err
     assert split_label("runs/lr=0.1/mine.py:Mine(a=1)") == ("", "runs/lr=0.1/mine.py:Mine(a=1)")
+
+
+def test_pretrain_cannot_choose_its_opponent(tmp_path):
+    class Peeks(mg.Player):
+        def pretrain(self, env, steps, rng):
+            env.unwrapped.reset(options={"opponent": "blocks"})
+
+    cast = {"protocols": "generalist", "opponents": "blocks", "rounds": 5, "matches": 1}
+    with pytest.warns(UserWarning, match="cannot choose the opponent"):
+        assert mg.run_benchmark([Peeks], **cast, seeds=1, jobs=1, out=tmp_path).scores.empty

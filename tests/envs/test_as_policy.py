@@ -74,3 +74,29 @@ def test_each_sub_env_is_played_by_its_own_payoffs():
     games = [[1, 1], [0, 0]], [[0, 0], [1, 1]]
     envs = gym.vector.SyncVectorEnv([lambda g=g: gym.make("MatrixGame-v0", game=g) for g in games])
     assert mg.as_policy("minimax", envs).predict(envs.reset()[0])[0].tolist() == [0, 1]
+
+
+def test_an_observation_that_hides_the_opening_take_is_refused():
+    env = gym.make("StoneGame-v0", first="random", observe=("pile", "turn"))
+    assert mg.as_policy("perfect", env)
+    with pytest.raises(ValueError, match="'history'"):
+        mg.as_policy("stones_left", env)
+
+
+def test_every_sub_env_must_show_the_moves():
+    parts = "history", "own_history"
+    envs = gym.vector.SyncVectorEnv(
+        [lambda p=p: gym.make("MatrixGame-v0", observe=p) for p in parts]
+    )
+    with pytest.raises(ValueError, match="'history'"):
+        mg.as_policy("mb2", envs)
+
+
+@pytest.mark.parametrize(
+    ("name", "player"), [("MatrixGame-v0", "mb2"), ("StoneGame-v0", "perfect")]
+)
+@pytest.mark.parametrize("value", [np.nan, 0.5, 1.0, -1.0])
+def test_numbers_that_the_env_could_not_give_are_refused(name, player, value):
+    env = gym.make(name)
+    with pytest.raises(ValueError, match="could not give"):
+        mg.as_policy(player, env).predict(np.full(env.observation_space.shape, value))

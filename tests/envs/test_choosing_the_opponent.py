@@ -71,7 +71,7 @@ def test_a_stone_opponent_remembers_only_its_own_games():
         episode(env, opponent=guest)
         assert env.opponent.results == [False]
     env.reset()
-    assert env.opponent is usual and usual.results == [False, True]
+    assert env.opponent is usual and usual.results == [False]
     assert not vars(guest)
     episode(env, 0, opponent=guest)
     assert usual.results == []

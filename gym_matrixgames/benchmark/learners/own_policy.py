@@ -43,6 +43,9 @@ class TrainingEnvs(NativeVectorEnv):
         """The share of the budget that has been spent."""
         return min(self._spent / self._budget.training, 1.0)
 
+    def _reseed(self, generator: np.random.Generator) -> None:
+        """Ignored, as the learner's seeds are."""
+
     @property
     def _spent(self) -> int:
         return self._games if self._budget.train_games else self.steps_taken

@@ -4,11 +4,12 @@ import contextlib
 from collections.abc import Callable
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
 
 from gym_matrixgames.engine.inspecting import all_players_in
 from gym_matrixgames.engine.streams import key_of
+from gym_matrixgames.envs.matrix import MatrixGameEnv
+from gym_matrixgames.envs.options import refuse_opponent
 from gym_matrixgames.players.checking import check_repeatable
 from gym_matrixgames_agents import Player
 
@@ -20,24 +21,30 @@ class BudgetSpent(BaseException):
     """Not an Exception, so that a learner's own error handling lets it through."""
 
 
-class _Budgeted(gym.Wrapper[Any, Any, Any, Any]):
-    def __init__(self, env: Any, budget: int, seed: int, watch: Callable[[int], None]) -> None:
-        super().__init__(env)
-        self._budget, self._watch, self.steps_taken = budget, watch, 0
-        self._first_seed: int | None = seed
-        self.action_space.seed(key_of("actions", seed))
+class _Budgeted(MatrixGameEnv):
+    """Not a wrapper, which `unwrapped` would skip."""
+
+    def __init__(self, lesson: Lesson, watch: Callable[[int], None]) -> None:
+        super().__init__(opponent=lesson.opponent, **lesson.task.setting.options())
+        self._budget, self._watch, self.steps_taken = lesson.budget.train_steps, watch, 0
+        self._first_seed: int | None = lesson.seed
+        self.action_space.seed(key_of("actions", lesson.seed))
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> Any:
+        refuse_opponent(options, "The benchmark chooses whom pretrain meets.")
         # The learner's own seed could make training runs share opponents, or meet the scored ones.
         seed, self._first_seed = self._first_seed, None
-        return self.env.reset(seed=seed)
+        return super().reset(seed=seed, options=options)
+
+    def _reseed(self, generator: np.random.Generator) -> None:
+        """Ignored, as the learner's seeds are."""
 
     def step(self, action: Any) -> Any:
         if self.steps_taken == self._budget:
             raise BudgetSpent
         self._watch(self.steps_taken)
         self.steps_taken += 1
-        return self.env.step(action)
+        return super().step(action)
 
 
 def learners_in(player: Any) -> list[Player]:
@@ -61,8 +68,8 @@ class Pretrained(Given):
             raise ValueError(
                 "Only one part of a player may define pretrain. Enter them one by one."
             )
-        env, steps = lesson.task.setting.env(lesson.opponent), lesson.budget.train_steps
-        env = _Budgeted(env, steps, lesson.seed, lambda done: lesson.watch(done, lambda: players))
+        env = _Budgeted(lesson, lambda done: lesson.watch(done, lambda: players))
+        steps = lesson.budget.train_steps
         with contextlib.suppress(BudgetSpent):
             learner.pretrain(env, steps, np.random.default_rng(key_of("draws", lesson.seed)))
         # Learning on from one scored match to the next would be training beyond the budget.

@@ -26,8 +26,8 @@ from .instructions import (
 # how the last call ended, and that call's arguments after `game`. Then comes its strategy.
 ENTRY, ABILITIES, DONE, ARGUMENTS, STRATEGY = 0, 8, 16, 24, 48
 RETURNED, RAISED = 1, 2
-REDRAW, OBSERVE, PLAN, FINISH, RESET = 1, 2, 4, 8, 16
-METHODS = {"redraw": REDRAW, "observe": OBSERVE, "plan": PLAN, "finish": FINISH}
+REDRAW, OBSERVE, PLAN, FINISH, ABANDON, RESET = 1, 2, 4, 8, 16, 32
+METHODS = {"redraw": REDRAW, "observe": OBSERVE, "plan": PLAN, "finish": FINISH, "abandon": ABANDON}
 Entry = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 4)
 """`entry(method, players, count, game)` calls one method of `count` players that lie in a row."""
 
@@ -155,7 +155,17 @@ def _finish(self: Any, game: Any, won: Any) -> None:
     call(FINISH, self, game, won, 0, 0)
 
 
-PLAYER_METHODS = {"redraw": _redraw, "observe": _observe, "plan": _plan, "finish": _finish}
+def _abandon(self: Any, game: Any) -> None:
+    call(ABANDON, self, game, 0, 0, 0)
+
+
+PLAYER_METHODS = {
+    "redraw": _redraw,
+    "observe": _observe,
+    "plan": _plan,
+    "finish": _finish,
+    "abandon": _abandon,
+}
 """How a loop or a wrapper calls a player: through that player's own entry."""
 LANE_METHODS = _begin, _player, _moves, _dealing, _draw_all, _observe_all
 

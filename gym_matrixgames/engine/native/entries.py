@@ -9,6 +9,7 @@ from numba import types
 from numba.extending import register_model
 
 from .abi import (
+    ABANDON,
     ARGUMENTS,
     DONE,
     FINISH,
@@ -119,7 +120,7 @@ def _compile(blueprint: Blueprint, game: PackedGame, key: str) -> Any:
     as_game = record_at(_record_type(game_fields, game.memory.size, {}))
 
     nothing = numba.njit(**HELPER)(_nothing)
-    redraw, observe, plan, finish = (
+    redraw, observe, plan, finish, abandon = (
         compiled[own[name]] if name in blueprint.methods else nothing for name in METHODS
     )
     observe_round, observe_take = (nothing, observe) if game.is_stones else (observe, nothing)
@@ -140,6 +141,8 @@ def _compile(blueprint: Blueprint, game: PackedGame, key: str) -> Any:
                 plan(player, seen, first, second)
             elif method == FINISH:
                 finish(player, seen, first != 0)
+            elif method == ABANDON:
+                abandon(player, seen)
             else:
                 redraw(player, seen, as_stream((first,)))
 

@@ -148,6 +148,8 @@ class NativeLanes:
             player.plan(game, first, second)
         elif method == abi.FINISH:
             player.finish(game, bool(first))
+        elif method == abi.ABANDON:
+            player.abandon(game)
         elif self.plan.packed_game.is_stones:
             player.observe(game, first, second, bool(third))
         else:

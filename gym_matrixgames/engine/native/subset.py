@@ -28,6 +28,7 @@ STONE_METHODS = MATRIX_METHODS | {
     "observe": (GAME, int, int, bool),
     "plan": (GAME, int, int),
     "finish": (GAME, bool),
+    "abandon": (GAME,),
 }
 
 
