@@ -62,11 +62,9 @@ class Results:
 
     def __repr__(self) -> str:
         from .report.summary import print_summary
-        from .report.terminal import make_console
+        from .report.terminal import as_text
 
-        with (console := make_console()).capture() as printed:
-            print_summary(console, self._tables)
-        return printed.get()
+        return as_text(lambda console: print_summary(console, self._tables))
 
     def _repr_html_(self) -> str:
         from .benchmark.verdicts import all_verdicts

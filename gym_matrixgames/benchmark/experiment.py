@@ -11,6 +11,8 @@ from typing import Any
 
 from gym_matrixgames.games.files.options import ReadOptions
 from gym_matrixgames.games.loading import load_game
+from gym_matrixgames.support import specs
+from gym_matrixgames.support.limits import LONGEST_MATCH
 from gym_matrixgames_agents import checks
 
 STEPS_PER_GAME = 16
@@ -56,6 +58,9 @@ PRESETS = ("default", "full")
 _PLAYERS = ("agents", "opponents", "train_opponents")
 _LISTS = ("games", *_PLAYERS, "protocols")
 _RANGES = {"seeds": (1, 10_000), "seed": (0, None), "history": (0, None)}
+_RANGES |= dict.fromkeys(
+    ("rounds", "matches", "online_matches", "online_games"), (1, LONGEST_MATCH)
+)
 _DERIVED = ("labels", "reading", "objects")
 
 
@@ -83,6 +88,8 @@ def make_experiment(given: dict[str, Any]) -> Experiment:
         settings.setdefault("train_games", max(settings["train_steps"] // STEPS_PER_GAME, 1))
     for group in (settings.get("agents", ()), settings.get("opponents", ())):
         shown = [labels.get(spec, spec) for spec in group]
+        if taken := [name for name in shown if re.fullmatch(r"\(.*\)", name)]:
+            raise ValueError(f"Names in brackets are kept for summaries. Rename {taken[0]}.")
         if repeated := [name for name in shown if shown.count(name) > 1]:
             raise ValueError(f"Two players are called {repeated[0]!r}. Give each its own label.")
     derived: dict[str, Any] = {
@@ -114,9 +121,7 @@ def _read_list(
         elif group == "protocols" or isinstance(item, numbers.Number | None):
             raise ValueError(f'{group} must be a list of text, such as ["mb1"], not {value!r}.')
         else:
-            thing = (
-                load_game(item) if group == "games" else item() if isinstance(item, type) else item
-            )
+            thing = load_game(item) if group == "games" else _instance(item)
             name = label or (thing.name if group == "games" else type(thing).__name__)
             objects[group, name] = thing
         names.append(name)
@@ -124,6 +129,13 @@ def _read_list(
         if (group, name) in objects and names.count(name) > 1:
             raise ValueError(f"Two {group} are called {name!r}. Pass a dict, to name each one.")
     return tuple(dict.fromkeys(names))
+
+
+def _instance(player: object) -> Any:
+    if not isinstance(player, type):
+        return player
+    specs.bind(specs.Call(player.__name__, (), {}), player)
+    return player()
 
 
 def split_label(text: str) -> tuple[str, str]:

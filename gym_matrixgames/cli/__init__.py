@@ -1,6 +1,5 @@
 """The `matrixgames` command: one thin module for each of its subcommands."""
 
-import codecs
 import io
 import os
 import sys
@@ -12,7 +11,7 @@ from typing import Annotated
 import typer
 
 from gym_matrixgames import __version__
-from gym_matrixgames.report.terminal import printable
+from gym_matrixgames.report.terminal import PLAIN_LETTERS, printable
 from gym_matrixgames.support.errors import describe_error, place_in_users_code
 
 from .benchmark import benchmark
@@ -65,13 +64,6 @@ def _options(
     """How well does a learner exploit an imperfect opponent?"""
 
 
-def _in_plain_letters(error: UnicodeError) -> tuple[str, int]:
-    """Spell out the signs that a console's encoding lacks."""
-    assert isinstance(error, UnicodeEncodeError)
-    spelt = {"±": "+-", "≤": "<=", "−": "-", "†": "~"}
-    return spelt.get(error.object[error.start], "?"), error.start + 1
-
-
 def _warning_printer() -> Callable[..., None]:
     """Show each warning once, as one line, without the place in Python that it came from."""
     shown = set()
@@ -87,10 +79,9 @@ def _warning_printer() -> Callable[..., None]:
 
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0, with 1 if some jobs failed, with 2 after a mistake, or with 130 after Ctrl-C."""
-    codecs.register_error("matrixgames", _in_plain_letters)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper) and stream.encoding.lower() != "utf-8":
-            stream.reconfigure(errors="matrixgames")
+            stream.reconfigure(errors=PLAIN_LETTERS)
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))  # So that module:Class finds a file in this folder.
     try:

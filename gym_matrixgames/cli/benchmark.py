@@ -29,7 +29,7 @@ def benchmark(
         Specs,
         Option(
             help="A player, or ppo, a2c, dqn, recurrent_ppo, maskable_ppo or q_table, with any "
-            "settings: 'ppo(gamma=0.9)'. 'Ours=spec' labels its rows. Repeatable."
+            'settings: "ppo(gamma=0.9)". "Ours=spec" labels its rows. Repeatable.'
         ),
     ] = None,
     champions: Annotated[

@@ -8,7 +8,8 @@ import numpy as np
 from gym_matrixgames.envs.matrix import MatrixGameEnv
 from gym_matrixgames.games.matrix import Game, GameSeat, game_data
 from gym_matrixgames.games.solver import Floats
-from gym_matrixgames.players.move_log import MATRIX_COLUMNS, MoveLog
+from gym_matrixgames.players.log_sheets import MATRIX_COLUMNS
+from gym_matrixgames.players.move_log import MoveLog
 from gym_matrixgames.players.simulation import simulate
 from gym_matrixgames.report.document import Cell, Table
 from gym_matrixgames.report.games import exact_text, payoff_table, strategy_table

@@ -34,6 +34,6 @@ def ask(console: Console, question: str, choices: dict[str, int], help_text: str
 def say_saved(console: Console, path: Path) -> None:
     console.print(
         "Your moves are saved. To use them as a player, with the same --game: "
-        f'"replay({path.as_posix()!r})"',
+        f"\"replay('{path.as_posix()}')\"",
         soft_wrap=True,
     )

@@ -23,6 +23,7 @@ _FLAGS: dict[str, tuple[Any, str]] = {
     "two_matrices": (bool, "whether it has a matrix for each player."),
     "summaries": (bool, "whether it has totals, means, minima or maxima to leave out."),
     "comments": (bool, "whether its lines that start with # are comments."),
+    "cell_lines": (bool, "whether each line is one cell: two moves, then the payoffs."),
 }
 
 

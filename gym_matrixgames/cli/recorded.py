@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from gym_matrixgames.games.matrix import Game
 from gym_matrixgames.players.recorded import OWN_MOVES, RecordedScores, assumes_own_moves, score
-from gym_matrixgames.players.recordings import read_recordings
+from gym_matrixgames.players.recordings import LogReader, read_recordings
 from gym_matrixgames.players.registry import own_player
 from gym_matrixgames.report.document import Cell, Table, counted, interval_text
 from gym_matrixgames.report.terminal import make_console, print_table
@@ -22,13 +22,23 @@ from .shared import Seed
 @with_reading_flags
 def recorded(
     files: Annotated[
-        list[Path], Argument(help="CSV files with the columns move and opponent_move.")
+        list[Path], Argument(help="CSV files or workbooks with the columns move and opponent_move.")
     ],
     agent: Annotated[list[str], Option(help="A player to score. Repeatable.")],
     game: Annotated[str, Option(help="The game that was played: a name or a file.")] = "rps",
     person_seat: Annotated[
         int, Option(help="0 if the people chose rows, 1 if columns: the --seat of play.")
     ] = 0,
+    column: Annotated[
+        list[str] | None,
+        Option(help="The heading of a column, as in person=student or move=choice. Repeatable."),
+    ] = None,
+    code: Annotated[
+        list[str] | None, Option(help="What a code stands for, as in 1=rock or 9=none. Repeatable.")
+    ] = None,
+    opponent_code: Annotated[
+        list[str] | None, Option(help="The same for the other side, if its codes differ.")
+    ] = None,
     seed: Seed = 0,
     **reading: Any,
 ) -> None:
@@ -39,7 +49,9 @@ def recorded(
     seat, seed = checks.whole("--person-seat", person_seat, 0, 1), checks.whole("--seed", seed)
     view = played.seat(1 - seat)
     players = {name: own_player(name, Player) for name in agent}
-    recordings = read_recordings(files, played.seat(seat))
+    given = _pairs("--column", column), _pairs("--code", code)
+    reader = LogReader(played.seat(seat), *given, _pairs("--opponent-code", opponent_code))
+    recordings = read_recordings(files, reader)
     scores = {name: score(player, recordings, view, seed) for name, player in players.items()}
 
     first = scores[agent[0]]
@@ -48,12 +60,22 @@ def recorded(
         f"{counted(int(first.rounds.sum()), 'round')} scored, and {first.left_out.sum():,} left "
         "out for a missing move. A recording cannot react: this is how well an agent predicts "
         "these people, not what it would win from them.",
+        *reader.notes,
         *(f"{name} {OWN_MOVES}" for name in players if assumes_own_moves(players[name])),
     ]
     title = f"{played.name}: the people chose {('rows', 'columns')[seat]}"
     header = ["Group", "People", "Real opponent", *scores]
     rows = _rows(list(scores.values()), view.span)
     print_table(make_console(), Table(title, header, rows, "\n".join(notes)))
+
+
+def _pairs(flag: str, given: list[str] | None) -> dict[Any, str]:
+    pairs: dict[Any, str] = {}
+    for text in given or ():
+        name, sign, value = map(str.strip, text.partition("="))
+        if not sign or pairs.setdefault(name, value) != value:
+            raise ValueError(f"{flag} {text}: write each name once, as NAME=VALUE.")
+    return pairs
 
 
 def _rows(scores: list[RecordedScores], span: float) -> list[list[Cell]]:

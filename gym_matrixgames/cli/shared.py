@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-GAME_HELP = "A catalogue name, a file, or the stone game: stones, or 'stones(21, takes=[1,2,3])'."
+GAME_HELP = 'A catalogue name, a file, or the stone game: stones, or "stones(21, takes=[1,2,3])".'
 GameFor = Annotated[
     str | None, typer.Option(help=f"{GAME_HELP} Default: chaves, or stones for stone players.")
 ]

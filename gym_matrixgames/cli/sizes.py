@@ -1,6 +1,6 @@
 """How much is played. The flags have the names of `simulate`'s and `simulate_stones`'s options."""
 
-from gym_matrixgames.support.limits import LONGEST_RUN
+from gym_matrixgames.support.limits import LONGEST_MATCH
 from gym_matrixgames_agents import checks
 
 
@@ -14,5 +14,5 @@ def sizes_for(
             raise ValueError(f"--{wrong} does not apply to {kind}. Use --{right}.")
         if right in defaults:
             size = defaults[right] if given[right] is None else given[right]
-            sizes[right] = checks.whole(f"--{right}", size, 1, LONGEST_RUN)
+            sizes[right] = checks.whole(f"--{right}", size, 1, LONGEST_MATCH)
     return sizes

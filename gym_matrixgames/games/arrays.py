@@ -28,17 +28,18 @@ def from_cells(cells: Any, two_matrices: bool | None = None, **description: Any)
 
 def _is_two_matrices(cells: Any, shape: tuple[int, ...]) -> bool:
     """Two matrices with two columns each have the same shape as two rows of pairs."""
-    if not isinstance(cells, list | tuple) or len(cells) != 2:
-        return False
-    arrays = all(getattr(part, "ndim", 0) == 2 for part in cells)
-    if arrays and isinstance(cells, tuple):
+    if isinstance(cells, tuple) and [getattr(part, "ndim", 0) for part in cells] == [2, 2]:
         return True
-    likely = arrays or (isinstance(cells, tuple) and len(shape) == 3 and type(cells[0][0]) is list)
-    if likely and shape[2:] == (2,):
+    if len(shape) != 3 or shape[0] != 2:
+        return False
+    if shape[2] != 2:
+        return True
+    table = np.asarray(cells)
+    written_as_pairs = type(cells[0]) is list and type(cells[0][0]) is tuple
+    if not written_as_pairs and not np.array_equal(table, np.moveaxis(table, 2, 0)):
         warnings.warn(
-            "The game was read as two rows of payoff pairs, but could be two matrices. Pass "
-            "two_matrices=True to load_game if it is, or two_matrices=False if not.",
+            "The game was read as two rows of payoff pairs, but could be two matrices. If it is, "
+            "pass two_matrices=True (--two-matrices) to load_game; if not, two_matrices=False.",
             stacklevel=4,
         )
-        return False
-    return likely
+    return False

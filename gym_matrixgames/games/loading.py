@@ -37,6 +37,7 @@ def load_game(
     two_matrices: bool | None = None,
     summaries: bool | None = None,
     comments: bool | None = None,
+    cell_lines: bool | None = None,
 ) -> Game:
     """Make a game from a name, a file or a table.
 
@@ -53,6 +54,7 @@ def load_game(
         two_matrices: Whether there is a matrix for each player. It applies to lists too.
         summaries: Whether to leave out rows and columns of totals, means, minima or maxima.
         comments: Whether lines that start with # are skipped.
+        cell_lines: Whether each line is one cell: two moves, and then one or two payoffs.
 
     Returns:
         The game.
@@ -68,7 +70,9 @@ def load_game(
         >>> mg.load_game([[(3, 3), (0, 5)], [(5, 0), (1, 1)]]).zero_sum
         False
     """
-    options = ReadOptions(header, labels, delimiter, decimal, two_matrices, summaries, comments)
+    options = ReadOptions(
+        header, labels, delimiter, decimal, two_matrices, summaries, comments, cell_lines
+    )
     if isinstance(game, Game):
         return game
     if isinstance(game, str):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ from gym_matrixgames.games.matrix import GameSeat
 from gym_matrixgames.games.solver import Floats
 from gym_matrixgames_agents import Player, checks
 
-from .recordings import File, Recording, read_recordings
+from .recordings import File, LogReader, Recording, read_recordings
 from .registry import PlayerLike, own_player
 
 OWN_MOVES = (
@@ -42,7 +42,7 @@ _START, _FINE = -1, -1
 
 @dataclass(frozen=True)
 class RecordedScores:
-    """What `score_recorded` returns. All but `seed` have one entry per person.
+    """What `score_recorded` returns. All but `seed` and `notes` have one entry per person.
 
     Attributes:
         people: Their names, in order of first appearance.
@@ -52,6 +52,7 @@ class RecordedScores:
         rounds: How many rounds were scored.
         left_out: How many rounds were not scored, because they lack a move.
         seed: The seed that repeats these scores.
+        notes: Which columns were ignored, and what each code was read as.
     """
 
     people: list[str]
@@ -61,6 +62,7 @@ class RecordedScores:
     rounds: NDArray[np.int64]
     left_out: NDArray[np.int64]
     seed: int
+    notes: tuple[str, ...] = ()
 
 
 def score_recorded(
@@ -70,6 +72,9 @@ def score_recorded(
     *,
     person_seat: int = 0,
     seed: int | None = None,
+    columns: Mapping[str, str] | None = None,
+    codes: Mapping[Any, Any] | None = None,
+    opponent_codes: Mapping[Any, Any] | None = None,
 ) -> RecordedScores:
     """Score how well an agent predicts recorded people, from the seat of whoever faced them.
 
@@ -79,12 +84,16 @@ def score_recorded(
 
     Args:
         agent: Any player of matrix games, or a spec.
-        path: A CSV file, or several, with the columns `move` (the person's) and `opponent_move`.
-            `person`, `round` and `group` are optional. Without `person`, a file is one person.
+        path: A CSV file or workbook, or several, with the columns `move` (the person's) and
+            `opponent_move`. `person`, `round` and `group` are optional. Without `person`, a file
+            is one person.
         game: The game that was played.
         person_seat: Whether the people chose rows (0) or columns (1), as `--seat` in
             `matrixgames play`. The agent has the other seat.
         seed: For agents that make random choices of their own. No move is drawn.
+        columns: The file's own headings for those columns, as in `{"person": "student"}`.
+        codes: The move that each code stands for, as in `{1: "rock"}`, or None for no move.
+        opponent_codes: The same for `opponent_move`, if its codes differ.
 
     Returns:
         The agent's mean payoff per round against each person, beside the real opponent's.
@@ -104,11 +113,14 @@ def score_recorded(
     """
     game, seat = load_game(game), checks.whole("person_seat", person_seat, 0, 1)
     player, seed = own_player(agent, Player), checked_seed(seed)
-    recordings = read_recordings(path, game.seat(seat))
+    reader = LogReader(game.seat(seat), columns, codes, opponent_codes)
+    recordings = read_recordings(path, reader)
+    for doubt in reader.doubts:
+        warnings.warn(doubt, stacklevel=2)
     if assumes_own_moves(player):
         name = agent if isinstance(agent, str) else type(agent).__name__
         warnings.warn(f"{name} {OWN_MOVES}", stacklevel=2)
-    return score(player, recordings, game.seat(1 - seat), seed)
+    return replace(score(player, recordings, game.seat(1 - seat), seed), notes=tuple(reader.notes))
 
 
 def assumes_own_moves(player: Player) -> bool:
@@ -126,9 +138,11 @@ def score(player: Player, recordings: list[Recording], game: GameSeat, seed: int
     theirs, mine = np.concatenate([recording.rounds for recording in recordings]).T.copy()
     totals = np.zeros(len(recordings))
     lanes = _lanes(player, game, len(recordings), len(mine))
-    arguments = key_of(seed), np.array(game.payoffs, order="C"), starts, rounds, mine, theirs
+    arguments = key_of(seed), np.array(game.payoffs, order="C"), starts, mine, theirs
+    playing = np.arange(len(recordings))
     for n in range(_START, rounds.max()):
-        if (lane := lanes.run(_score_round, n, *arguments, totals)) != _FINE:
+        playing = playing[rounds[playing] > n]
+        if (lane := lanes.run(_score_round, n, playing, *arguments, totals)) != _FINE:
             when = f"round {n + 1} of {recordings[lane].person!r}"
             raise bad_strategy(lanes.snapshot(lane), game.moves, when)
         lanes.prepare()
@@ -159,22 +173,22 @@ def _lanes(player: Player, game: GameSeat, people: int, rounds: int) -> Any:
 def _score_round(
     lanes: Any,
     n: int,
+    playing: Any,
     key: int,
     payoffs: Any,
     starts: Any,
-    rounds: Any,
     mine: Any,
     theirs: Any,
     totals: Any,
 ) -> int:
     """Score and then show round `n` of each person. Returns a lane with a bad strategy, if any."""
-    for lane in range(len(rounds)):
+    for lane in playing:
         if n == _START:
             lanes.begin(lane, key, lane)
-        elif n < rounds[lane]:
+        else:
             player, now = lanes.player(lane), starts[lane] + n
             if draw_move(player, len(payoffs), 0.0) < 0:
-                return lane
+                return int(lane)
             for move in range(len(payoffs)):
                 totals[lane] += player.strategy[move] * payoffs[move, theirs[now]]
             player.observe(lanes.game, int(mine[now]), int(theirs[now]))

@@ -1,25 +1,30 @@
 """People's games, read from move logs."""
 
+import functools
 import os
+import re
 import unicodedata
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from gym_matrixgames.games.files.cells import COMMA, POINT, is_missing, number, tidy
-from gym_matrixgames.games.files.delimited import SPACES
-from gym_matrixgames.games.files.text import read_text
+from gym_matrixgames.games.files.cells import COMMA, POINT, number, tidy
 from gym_matrixgames.games.matrix import GameSeat
 from gym_matrixgames_agents import checks
 
-from .move_log import Sheet, find_sheet, move_called, moves_called, records_of, whole_number
+from .log_sheets import Sheet, find_sheet, heading, read_log
+from .move_codes import Codes, whole_number
 
 File = str | os.PathLike[str]
-Line = tuple[int, dict[str, str]]
-"""A line's number, and its cells by heading."""
+Columns = dict[str, list[str]]
+"""The cells of each column that is used, by what it holds."""
 
 COLUMNS = ("move", "opponent_move", "person", "round", "group", "payoff")
+USUAL_HEADINGS = {
+    "person": re.compile(r"(person|subject|participant)(_?(id|number|no))?|id"),
+    "round": re.compile(r"(round|trial|period)(_?(id|number|no|index))?"),
+}
 PAYOFF_ROUNDING = 0.01
 """The share of the game's range of payoffs by which a spreadsheet may have rounded one."""
 
@@ -32,14 +37,147 @@ class Recording(NamedTuple):
     left_out: int
 
 
-def read_recordings(files: File | Iterable[File], game: GameSeat) -> list[Recording]:
-    """Everybody who played a whole round. `game` is seen from the person's seat."""
+class LogReader:
+    """Reads logs of a `game` that is seen from the person's seat.
+
+    Attributes:
+        notes: What was made of the columns and codes.
+        doubts: Those of the notes that may mean a wrong reading.
+    """
+
+    def __init__(
+        self,
+        game: GameSeat,
+        columns: Mapping[str, str] | None = None,
+        codes: Mapping[object, object] | None = None,
+        opponent_codes: Mapping[object, object] | None = None,
+    ) -> None:
+        for name, given in (
+            ("columns", columns),
+            ("codes", codes),
+            ("opponent_codes", opponent_codes),
+        ):
+            if not isinstance(given, Mapping | None):
+                raise ValueError(f"{name} must be a dict, not {given!r}.")
+        self.game = game
+        self.named = {
+            checks.one_of("column", heading(str(role)), COLUMNS): heading(str(name))
+            for role, name in (columns or {}).items()
+        }
+        self.codes = {
+            "move": Codes(game.labels, codes or {}, "codes"),
+            "opponent_move": Codes(game.opponent_labels, opponent_codes, "opponent_codes")
+            if opponent_codes
+            else Codes(game.opponent_labels, codes or {}, "codes"),
+        }
+        self.notes: dict[str, None] = {}
+        self.doubts: dict[str, None] = {}
+
+    def _note(self, text: str, doubtful: bool = False) -> None:
+        self.notes[text] = None
+        if doubtful:
+            self.doubts[text] = None
+
+    def read(self, content: bytes | str, name: str) -> list[Recording]:
+        needed = [self.named.get(role, role) for role in COLUMNS[:2]]
+        sheet = find_sheet(content, lambda headings: set(needed) <= set(headings))
+        if sheet is None:
+            raise ValueError(
+                f"it needs the columns {needed[0]!r}, for the person, and {needed[1]!r}, for the "
+                "other side. If they have other headings, name them with columns= (--column "
+                "move=HEADING --column opponent_move=HEADING)."
+            )
+        columns, lines = self._columns(sheet), [line for line, _ in sheet.rows]
+        mine, theirs = (self._moves(sheet, role, columns[role]) for role in COLUMNS[:2])
+        played = {
+            i: pair for i, pair in enumerate(zip(mine, theirs, strict=True)) if min(pair) >= 0
+        }
+        if not played:
+            raise ValueError(
+                "it has no round with both moves. Fill them in, or leave the file out."
+            )
+        fits = functools.cache(functools.partial(_is_due, self.game))
+        for i, word in enumerate(columns.get("payoff", ())):
+            if i in played and not fits(word, played[i]):
+                raise ValueError(
+                    f"line {lines[i]} has the payoff {word}, but those moves pay the person "
+                    f"{self.game.payoffs[played[i]]:g} here. Name the game that was played "
+                    "(--game) and the person's seat (--person-seat). If the column holds something "
+                    "else, rename it."
+                )
+        people: dict[str, list[int]] = {}
+        for i, person in enumerate(columns.get("person", [name] * len(lines))):
+            if not person:
+                raise ValueError(f"line {lines[i]} has no person. Write the name on every line.")
+            people.setdefault(person, []).append(i)
+        recordings = []
+        for person, own in people.items():
+            rounds = [played[i] for i in _in_order(own, columns, lines) if i in played]
+            group = _group(person, own, columns)
+            recordings.append(Recording(person, group, rounds, len(own) - len(rounds)))
+        return recordings
+
+    def _columns(self, sheet: Sheet) -> Columns:
+        used = {role: name for role in COLUMNS if (name := self._heading_of(role, sheet))}
+        if renamed := [f"{name} as {role}" for role, name in used.items() if name != role]:
+            self._note(f"Read the column {', '.join(renamed)}.")
+        known = {*used.values(), "", *["version"] * sheet.is_ours}
+        if ignored := [name for name in sheet.headings if name not in known]:
+            unnamed = [role for role in USUAL_HEADINGS if role not in used]
+            hint = (
+                f" If one holds the {' or the '.join(unnamed)}, name it with columns= (--column)."
+            )
+            self._note(
+                f"Ignored the columns: {', '.join(ignored)}.{hint * bool(unnamed)}", bool(unnamed)
+            )
+        return {role: sheet.column(name) for role, name in used.items()}
+
+    def _heading_of(self, role: str, sheet: Sheet) -> str | None:
+        if role in self.named:
+            return checks.one_of("heading", self.named[role], filter(None, sheet.headings))
+        free = [name for name in sheet.headings if name not in self.named.values()]
+        if role in free or role not in USUAL_HEADINGS:
+            return role if role in free else None
+        found = list(filter(USUAL_HEADINGS[role].fullmatch, free))
+        if "id" in found and len(set(sheet.column("id"))) == len(sheet.rows) > 1:
+            found.remove("id")  # It numbers the lines.
+        if len(found) > 1:
+            raise ValueError(
+                f"the columns {' and '.join(found)} could each hold the {role}. Choose one with "
+                f"columns= (--column {role}={found[0]})."
+            )
+        return found[0] if found else None
+
+    def _moves(self, sheet: Sheet, role: str, words: list[str]) -> list[int]:
+        """Each line's move, or -1."""
+        places: dict[str, str] = {}
+        for (line, _), word in zip(sheet.rows, words, strict=True):
+            if word not in places:
+                places[word] = f"line {line}, {role}"
+        codes = self.codes[role]
+        moves = codes.read(places, from_zero=sheet.is_ours)
+        meant = {
+            word: codes.labels[move] for word, move in sorted(moves.items(), key=lambda m: m[1])
+        }
+        meant |= {word: "no move" for word in places if word and word not in moves}
+        if coded := [
+            f"{w} as {label}" for w, label in meant.items() if w.casefold() != label.casefold()
+        ]:
+            numbered = any(word.isdigit() and word != meant[word] for word in moves)
+            unsure = numbered and not (codes.given or sheet.is_ours)
+            hint = " If they mean other moves, pass codes= (--code)." * unsure
+            self._note(f"In {role}, read {', '.join(coded)}.{hint}", unsure)
+        return [moves.get(word, -1) for word in words]
+
+
+def read_recordings(files: File | Iterable[File], reader: LogReader) -> list[Recording]:
+    """Everybody who played a whole round."""
     found: list[Recording] = []
     homes: dict[str, Path] = {}
     for path in _paths(files):
-        text = read_text(path)
+        content = read_log(path)
         try:
-            recordings = _read(text, str(path), game)
+            recordings = reader.read(content, str(path))
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
         for recording in recordings:
@@ -74,125 +212,38 @@ def _paths(files: File | Iterable[File]) -> list[Path]:
     paths: dict[Path, Path] = {}
     for file in [files] if isinstance(files, str | os.PathLike) else checks.listed("path", files):
         if not isinstance(file, str | os.PathLike):
-            raise ValueError(f"path must name a CSV file, or list several, but it has {file!r}.")
+            raise ValueError(f"path must name a file, or list several, but it has {file!r}.")
         if (place := Path(file).resolve()) in paths:
             raise ValueError(f"{file} is given twice. Name each file once.")
         paths[place] = Path(file)
     return list(paths.values())
 
 
-def _read(text: str, name: str, game: GameSeat) -> list[Recording]:
-    lines = list(records_of(_sheet(text)))
-    theirs = _moves(lines, "opponent_move", game.opponent_labels)
-    moves = _moves(lines, "move", game.labels)
-    played: dict[int, tuple[int, int]] = {}
-    for line, cells in lines:
-        if cells["move"] in moves and cells["opponent_move"] in theirs:
-            played[line] = moves[cells["move"]], theirs[cells["opponent_move"]]
-            if cells.get("payoff"):
-                _check_payoff(line, cells["payoff"], played[line], game)
-    if not played:
-        raise ValueError("it has no round with both moves. Fill them in, or leave the file out.")
-
-    people: dict[str, list[Line]] = {}
-    for line, cells in lines:
-        if not (person := cells.get("person", name)):
-            raise ValueError(f"line {line} has no person. Write the name on every line.")
-        people.setdefault(person, []).append((line, cells))
-    recordings = []
-    for person, own in people.items():
-        rounds = [played[line] for line in _in_order(own) if line in played]
-        recordings.append(Recording(person, _group(person, own), rounds, len(own) - len(rounds)))
-    return recordings
-
-
-def _sheet(text: str) -> Sheet:
-    """The table, with every row as long as the headings."""
-    sheet = find_sheet(text, ["opponent_move"])
-    if sheet is None or "move" not in sheet.headings:
-        raise ValueError(
-            "it needs the columns 'move', for the person, and 'opponent_move', for the other "
-            "side. Add those headings."
-        )
-    for column in COLUMNS:
-        if sheet.headings.count(column) > 1:
-            raise ValueError(f"line {sheet.line} has the column {column!r} twice. Remove one.")
-    for line, cells in sheet.rows:
-        lacking = len(sheet.headings) - len(cells)
-        if lacking > 0 and sheet.delimiter == SPACES:
-            raise ValueError(
-                f"line {line} has too few cells, and spaces cannot show which is empty. "
-                "Put commas between the cells."
-            )
-        cells.extend([""] * lacking)
-    return sheet
-
-
-def _moves(lines: list[Line], column: str, labels: tuple[str, ...]) -> dict[str, int]:
-    """The move that each word in a column means. Words for a missing move have no entry."""
-    first_lines = {cells[column]: line for line, cells in reversed(lines)}
-    places = {
-        word: f"line {line}, {column}"
-        for word, line in sorted(first_lines.items(), key=lambda item: item[1])
-        if moves_called(word, labels) or not (word.lower() in ("", "none") or is_missing(word))
-    }
-    # `matrixgames play` writes numbers from 0, also where the labels are other numbers.
-    our_log = any(cells.get("version") for _, cells in lines)
-    if our_log or not all(moves_called(word, labels) for word in places):
-        return {word: _move(word, labels, place) for word, place in places.items()}
-    moves = {word: move_called(word, labels, place) for word, place in places.items()}
-    if all(whole_number(word) in range(len(labels)) for word in moves):
-        for word, move in moves.items():
-            if whole_number(word) != move:
-                raise ValueError(
-                    f"{places[word]}: {word!r} could be a label, or a move's number from 0. "
-                    "Label the moves with words, here and in the game."
-                )
-    return moves
-
-
-def _move(word: str, labels: tuple[str, ...], place: str) -> int:
-    move = whole_number(word)
-    if move is None:
-        return move_called(word, labels, place)
-    if move >= len(labels):
-        raise ValueError(
-            f"{place}: there is no move {move}. Number the moves from 0 to {len(labels) - 1}, "
-            "and check the game and the person's seat."
-        )
-    return move
-
-
-def _check_payoff(line: int, word: str, moves: tuple[int, int], game: GameSeat) -> None:
+def _is_due(game: GameSeat, word: str, moves: tuple[int, int]) -> bool:
     """A log does not name its game or seat, but its payoffs give a wrong one away."""
-    due = game.payoffs[moves]
     readings = [number(tidy(word), mark) for mark in (POINT, COMMA)]
-    errors = [abs(paid - due) for paid in readings if paid is not None]
-    if errors and min(errors) > PAYOFF_ROUNDING * game.span:
-        raise ValueError(
-            f"line {line} has the payoff {word}, but those moves pay the person {due:g} here. "
-            "Name the game that was played (--game) and the person's seat (--person-seat). If "
-            "the column holds something else, rename it."
-        )
+    errors = [abs(paid - game.payoffs[moves]) for paid in readings if paid is not None]
+    return not errors or bool(min(errors) <= PAYOFF_ROUNDING * game.span)
 
 
-def _in_order(own: list[Line]) -> list[int]:
-    """One person's line numbers, by round."""
-    lines: dict[int, int] = {}
-    for line, cells in own:
-        n = whole_number(cells["round"]) if "round" in cells else line
-        if n is None:
-            raise ValueError(f"line {line}: {cells['round']!r} is not a round. Use whole numbers.")
-        if lines.setdefault(n, line) != line:
+def _in_order(own: list[int], columns: Columns, lines: list[int]) -> list[int]:
+    """One person's rows, by round."""
+    if "round" not in columns:
+        return own
+    rows: dict[int, int] = {}
+    for i in own:
+        if (n := whole_number(word := columns["round"][i])) is None:
+            raise ValueError(f"line {lines[i]}: {word!r} is not a round. Use whole numbers.")
+        if rows.setdefault(n, i) != i:
             raise ValueError(
-                f"lines {lines[n]} and {line} both have round {n} of one person. Remove one, or "
-                "give each game a name of its own in a column 'person'."
+                f"lines {lines[rows[n]]} and {lines[i]} both have round {n} of one person. Remove "
+                "one, or name the column that tells the games apart (--column person=HEADING)."
             )
-    return [lines[n] for n in sorted(lines)]
+    return [rows[n] for n in sorted(rows)]
 
 
-def _group(person: str, own: list[Line]) -> str:
-    groups = sorted({cells.get("group", "") for _, cells in own} - {""})
+def _group(person: str, own: list[int], columns: Columns) -> str:
+    groups = sorted({columns["group"][i] for i in own} - {""}) if "group" in columns else []
     if len(groups) > 1:
         raise ValueError(
             f"{person!r} is in the groups {groups[0]!r} and {groups[1]!r}. Give each game one "

@@ -11,7 +11,7 @@ from gym_matrixgames.benchmark.protocols import PROTOCOLS
 from gym_matrixgames.benchmark.store import Store
 from gym_matrixgames.benchmark.tasks.lineups import GROUPS
 from gym_matrixgames.benchmark.verdicts import all_verdicts
-from gym_matrixgames.support.writing import write_atomically
+from gym_matrixgames.support.writing import write_unless_locked
 
 from . import findings, leaderboards, records
 from .across_games import across_games_table, profile_figure
@@ -26,14 +26,16 @@ from .text_tables import as_csv, as_latex, as_markdown
 def write_report(store: Store, processes: int = 1) -> None:
     manifest, tables, folder = store.manifest(), store.leaderboards(), store.folder
     for name, (records_of, columns) in records.FILES.items():
-        write_atomically(folder / f"{name}.csv", as_csv(records_of(tables), columns))
+        write_unless_locked(folder / f"{name}.csv", as_csv(records_of(tables), columns))
     slugs = _slugs(tables)
     with drawing():
         sections = [*_answer(tables, slugs), *(_section(t, slugs[t.game]) for t in tables)]
     document = Document(PROTOCOLS[tables[0].protocol].title, findings.caveats(tables), sections)
-    write_atomically(folder / "tables.md", "\n".join(map(as_markdown, document.tables())))
+    write_unless_locked(folder / "tables.md", "\n".join(map(as_markdown, document.tables())))
     packages = "% Needs \\usepackage{booktabs,adjustbox}\n"
-    write_atomically(folder / "tables.tex", packages + "\n".join(map(as_latex, document.tables())))
+    write_unless_locked(
+        folder / "tables.tex", packages + "\n".join(map(as_latex, document.tables()))
+    )
     document.sections.append(_method(manifest))
     write_page(document, folder, processes)
 

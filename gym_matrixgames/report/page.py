@@ -11,7 +11,7 @@ from typing import Any
 import jinja2
 
 from gym_matrixgames.support.processes import Failure, run_tasks
-from gym_matrixgames.support.writing import write_atomically
+from gym_matrixgames.support.writing import write_unless_locked
 
 from .document import Document, Picture, Table
 from .style import check_letters, drawing
@@ -28,8 +28,8 @@ def write_page(document: Document, folder: Path, processes: int = 1) -> Path:
                 raise ValueError(f"The figure {picture.name} could not be drawn. {files}")
             picture.png = files["png"]
             for kind, content in files.items():
-                write_atomically(folder / "figures" / f"{picture.name}.{kind}", content)
-    write_atomically(folder / "report.html", as_html(document))
+                write_unless_locked(folder / "figures" / f"{picture.name}.{kind}", content)
+    write_unless_locked(folder / "report.html", as_html(document))
     return folder / "report.html"
 
 

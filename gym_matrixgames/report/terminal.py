@@ -1,6 +1,10 @@
 """Tables in the terminal."""
 
+import codecs
+import io
 import re
+import sys
+from collections.abc import Callable
 from typing import Any
 
 from rich import box
@@ -15,6 +19,7 @@ from .document import Table
 
 WIDEST_NAME = 44
 MARK = "*"
+PLAIN_LETTERS = "matrixgames"
 
 
 def make_console(stderr: bool = False) -> Console:
@@ -23,6 +28,26 @@ def make_console(stderr: bool = False) -> Console:
     if not console.is_terminal:
         console.width = max(console.width, 120)
     return console
+
+
+def as_text(show: Callable[[Console], None]) -> str:
+    """What `show` prints, with no colours even in a notebook, in signs that stdout can write."""
+    file = io.StringIO()
+    plain: Any = {"markup": False, "highlight": False, "emoji": False, "color_system": None}
+    width = make_console().width
+    show(Console(file=file, width=width, force_terminal=False, force_jupyter=False, **plain))
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return file.getvalue().encode(encoding, PLAIN_LETTERS).decode(encoding)
+
+
+def _in_plain_letters(error: UnicodeError) -> tuple[str, int]:
+    """Spell out the signs that a console's encoding lacks."""
+    assert isinstance(error, UnicodeEncodeError)
+    spelt = {"±": "+-", "≤": "<=", "−": "-", "─": "-", "†": "~"}
+    return spelt.get(error.object[error.start], "?"), error.start + 1
+
+
+codecs.register_error(PLAIN_LETTERS, _in_plain_letters)
 
 
 def printable(text: str) -> str:

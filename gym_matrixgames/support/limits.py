@@ -1,6 +1,7 @@
 """Sizes beyond which a request is refused at once. Each is far above real use."""
 
 MOST_MOVES = 2_000
+MOST_CELL_LINES = 250_000
 LARGEST_PAYOFF = 1e100
 LARGEST_FILE_BYTES = 100_000_000
 LARGEST_PILE = 100_000
@@ -9,6 +10,8 @@ LONGEST_HISTORY = 10_000
 DEEPEST_SPEC = 20
 LONGEST_SPEC = 1_000_000
 LONGEST_RUN = 10**15
+LONGEST_MATCH = 10**9
+"""For the commands and the benchmark, where a larger size is a slip that would run for days."""
 
 
 def check_fits(size: int, request: str, remedy: str) -> None:

@@ -11,12 +11,13 @@ from gym_matrixgames_agents import checks
 
 from .limits import DEEPEST_SPEC, LONGEST_SPEC
 
-_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+# A quote that neither a comma nor a bracket follows is an apostrophe, as in O'Brien.
+_STRING = r"""'(?:[^'\\]|\\.|'(?!\s*(?:[,:)\]}]|$)))*'|"(?:[^"\\]|\\.)*\""""
 _FILE = r"""(?<![^\s(\[,=])[^\s()\[\],='"]+\.py\b(?::\w+)?"""
 _MODULE = r"(?<![\w.])[^\W\d][\w.]*:[^\W\d]\w*"
 _STRING_OR_REFERENCE = re.compile(f"({_STRING})|{_FILE}|{_MODULE}")
 # The outermost name may be a path with spaces or brackets in it.
-_OUTER_FILE = re.compile(r"""(?!\w+\s*\(|[\w.]+:\w+\s*\()[^'"]*?\.py(?::\w+)?(?=\(|$)""")
+_OUTER_FILE = re.compile(r"""(?!\w+\s*\(|[\w.]+:\w+\s*\()[^"]*?\.py(?::\w+)?(?=\(|$)""")
 
 
 class Call(NamedTuple):
@@ -62,7 +63,8 @@ def parse(spec: str) -> Call:
 def _as_typed(quoted: str) -> str:
     """A backslash that escapes neither a quote nor another one shows a Windows path."""
     is_path = "\\" in re.sub(r"""\\[\\'"]""", "", quoted)
-    return repr(quoted[1:-1]) if is_path else quoted
+    has_apostrophe = quoted[0] in re.sub(r"\\.", "", quoted[1:-1])
+    return repr(quoted[1:-1]) if is_path or has_apostrophe else quoted
 
 
 def _read(node: ast.expr, references: dict[str, str], depth: int) -> Any:

@@ -1,5 +1,6 @@
 """`run_benchmark`, as a researcher calls it."""
 
+import io
 import os
 import subprocess
 import sys
@@ -115,3 +116,45 @@ def test_a_huge_penalty_hides_neither_a_gap_nor_a_ceiling():
     assert list(results.verdicts.verdict) == ["better"] * 3
     assert results.verdicts.difference[0] == pytest.approx(1)
     assert set(results.summary.ceiling.dropna()) == {1}
+
+
+def test_results_print_in_a_notebook_and_on_a_windows_console(monkeypatch):
+    results = mg.run_benchmark(["mb2", "minimax"], **TINY, protocols="online", online_matches=1)
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setattr("rich.console._is_jupyter", lambda: True)
+    assert "minimax" in repr(results) and "\x1b" not in repr(results)
+    for encoding in ("cp1252", "ascii"):
+        monkeypatch.setattr(sys, "stdout", console := io.TextIOWrapper(io.BytesIO(), encoding))
+        print(results, flush=True)
+        assert b"minimax" in console.buffer.getvalue() and b"?" not in console.buffer.getvalue()
+
+
+def test_a_table_that_excel_has_open_costs_only_that_table(monkeypatch):
+    def replace(draft, target, replace=Path.replace):
+        if target.name == "results.csv":
+            raise PermissionError(13, "Access is denied")
+        return replace(draft, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    with pytest.warns(UserWarning, match=r"results\.csv could not be replaced.*Close"):
+        mg.run_benchmark(["mb2"], **TINY, protocols="online", online_matches=1)
+    assert Path("out/report.html").exists() and Path("out/summary.csv").exists()
+
+
+class NeedsRate(mg.Player):
+    def __init__(self, rate):
+        self.rate = rate
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"agents": [NeedsRate]}, r"Write NeedsRate\(rate\)"),
+        ({"opponents": {"(mean)": mg.make_player("uniform")}}, "kept for summaries"),
+        ({"opponents": ["(worst)=uniform"]}, "kept for summaries"),
+        ({"rounds": 10**12}, "rounds must be"),
+    ],
+)
+def test_mistakes_are_refused_at_once(settings, message):
+    with pytest.raises(ValueError, match=message):
+        mg.run_benchmark(**settings)

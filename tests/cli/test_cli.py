@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -177,3 +178,24 @@ def test_every_command_takes_the_reading_options(cli, command, monkeypatch, with
     Path("years.toml").write_text('game = "years.csv"\nheader = true')
     ran = cli(*command.split())
     assert (ran.status, ran.err.count(READ)) == (0, 1) and "Warning" not in ran.err
+
+
+def test_paths_may_have_apostrophes(cli):
+    (folder := Path("O'Brien's students' work")).mkdir()
+    (folder / "moves.csv").write_text("move\n0\n")
+    (folder / "mine.py").write_text("import gym_matrixgames as mg\nclass Mine(mg.Player): pass\n")
+    ran = cli(
+        "match", f"{folder}/mine.py", f"noisy(replay('{folder}/moves.csv'), 0)", "--matches=2"
+    )
+    assert ran.status == 0, ran.err
+
+
+def test_examples_in_the_help_are_quoted_as_every_shell_needs(cli):
+    for command in ("benchmark", "tournament", "match", "play", "solve", "recorded", "roshambo"):
+        assert not re.search(r"\s'\w+[(=]", cli(command, "--help").out)
+
+
+def test_an_endless_match_is_refused(cli):
+    for command in (["match", "mb1", "mb2"], ["tournament", "mb1", "mb2"], ["benchmark"]):
+        ran = cli(*command, "--rounds", 10**12)
+        assert ran.status == 2 and "rounds must be" in ran.err

@@ -153,9 +153,9 @@ def test_two_arrays():
     assert both(mg.load_game([np.array(WIDE), np.array(WIDE)])) == (WIDE, WIDE)
     assert both(mg.load_game([A, B], two_matrices=True)) == (A, B)
     as_pairs = ([[7, 2, 4], [5, 6, 1]], [[1, 9, 3], [8, 0, 3]])
-    assert both(mg.load_game([A, B])) == both(mg.load_game(np.array([A, B]))) == as_pairs
-    with pytest.warns(UserWarning, match="two_matrices=True"):
-        assert both(mg.load_game((A, B))) == as_pairs
+    for doubtful in ([A, B], (A, B), np.array([A, B])):
+        with pytest.warns(UserWarning, match="two_matrices=True"):
+            assert both(mg.load_game(doubtful)) == as_pairs
 
 
 def with_stored_results(rows, stored, calculated):

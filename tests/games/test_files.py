@@ -135,6 +135,7 @@ def workbook(*sheets):
     ],
     ids=lambda value: "xlsx" if isinstance(value, bytes) else None,
 )
+@pytest.mark.filterwarnings("ignore:.*two rows of payoff pairs")
 def test_files_as_people_save_them(load, content, expected):
     game, clean = load(content), mg.load_game(expected)
     assert game.payoffs.tolist() == clean.payoffs.tolist()

@@ -28,7 +28,7 @@ def test_replay_reads_moves(tmp_path, text):
     [
         ("move\n1\nrock", "line 3"),
         ("1,2\n3,4", "no column"),
-        ("move,version\n1,2", "version 2"),
+        ("game,stones,take,version\n1,5,1,2", "version 2"),
         ("move\n", "empty"),
     ],
 )

@@ -21,6 +21,7 @@ Bo,late,4,paper,rock
 Ana,early,2,rock,paper
 Bo,late,3,scissors
 """
+pytestmark = pytest.mark.filterwarnings("ignore:.*If they mean other moves")
 
 
 @pytest.fixture
@@ -49,6 +50,58 @@ def test_interleaved_and_unsorted_people(file, sign):
     assert scores.expected_payoffs == pytest.approx([2 / 3, 1 / 3])
     assert scores.real_payoffs == pytest.approx([1 / 3, -2 / 3])
     assert (scores.rounds.tolist(), scores.left_out.tolist()) == ([3, 3], [1, 1])
+
+
+def same_scores(path, **options):
+    found = mg.score_recorded("beat_last", path, **options)
+    assert found.expected_payoffs == pytest.approx([2 / 3, 1 / 3])
+    assert found.real_payoffs == pytest.approx([1 / 3, -2 / 3])
+    return found
+
+
+def edited(**changes):
+    text = CLASS.lower()
+    for old, new in changes.items():
+        text = text.replace(old, new)
+    return text
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"rock": "R", "paper": "p", "scissors": "S"},
+        {"person": "Subject", "round": "Period"},
+        {"person": "participant id", "round": "trial"},
+        {"person": "ID"},
+        {"person": "# person", "ana": "#A7", "bo": "//b"},
+        {"group": "version", "early": "2", "late": "3"},
+    ],
+)
+def test_logs_as_people_keep_them(file, changes, tmp_path):
+    same_scores(path := file(edited(**changes)))
+    pd.read_csv(path).to_excel(tmp_path / "class.xlsx", index=False, startrow=2)
+    same_scores(tmp_path / "class.xlsx")
+
+
+@pytest.mark.filterwarnings("error")
+def test_options_name_any_columns_and_codes(cli, file):
+    path = file(edited(person="student", rock="3", paper="1", scissors="x", none="9"))
+    codes = {3: "rock", 1: "paper", "X": 2, 9: None}
+    notes = same_scores(path, columns={"person": "Student"}, codes=codes).notes
+    assert "In move, read 3 as rock, 1 as paper, x as scissors, 9 as no move." in notes
+    flags = [f"--code={code}={move}" for code, move in codes.items()]
+    ran = cli("recorded", path, "--agent=beat_last", "--column=person=student", *flags)
+    assert "Everybody 2 -0.167" in (shown := " ".join(ran.out.split())) and "3 as rock" in shown
+    with pytest.raises(ValueError, match="other numbers have codes, but 1 has none"):
+        same_scores(path, columns={"person": "student"}, codes={3: "rock", "x": 2})
+
+
+def test_it_says_what_it_ignored_and_what_numbers_were_read_as(file):
+    with pytest.warns(UserWarning) as told:
+        mg.score_recorded("mb1", file("pupil,move,opponent_move\na,1,0"), "prisoners_dilemma")
+    said = " ".join(str(warning.message) for warning in told)
+    assert "Ignored the columns: pupil" in said and "1 as defect" in said
 
 
 def test_a_file_without_names_is_one_person(file):
@@ -99,7 +152,7 @@ def test_labels_that_are_numbers(file):
         return mg.score_recorded("uniform", file(text), game).real_payoffs
 
     assert real("move,opponent_move\n3,1") == [-7]
-    assert real("move,opponent_move,version\n2,1,1") == [-7]
+    assert real("round,move,opponent_move,payoff,version\n1,2,1,7,1") == [-7]
     with pytest.raises(ValueError, match="could be a label"):
         real("move,opponent_move\n2,1")
 
@@ -117,7 +170,12 @@ def test_labels_that_are_numbers(file):
         ("round move opponent_move\n1 0 0\n2 1", "line 3 has too few cells"),
         ("person,move,opponent_move\nAna,0,0\n,1,1", "line 3 has no person"),
         ("group,move,opponent_move\na,0,0\nb,1,1", "in the groups 'a' and 'b'"),
-        ("move,opponent_move,version\n0,0,2", "version 2"),
+        ("round,move,opponent_move,payoff,version\n1,0,0,0,2", "version 2"),
+        ('person,move,opponent_move,note\nA,R,P,"slow\nB,R,P,', "line 2 opens a quotation"),
+        ('person,move,opponent_move,note\nA,R,P,"\nA,R,P,"\nB,R,P,', "line 2 opens a quotation"),
+        ("subject,participant,move,opponent_move\na,b,R,P", "--column person=subject"),
+        ("move,opponent_move\nstone,paper", r"rock \(0\), paper \(1\), scissors \(2\)"),
+        ("move,opponent_move\n1,3", "--code 1=rock --code 2=paper --code 3=scissors"),
     ],
 )
 def test_doubt_is_refused(file, text, message):

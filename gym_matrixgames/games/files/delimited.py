@@ -71,6 +71,13 @@ def _fit(sample: str, delimiter: str) -> tuple[int, int, int]:
         rows = [filled(cells)[:SAMPLE_CELLS] for _, cells in split_rows(sample, delimiter)]
     except ValueError:
         return -1, -1, -1
+    for moves_end in (2, 1):  # A line for one cell starts with two moves, perhaps after an index.
+        rows = [
+            row[moves_end:]
+            if len(row) - moves_end in (2, 3) and looks_like_label(row[moves_end])
+            else row
+            for row in rows
+        ]
     rows = [row for row in rows if len(row) > 1]
     full = [row for row in rows if all(map(is_payoff, row[1:]))]
     clean = [row for row in full if is_payoff(row[0]) or looks_like_label(row[0])]

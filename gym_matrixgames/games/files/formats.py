@@ -9,7 +9,7 @@ from .gamut import game_from_cell_list, is_cell_list
 from .json_games import game_from_json
 from .nfg import game_from_nfg
 from .options import Reading, ReadOptions
-from .spreadsheet import sheet_rows
+from .spreadsheet import is_workbook, sheet_rows
 from .tables import game_from_rows, refuse_too_large
 from .text import decode, read_bytes
 
@@ -28,7 +28,7 @@ def read_game(path: Path, options: ReadOptions) -> Game:
 
 def _game_in(content: bytes, path: Path, reading: Reading) -> Game:
     """The content decides the format, since a file's ending is often wrong."""
-    if content.startswith(b"PK\x03\x04"):
+    if is_workbook(content):
         return game_from_rows(sheet_rows(content, reading), path.stem, reading)
     text, options = decode(content), reading.options
     start = text.lstrip()[:20]

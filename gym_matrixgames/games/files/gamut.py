@@ -39,4 +39,6 @@ def game_from_cell_list(text: str, name: str) -> Game:
     for moves in itertools.product(rows, columns):
         if moves not in cells:
             raise ValueError(f"the cell {list(moves)} is missing. List every cell.")
-    return from_cells([[cells[row, column] for column in columns] for row in rows], name=name)
+    return from_cells(
+        [[cells[row, column] for column in columns] for row in rows], False, name=name
+    )

@@ -41,7 +41,7 @@ def _all_labels(cells: list[Cell]) -> bool:
     return all(map(looks_like_label, cells))
 
 
-def _counts_up(cells: list[Cell]) -> bool:
+def counts_up(cells: list[Cell]) -> bool:
     """Whether the cells are automatic labels, from 0 or from 1, for one matrix or for two."""
     texts = list(map(text_of, cells))
     runs = ([str(first + i) for i in range(len(set(texts)))] for first in (0, 1))
@@ -126,7 +126,7 @@ class _Grid:
         if self.spaced and rest[-1:] == [""]:
             corner, rest = "", cells
         named, headings = _all_labels(side), len(filled(self.header))
-        alike = rest == side or (_counts_up(rest) and _counts_up(side))
+        alike = rest == side or (counts_up(rest) and counts_up(side))
         if corner == "" and "" not in rest:
             if named or alike or self.options.labels or any(map(looks_like_label, rest)):
                 return True
@@ -135,7 +135,7 @@ class _Grid:
         if self.options.header:
             return headings < max(len(rest) + (is_payoff(corner) and not named), 2)
         # What pandas writes without an index, or a corner such as Row/Column.
-        unindexed = len(side) == len(cells) > 2 and text_of(corner) == "0" and _counts_up(cells)
+        unindexed = len(side) == len(cells) > 2 and text_of(corner) == "0" and counts_up(cells)
         slashed = named and "/" in str(corner) and len(side) == len(rest)
         if (unindexed or slashed) and headings < len(rest):
             raise self.error(line, f"these could be column numbers. {settle('header')}")
@@ -165,7 +165,7 @@ class _Grid:
             return True
         if len(names) == len(over) > 1:
             # R, and text lined up with spaces, leave the corner out.
-            if _counts_up(side) or self.header == side:
+            if counts_up(side) or self.header == side:
                 return True
             # A title is told from headings by its capital, and payoffs from labels by their order.
             one_case = len({str(name)[:1].isupper() for name in names}) == 1
@@ -175,9 +175,9 @@ class _Grid:
                 self.reading.doubt(self.header_line, f"{problem} {settle('labels')}")
         if len(names) != len(self.used):
             return False
-        if names[1:] == side or (CORNER.fullmatch(str(corner)) and (_counts_up(side) or square)):
+        if names[1:] == side or (CORNER.fullmatch(str(corner)) and (counts_up(side) or square)):
             return True
-        if _counts_up(side) and square and len(side) > 1:
+        if counts_up(side) and square and len(side) > 1:
             problem = f"the column {corner!r} could be row numbers."
             raise self.error(self.header_line, f"{problem} {settle('labels')}")
         return False

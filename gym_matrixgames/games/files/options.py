@@ -18,6 +18,7 @@ class ReadOptions:
     two_matrices: bool | None = None
     summaries: bool | None = None
     comments: bool | None = None
+    cell_lines: bool | None = None
 
     def __post_init__(self) -> None:
         for name, value in self.given().items():

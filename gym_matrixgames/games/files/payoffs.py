@@ -12,14 +12,18 @@ from .options import Reading
 _SETTLE = "Pass decimal=',' (--decimal ,) for decimals, or decimal='.' (--decimal .) for pairs."
 
 
-def read_payoffs(tables: list[Table], reading: Reading, sized: bool) -> Floats:
+def read_payoffs(
+    tables: list[Table], reading: Reading, sized: bool, pairs_fit: bool = True
+) -> Floats:
     """Payoffs indexed `[row, column, player]`, with one player if the game is zero-sum."""
     cells = [cell for table in tables for row in table.rows for cell in row]
     mark, unclear = reading.options.decimal, None
     bare = all(re.fullmatch(r"-?\d+,\d+", tidy(str(cell))) for cell in cells)
     # Tested first, because the pair 100,100 would pass for a number with its thousands marked.
     if bare and not all(GROUPED[POINT].fullmatch(tidy(str(cell))) for cell in cells):
-        mark = mark or _decimals_or_pairs(cells, tables[0], reading, sized)
+        mark = mark or (
+            _decimals_or_pairs(cells, tables[0], reading, sized) if pairs_fit else COMMA
+        )
         if mark == POINT:
             for row in (row for table in tables for row in table.rows):
                 row[:] = [f"({tidy(str(cell))})" for cell in row]

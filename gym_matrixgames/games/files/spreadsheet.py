@@ -5,13 +5,15 @@ import io
 import re
 import warnings
 import zipfile
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from gym_matrixgames.support.limits import LARGEST_FILE_BYTES, MOST_MOVES
+from gym_matrixgames.support.limits import LARGEST_FILE_BYTES, MOST_CELL_LINES, MOST_MOVES
 
-from .cells import Cell, is_payoff
+from .cell_lines import WIDEST
+from .cells import Cell, is_payoff, text_of
 from .delimited import Row
-from .options import Reading
+from .options import Reading, ReadOptions
 
 # A sheet's XML is several times the size of the same numbers as CSV.
 LARGEST_UNPACKED = 3 * LARGEST_FILE_BYTES
@@ -19,9 +21,30 @@ FARTHEST = 2 * MOST_MOVES + 100
 _CALCULATE = "Open the workbook in a spreadsheet program, recalculate it, and save it."
 
 
+def is_workbook(content: bytes) -> bool:
+    return content.startswith(b"PK\x03\x04")
+
+
+def text_sheets(content: bytes) -> dict[str, list[tuple[int, list[str]]]]:
+    """The numbered rows of each visible sheet, however many they are."""
+    values, written = _sheets(content, True, list), _sheets(content, False, list)
+    for title, rows in values.items():
+        _check_formulas(rows, written[title], _awaits_calculation(content), Reading(ReadOptions()))
+    return {
+        title: [(line, list(map(_text, row))) for line, row in enumerate(rows, 1)]
+        for title, rows in values.items()
+    }
+
+
+def _text(value: object) -> str:
+    return (
+        "" if value is None else text_of(value if isinstance(value, float) else str(value).strip())
+    )
+
+
 def sheet_rows(content: bytes, reading: Reading) -> list[Row]:
     """The rows of the one visible sheet that has numbers in it."""
-    values, written = _sheets(content, True), _sheets(content, False)
+    values, written = _sheets(content, True, _game_rows), _sheets(content, False, _game_rows)
     sheets = {
         title: [(line, list(map(_cell, row))) for line, row in enumerate(rows, 1)]
         for title, rows in values.items()
@@ -68,7 +91,9 @@ def _check_formulas(values: list[Any], written: list[Any], stale: bool, reading:
         reading.doubt(line, problem, column)
 
 
-def _sheets(content: bytes, computed: bool) -> dict[str, list[Any]]:
+def _sheets(
+    content: bytes, computed: bool, kept: Callable[[Iterator[Any]], list[Any]]
+) -> dict[str, list[Any]]:
     import openpyxl
 
     try:
@@ -77,11 +102,10 @@ def _sheets(content: bytes, computed: bool) -> dict[str, list[Any]]:
             raise OverflowError(f"it unpacks to more than {LARGEST_UNPACKED // 10**6} MB")
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=computed)
-            return {
-                sheet.title: _rows(sheet)
-                for sheet in book.worksheets
-                if sheet.sheet_state == "visible"
-            }
+            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            for sheet in visible:
+                sheet.reset_dimensions()  # Some programs record them wrongly.
+            return {sheet.title: kept(sheet.iter_rows(values_only=True)) for sheet in visible}
     except OverflowError as error:
         raise ValueError(f"{error}, which is over the limit.") from None
     except Exception as error:  # A damaged workbook can raise almost anything.
@@ -90,14 +114,15 @@ def _sheets(content: bytes, computed: bool) -> dict[str, list[Any]]:
         ) from None
 
 
-def _rows(sheet: Any) -> list[Any]:
-    sheet.reset_dimensions()  # Some programs record them wrongly.
+def _game_rows(sheet: Iterator[Any]) -> list[Any]:
     rows = []
-    for line, row in enumerate(sheet.iter_rows(values_only=True), 1):
-        if any(value is not None for value in row[0 if line > FARTHEST else FARTHEST :]):
+    for line, row in enumerate(sheet, 1):
+        # Only a game with a line for each cell is taller than it could be wide.
+        width = FARTHEST if line <= FARTHEST else WIDEST if line <= MOST_CELL_LINES + 100 else 0
+        if any(value is not None for value in row[width:]):
             raise OverflowError(f"a player would have more than {MOST_MOVES:,} moves")
-        if line <= FARTHEST:
-            rows.append(row[:FARTHEST])
+        if width:
+            rows.append(row[:width])
     return rows
 
 

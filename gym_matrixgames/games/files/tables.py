@@ -2,21 +2,27 @@
 
 import numpy as np
 
-from gym_matrixgames.support.limits import MOST_MOVES
+from gym_matrixgames.support.limits import MOST_CELL_LINES, MOST_MOVES
 
 from ..matrix import Game, check_size
 from ..solver import Floats
+from .cell_lines import WIDEST, game_from_cell_lines
 from .cells import filled, is_payoff
 from .delimited import COMMENT, SAMPLE_CELLS, SAMPLE_LINES, Row, clipped, split_rows, written_lines
 from .grid import Table, find_table
 from .halves import find_matrices
 from .options import Reading, settle
 from .payoffs import read_payoffs
+from .spreadsheet import FARTHEST
 from .suspects import could_be_labels, summary_rows
 
 
 def game_from_rows(rows: list[Row], name: str, reading: Reading, text: str = "") -> Game:
     """`text` is what the rows were split from, with its comments."""
+    if game := game_from_cell_lines(rows, name, reading):
+        return game
+    if len(rows) > FARTHEST and (height := sum(bool(filled(row)) for _, row in rows)) > FARTHEST:
+        check_size(height, max(len(filled(row)) for _, row in rows))
     tables, size = find_matrices(rows, reading)
     table = tables[0]
     check_size(*table.shape)
@@ -87,6 +93,11 @@ def refuse_too_large(text: str, reading: Reading) -> None:
     edges = lines[:SAMPLE_LINES] + lines[SAMPLE_LINES:][-SAMPLE_LINES:]
     try:
         rows = split_rows("\n".join(map(clipped, edges)), delimiter)
+        if (
+            len(lines) <= MOST_CELL_LINES + SAMPLE_LINES
+            and 2 < max(len(r) for _, r in rows) <= WIDEST
+        ):
+            return  # It may have a line for each cell.
         corner = [(line, cells[:SAMPLE_CELLS]) for line, cells in rows]
         table = find_table(corner, Reading(reading.options, delimiter))
         _, last_row = split_rows(edges[table.lines[-1] - 1], delimiter)[0]

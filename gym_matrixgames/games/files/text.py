@@ -1,5 +1,6 @@
 """Bytes and text from a user's file."""
 
+import logging
 import re
 from pathlib import Path
 
@@ -32,8 +33,8 @@ def decode(content: bytes) -> str:
     """Text with plain newlines. A wrong guess at a legacy encoding can spoil labels, not digits."""
     from bs4 import UnicodeDammit
 
-    # The library logs a complaint about empty input.
-    decoded = UnicodeDammit(content or b"\n", user_encodings=["utf-8", "cp1252"])
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # Our own message says more.
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
     text = (decoded.unicode_markup or "").rstrip("\0\x1a")
     if any(control in text for control in _CONTROLS):
         raise ValueError("it is not text or an .xlsx workbook. Save it as UTF-8 CSV or .xlsx.")
