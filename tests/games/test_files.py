@@ -135,9 +135,9 @@ def workbook(*sheets):
     ],
     ids=lambda value: "xlsx" if isinstance(value, bytes) else None,
 )
-@pytest.mark.filterwarnings("ignore:.*two rows of payoff pairs")
 def test_files_as_people_save_them(load, content, expected):
-    game, clean = load(content), mg.load_game(expected)
+    pairs = {"two_matrices": False} if str(content).startswith("[[[") else {}
+    game, clean = load(content, **pairs), mg.load_game(expected, two_matrices=False)
     assert game.payoffs.tolist() == clean.payoffs.tolist()
     assert game.opponent_payoffs.tolist() == clean.opponent_payoffs.tolist()
 
