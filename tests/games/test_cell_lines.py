@@ -80,3 +80,19 @@ def test_two_nested_lists_get_a_message_unless_only_one_reading_fits(tmp_path):
         assert mg.load_game(given, two_matrices=False).payoffs.tolist() == [[3, 5], [3, 0]]
     assert is_right(mg.load_game([MINE.tolist(), THEIRS.tolist()]))
     assert mg.load_game([[(3, 3), (0, 5)], [(5, 0), (1, 1)]]).payoffs.tolist() == both[0]
+
+
+@pytest.mark.parametrize(("lines", "named"), [([0], 2), ([6, 7, 8], 8)])
+@pytest.mark.parametrize("payoff", ["NaN", "", "#DIV/0!"])
+def test_a_bad_payoff_at_either_end_drops_no_move(tmp_path, lines, named, payoff):
+    cells = enumerate(itertools.product([*ROWS, "free"], COLUMNS))
+    text = "".join(f"{a},{b},{payoff if i in lines else i}\n" for i, (a, b) in cells)
+    (path := tmp_path / "game.csv").write_text(f"row,column,payoff\n{text}")
+    with pytest.raises(ValueError, match=f"line {named}"):
+        mg.load_game(path)
+
+
+def test_a_line_of_totals_is_named(tmp_path):
+    (path := tmp_path / "game.csv").write_text(frame().to_csv(index=False) + "Total,,140,151\n")
+    with pytest.raises(ValueError, match="line 8: a move is missing"):
+        mg.load_game(path)

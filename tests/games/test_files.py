@@ -27,9 +27,9 @@ shapes = array_shapes(min_dims=2, max_dims=2, min_side=2, max_side=4)
 
 @pytest.fixture
 def load(tmp_path):
-    def load(content, name="game.csv"):
+    def load(content, name="game.csv", **options):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return mg.load_game(tmp_path / name)
+        return mg.load_game(tmp_path / name, **options)
 
     return load
 

@@ -1,6 +1,7 @@
 """A game with one line for each cell: the row's move, the column's move, and the payoffs."""
 
 import itertools
+import unicodedata
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def game_from_cell_lines(rows: list[Row], name: str, reading: Reading) -> Game |
                 "one or two payoffs."
             )
         return None
-    cells = [(text_of(row[0]), text_of(row[1])) for _, row in body]
+    cells = [(_move(row[0]), _move(row[1])) for _, row in body]
     moves = [_in_order(side) for side in zip(*cells, strict=True)]
     if not told and not _seem_cells(cells, moves, headings, in_one_cell, body[0][0], reading):
         return None
@@ -39,11 +40,15 @@ def game_from_cell_lines(rows: list[Row], name: str, reading: Reading) -> Game |
     check_size(*map(len, moves))
     places: dict[tuple[str, ...], int] = {}
     for index, cell in enumerate(cells):
+        if "" in cell:
+            raise reading.error(body[index][0], "a move is missing. Write it, or delete the line.")
         if places.setdefault(cell, index) != index:
             raise reading.error(body[index][0], f"the cell {cell} is listed twice. Keep one.")
     for wanted in itertools.product(*moves):
         if wanted not in places:
-            raise ValueError(f"the cell {wanted} is missing. List every cell.")
+            raise ValueError(
+                f"the cell {wanted} is missing. List every cell, and spell each move in one way."
+            )
     width = max(len(row) for _, row in body)
     written = [(row + [""] * width)[2:width] for _, row in body]
     table = Table(written, [line for line, _ in body], list(range(2, width)), [], [])
@@ -69,6 +74,10 @@ def _body(rows: list[Row], reading: Reading) -> tuple[list[str], list[Row], bool
     data = [i for i, (_, row) in enumerate(rows) if len(filled(row)) > 1 and _has_payoff(row[1:])]
     if not data:
         return [], [], False
+    # A first or last line whose payoff has gone wrong still names a move, and is no heading.
+    words = {named for i in data for named in enumerate(rows[i][1]) if _is_word(named[1])}
+    data += [i for i, (_, row) in enumerate(rows) if words.intersection(enumerate(row))]
+    data.sort()
     header = rows[data[0] - 1][1] if data[0] else []
     body = rows[data[0] : data[-1] + 1]
     used = sorted({i for _, row in body for i, cell in enumerate(row) if cell != ""})
@@ -82,10 +91,18 @@ def _body(rows: list[Row], reading: Reading) -> tuple[list[str], list[Row], bool
     if in_one_cell:
         body = [(line, [*str(row[0]).split(), *row[1:]]) for line, row in body]
     width = len(body[0][1])
-    if width not in (3, 4) or any("" in row[:2] for _, row in body):
+    if width not in (3, 4) or any(row[0] == "" for _, row in body):
         return [], [], False
     headings = list(map(text_of, filled(header)))
     return (headings if len(headings) > 1 else []), body, in_one_cell
+
+
+def _move(cell: str | float) -> str:
+    return unicodedata.normalize("NFC", text_of(cell))
+
+
+def _is_word(cell: str | float) -> bool:
+    return cell != "" and looks_like_label(cell)
 
 
 def _has_payoff(cells: list[str | float]) -> bool:
