@@ -96,3 +96,31 @@ def test_a_line_of_totals_is_named(tmp_path):
     (path := tmp_path / "game.csv").write_text(frame().to_csv(index=False) + "Total,,140,151\n")
     with pytest.raises(ValueError, match="line 8: a move is missing"):
         mg.load_game(path)
+
+
+def test_both_sides_list_the_same_moves_in_the_same_order(tmp_path):
+    (path := tmp_path / "game.csv").write_text("C,D,0,5\nC,C,3,3\nD,D,1,1\nD,C,5,0\n")
+    assert mg.load_game(path).payoffs.tolist() == [[3, 0], [5, 1]]
+
+
+@pytest.mark.parametrize(
+    "headings", ["row,col,col_payoff,row_payoff", "column,row,a,b", "p1,p2,gain 2,gain 1"]
+)
+def test_headings_in_another_order_are_refused(tmp_path, headings):
+    frame().to_csv(path := tmp_path / "game.csv", index=False, header=headings.split(","))
+    with pytest.raises(ValueError, match="Put them in this order"):
+        mg.load_game(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("row,column,payoff 1,1,3 1,2,0 2,1,5", "is missing"),
+        ("payoff,row,col 3,1,1 0,1,2 5,2,1 1,2,2", "in this order"),
+        ("price,rival,profit low,10,3 low,20,0 high,10,5", "could be one cell"),
+    ],
+)
+def test_small_files_of_cells_are_not_silently_matrices(tmp_path, text, message):
+    (path := tmp_path / "game.csv").write_text(text.replace(" ", "\n"))
+    with pytest.raises((ValueError, UserWarning), match=message):
+        mg.load_game(path)

@@ -1,6 +1,7 @@
 """A game with one line for each cell: the row's move, the column's move, and the payoffs."""
 
 import itertools
+import re
 import unicodedata
 
 import numpy as np
@@ -17,6 +18,7 @@ from .payoffs import read_payoffs
 Cells = list[tuple[str, str]]
 WIDEST = 5
 """An index, two moves and two payoffs."""
+_ROW, _COLUMN = re.compile("row", re.I), re.compile("col(umn)?", re.I)
 
 
 def game_from_cell_lines(rows: list[Row], name: str, reading: Reading) -> Game | None:
@@ -34,8 +36,13 @@ def game_from_cell_lines(rows: list[Row], name: str, reading: Reading) -> Game |
         return None
     cells = [(_move(row[0]), _move(row[1])) for _, row in body]
     moves = [_in_order(side) for side in zip(*cells, strict=True)]
+    if set(moves[0]) == set(moves[1]):
+        moves[1] = moves[0]
+    told = told or (any(map(_ROW.fullmatch, headings)) and any(map(_COLUMN.fullmatch, headings)))
     if not told and not _seem_cells(cells, moves, headings, in_one_cell, body[0][0], reading):
         return None
+    if len(headings) >= len(body[0][1]):
+        _check_order(headings[-len(body[0][1]) :])
 
     check_size(*map(len, moves))
     places: dict[tuple[str, ...], int] = {}
@@ -97,6 +104,18 @@ def _body(rows: list[Row], reading: Reading) -> tuple[list[str], list[Row], bool
     return (headings if len(headings) > 1 else []), body, in_one_cell
 
 
+def _check_order(headings: list[str]) -> None:
+    """Refuse headings which say that the columns are not in the order that they are read in."""
+    first, second, paid, *_ = (set(re.findall(r"[^\W\d_]+|\d+", h.lower())) for h in headings)
+    paid_to_second = paid & (second - first) and not paid & (first - second)
+    sides = [bool(_ROW.fullmatch(h)) + 2 * bool(_COLUMN.fullmatch(h)) for h in headings]
+    if paid_to_second or sides[:2] == [2, 1] or (sum(sides) == 3 and not all(sides[:2])):
+        raise ValueError(
+            f"the columns are {', '.join(headings)}. Put them in this order: the row player's "
+            "move, the column player's move, the row player's payoff, the column player's payoff."
+        )
+
+
 def _move(cell: str | float) -> str:
     return unicodedata.normalize("NFC", text_of(cell))
 
@@ -137,7 +156,8 @@ def _seem_cells(
     ordered = any(pairs == sorted(pairs) for pairs in (by_rows, [p[::-1] for p in by_rows]))
     whole = len(set(cells)) == len(cells) == height * width
     oblong = bool(headings) and len(headings) != len(cells)
-    nearly = ordered and oblong and len(set(cells)) >= 0.75 * height * width
+    unlike_a_matrix = oblong or all(map(looks_like_label, moves[0]))
+    nearly = ordered and unlike_a_matrix and len(set(cells)) >= 0.75 * height * width
     as_cells = whole and (ordered or bool(headings))
     if as_cells:
         problem = "each line was read as one cell, with its two moves first."

@@ -35,6 +35,8 @@ def _game_in(content: bytes, path: Path, reading: Reading) -> Game:
     if path.suffix.lower() == ".nfg" or start.split()[:2] == ["NFG", "1"]:
         return game_from_nfg(text, path.stem)
     if path.suffix.lower() == ".json" or "".join(start.split()).startswith(("[[", '{"')):
+        if options.cell_lines:
+            raise ValueError("JSON cannot have a line for each cell. Save the lines as CSV.")
         return game_from_json(text, path.stem, options.two_matrices)
     if is_cell_list(text):
         return game_from_cell_list(text, path.stem)
