@@ -58,14 +58,21 @@ class Job:
         return f"{self.run_name(against, longest=20)}-{key >> 23:010x}"
 
     @property
-    def from_user(self) -> bool:
+    def players(self) -> list[Packed]:
         cast = self.cast
-        players = self.agent.packed, *cast.opponents, *cast.trained_on, *cast.others
-        return any(packed and packed.from_user for packed in players)
+        return [
+            p for p in (self.agent.packed, *cast.opponents, *cast.trained_on, *cast.others) if p
+        ]
+
+    @property
+    def from_user(self) -> bool:
+        return any(packed.from_user for packed in self.players)
 
     @property
     def runs_alone(self) -> bool:
-        return self.agent.trains_alone and self.budget.training > 0
+        """Whether it needs a new process, so that no state passes from one job to the next."""
+        trains = self.agent.trains_alone and self.budget.training > 0
+        return trains or any(packed.holds_code for packed in self.players)
 
     def run_name(self, opponent: str, longest: int = 70) -> str:
         """For TensorBoard. It keeps enough of each spec to tell one setting from another."""

@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import io
 import pickle
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,6 +17,8 @@ class Packed:
     """Or, for an object that the user passed, its name."""
     from_user: bool
     """Whether it rests on a user's code or files, so that its spec does not say what it is."""
+    holds_code: bool
+    """Whether a user's class or function is in it, which may keep state anywhere."""
     pickled: bytes
     original: Any = field(default=None, compare=False, repr=False)
     """Stays in this process, where unpickling would cut a user's class off from its globals."""
@@ -24,7 +27,7 @@ class Packed:
         return pickle.loads(self.pickled) if self.original is None else copy.deepcopy(self.original)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Packed, (self.spec, self.from_user, self.pickled)
+        return Packed, (self.spec, self.from_user, self.holds_code, self.pickled)
 
     def is_same_as(self, other: "Packed") -> bool:
         return self.spec == other.spec or self._identity == other._identity
@@ -44,8 +47,10 @@ class _ClassesByName(ByValue):
 
 
 def pack(spec: str, thing: object, from_user: bool) -> Packed:
+    pickler = ByValue(content := io.BytesIO())
     try:
-        return Packed(spec, from_user, by_value(thing), thing)
+        pickler.dump(thing)
+        return Packed(spec, from_user, pickler.met_users_code, content.getvalue(), thing)
     except (TypeError, pickle.PicklingError) as error:
         raise ValueError(
             f"{spec} cannot be sent to a worker ({error}). Open files and the like in reset."

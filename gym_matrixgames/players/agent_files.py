@@ -61,22 +61,16 @@ def importable(folder: Path) -> Iterator[None]:
     try:
         yield
     finally:
+        # A folder that the file added to the path would serve the next agent too.
         added = [entry for entry in sys.path if entry not in path]
-        sys.path[:] = path + [e for e in added if not Path(e).resolve().is_relative_to(folder)]
-        imported = [name for name in set(sys.modules) - known if _is_users(name)]
-        for name in [name for name in imported if _is_in(name, folder)]:
+        sys.path[:] = path + [entry for entry in added if not is_users_file(Path(entry).resolve())]
+        for name in [name for name in set(sys.modules) - known if _is_users(name)]:
             del sys.modules[name]
         sys.modules.update(hidden)
 
 
 def _is_users(name: str) -> bool:
     return name != "__main__" and not _PACKAGE.match(name) and is_users_module(name)
-
-
-def _is_in(name: str, folder: Path) -> bool:
-    top = sys.modules.get(name.partition(".")[0])
-    places = _places(getattr(top, "__spec__", None))
-    return any(place.resolve().is_relative_to(folder) for place in places)
 
 
 def _places(spec: ModuleSpec | None) -> list[Path]:

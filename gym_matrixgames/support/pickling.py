@@ -30,6 +30,8 @@ def _is_users_source(place: str) -> bool:
 
 
 class ByValue(cloudpickle.Pickler):  # type: ignore[misc]
+    met_users_code = False
+
     def dump(self, thing: object) -> None:
         self._registered: set[ModuleType] = set()
         try:
@@ -44,6 +46,7 @@ class ByValue(cloudpickle.Pickler):  # type: ignore[misc]
             names = {key: value for key, value in vars(thing).items() if not key.startswith("__")}
             return ModuleType, (thing.__name__,), names
         if is_users_code(thing):
+            self.met_users_code = True
             if isinstance(thing, _CACHED):
                 return _cached, (thing.__wrapped__, thing.cache_parameters())
             if module := sys.modules.get(thing.__module__):

@@ -57,7 +57,8 @@ def test_dask_needs_no_shared_disk_and_survives_a_lost_worker(cli, tmp_path, wit
                 env=os.environ | {"GATE": str(gate)},
             )
         run = start("gym_matrixgames", *command, "--dask", address, "--out", "cluster", cwd=other)
-        psutil.Process(int(wait_for(lambda: list(tmp_path.glob("gate.*")))[0].suffix[1:])).kill()
+        job = psutil.Process(int(wait_for(lambda: list(tmp_path.glob("gate.*")))[0].suffix[1:]))
+        job.parent().kill()
         gate.touch()
         assert run.wait(250) == 0
     finally:

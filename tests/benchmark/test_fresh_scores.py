@@ -127,6 +127,30 @@ def test_an_edit_to_a_helper_is_seen_at_once():
         assert mg.simulate("agent.py", "sequence([0])", "rps", matches=1).mean_payoffs == [payoff]
 
 
+@pytest.mark.parametrize("how", ["insert(0, {!r})", "append({!r})"])
+def test_a_helper_outside_the_agents_folder_is_neither_stale_nor_shared(how, monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    for student, move, payoff in (("ann", 1, 1), ("bob", 2, -1), ("ann", 0, 0)):
+        imports = f"import sys\nsys.path.{how.format(student)}\nimport common"
+        write(spec := f"{student}/agents/agent.py", agent("common.MOVE", imports))
+        write(f"{student}/common.py", HELPER.format(move))
+        assert mg.simulate(spec, "sequence([0])", "rps", matches=1).mean_payoffs == [payoff]
+
+
+class Counts(mg.Player):
+    """Plays paper in its first 12 matches, which are enough for the check and for one job."""
+
+    matches = 0
+
+    def reset(self, game, rng):
+        type(self).matches += 1
+        self.strategy = [0, self.matches <= 12, self.matches > 12]
+
+
+def test_a_player_keeps_nothing_on_its_class_from_seed_to_seed():
+    assert payoffs(mg.run_benchmark([Counts], **TINY)) == {1} and Counts.matches <= 1
+
+
 def test_an_agent_may_have_the_name_of_a_library():
     write("random.py", agent("random.Random(0).choice([1])", "import random, numpy.linalg"))
     write("numpy.py", "raise SystemExit")
