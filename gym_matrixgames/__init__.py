@@ -12,10 +12,10 @@ from .envs.as_policy import as_policy
 from .envs.function_policy import from_policy
 from .games.loading import load_game, save_game
 from .games.matrix import Game
+from .people.scoring import score_recorded
 from .players.best_replies import best_win_rate
 from .players.checking import check_player
 from .players.policy_learner import PolicyLearner
-from .players.recorded import score_recorded
 from .players.registry import make_player, register_player
 from .players.saving import load_player, save_player
 from .players.simulation import simulate, simulate_stones

@@ -1,6 +1,6 @@
 """Both games as PettingZoo envs, in which both players are yours. Needs the extra `pettingzoo`."""
 
-from .support.extras import require
+from .support.errors import require
 
 require("pettingzoo", "pettingzoo", "gym_matrixgames.pettingzoo")
 

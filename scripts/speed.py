@@ -16,7 +16,7 @@ from timing import Work, best_times, report, start_table
 
 import gym_matrixgames as mg
 from gym_matrixgames import sb3
-from gym_matrixgames.support.extras import require
+from gym_matrixgames.support.errors import require
 
 FIXED_MIX = "mixed([0, 0.25, 0.75])"
 REPEATS, SCALE = 7, 1.0

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gym_matrixgames.games.solver import Floats
 from gym_matrixgames.support.statistics import ALPHA, Estimate
+from gym_matrixgames.support.types import Floats
 
 from .leaderboard import Leaderboard, Row
 from .records import MEAN

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Generator
 from typing import Any
 
-from gym_matrixgames.support.extras import require
+from gym_matrixgames.support.errors import require
 from gym_matrixgames.support.processes import Failure, run_tasks
 
 from .job import Job

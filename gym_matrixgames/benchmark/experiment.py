@@ -151,7 +151,7 @@ def setting_name(flag: str) -> str:
 
 def read_settings(path: Path) -> dict[str, Any]:
     """A TOML file's settings. A key may be spelt as its flag is: `agent`, `train-steps`."""
-    from gym_matrixgames.games.files.text import read_text
+    from gym_matrixgames.support.files import read_text
 
     try:
         table = tomllib.loads(read_text(path))

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from gym_matrixgames.games.solver import Floats
 from gym_matrixgames.support.statistics import Difference, Estimate, all_pairs
+from gym_matrixgames.support.types import Floats
 
 from .metrics import PAYOFF, REGRET, Metric
 from .records import ARGMAX, MEAN, SAMPLED, WORST, Metrics, Point, Result, TablePlan

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from gym_matrixgames.games.solver import Floats
 from gym_matrixgames.support.statistics import Estimate, estimate, win_rate
+from gym_matrixgames.support.types import Floats
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import pickle
 from dataclasses import dataclass, field
 from typing import Any
 
-from gym_matrixgames.players.agent_files import lasting_name
+from gym_matrixgames.players.user_files import lasting_name
 from gym_matrixgames.support.pickling import ByValue, by_value
 
 

@@ -9,12 +9,12 @@ import numpy as np
 from gym_matrixgames import sb3
 from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.games.loading import load_game
-from gym_matrixgames.games.solver import Floats
 from gym_matrixgames.players.registry import PlayerLike, own_player
 from gym_matrixgames.players.roshambo import THROWS, RoshamboBot, bot_names
 from gym_matrixgames.players.simulation import simulate
 from gym_matrixgames.support.processes import Failure, run_tasks
 from gym_matrixgames.support.statistics import ALPHA, Estimate, estimate
+from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import Player, checks
 
 from .packing import Packed, pack

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from gym_matrixgames.games.solver import Floats
+from gym_matrixgames.support.types import Floats
 
 from .leaderboard import Leaderboard, Row
 from .metrics import Metric

@@ -13,8 +13,7 @@ from typing import Any
 
 import filelock
 
-from gym_matrixgames.support.versioned import NewerFormat, parse_versioned, stamp
-from gym_matrixgames.support.writing import write_atomically
+from gym_matrixgames.support.files import NewerFormat, parse_versioned, stamp, write_atomically
 
 from .formats import JOB_FORMAT, RESULTS_FORMAT, VERSION, as_data, result_from, tables_from
 from .leaderboard import Leaderboard

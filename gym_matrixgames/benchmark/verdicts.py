@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gym_matrixgames.games.solver import Floats
 from gym_matrixgames.support.statistics import ALPHA, Estimate, binomial_error, estimate
+from gym_matrixgames.support.types import Floats
 
 from .leaderboard import Leaderboard, Row
 from .records import MEAN, Question

@@ -7,14 +7,14 @@ import numpy as np
 
 from gym_matrixgames.envs.matrix import MatrixGameEnv
 from gym_matrixgames.games.matrix import Game, GameSeat, game_data
-from gym_matrixgames.games.solver import Floats
-from gym_matrixgames.players.log_sheets import MATRIX_COLUMNS
-from gym_matrixgames.players.move_log import MoveLog
+from gym_matrixgames.people.move_log import MoveLog
+from gym_matrixgames.people.sheets import MATRIX_COLUMNS
 from gym_matrixgames.players.simulation import simulate
 from gym_matrixgames.report.document import Cell, Table
 from gym_matrixgames.report.games import exact_text, payoff_table, strategy_table
 from gym_matrixgames.report.matches import matches_table
 from gym_matrixgames.report.terminal import make_console, print_table, printable
+from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import Player
 
 from .person import ask, say_saved

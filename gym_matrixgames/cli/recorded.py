@@ -7,8 +7,8 @@ import numpy as np
 from typer import Argument, Option
 
 from gym_matrixgames.games.matrix import Game
-from gym_matrixgames.players.recorded import OWN_MOVES, RecordedScores, assumes_own_moves, score
-from gym_matrixgames.players.recordings import LogReader, read_recordings
+from gym_matrixgames.people.recordings import LogReader, read_recordings
+from gym_matrixgames.people.scoring import OWN_MOVES, RecordedScores, assumes_own_moves, score
 from gym_matrixgames.players.registry import own_player
 from gym_matrixgames.report.document import Cell, Table, counted, interval_text
 from gym_matrixgames.report.terminal import make_console, print_table

@@ -10,9 +10,9 @@ from gym_matrixgames.players.registry import PlayerLike
 from gym_matrixgames.report.document import Cell, Table
 from gym_matrixgames.report.terminal import make_console, print_table
 from gym_matrixgames.report.text_tables import as_csv
+from gym_matrixgames.support.files import write_atomically
 from gym_matrixgames.support.processes import worker_count
 from gym_matrixgames.support.statistics import Estimate, estimate
-from gym_matrixgames.support.writing import write_atomically
 from gym_matrixgames_agents import checks
 
 from .shared import Jobs, Seed

@@ -8,8 +8,8 @@ from rich.console import Console
 from gym_matrixgames.envs.scenes import SHOWN_STONES
 from gym_matrixgames.envs.stones import StoneGameEnv
 from gym_matrixgames.games.stones import StoneGame
-from gym_matrixgames.players.log_sheets import STONE_COLUMNS
-from gym_matrixgames.players.move_log import MoveLog
+from gym_matrixgames.people.move_log import MoveLog
+from gym_matrixgames.people.sheets import STONE_COLUMNS
 from gym_matrixgames.players.simulation import simulate_stones
 from gym_matrixgames.report.document import Cell, Table
 from gym_matrixgames.report.matches import stone_runs_table

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_matrixgames.games.solver import Floats
+from gym_matrixgames.support.types import Floats
 
 
 class _Result:

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from gym_matrixgames_agents.player import Player, Seat
 
-from . import costs
+from . import running
 from .inspecting import can_compile, own_methods
 from .lanes import PlainLanes
 
@@ -18,7 +18,7 @@ SECONDS_BETWEEN_CHECKS = 0.25
 
 def is_heavy(player: Player, game: Seat) -> bool:
     learns = can_compile(player) and "observe" in own_methods(player)
-    return learns and costs.seconds_per_call(player, game, 2) > HEAVY_SECONDS
+    return learns and running.seconds_per_call(player, game, 2) > HEAVY_SECONDS
 
 
 class SwitchingPlayer(Player):
@@ -54,12 +54,12 @@ class SwitchingPlayer(Player):
 
     def _consider_compiling(self, game: Seat) -> None:
         sides, seconds, self._seconds = [(self._player, game)], self._seconds, 0.0
-        if costs.compiling_pays(sides, seconds):
+        if running.compiling_pays(sides, seconds):
             from .native.single import CompiledPlayer
 
             self._compiled = CompiledPlayer(self._player, game)
         else:
-            costs.note_plain_time(sides, seconds)
+            running.note_plain_time(sides, seconds)
 
     def __getstate__(self) -> dict[str, Any]:
         # Addresses hold in this process only, so a copy starts in Python.

@@ -15,9 +15,8 @@ from gym_matrixgames_agents import Population, StonePopulation
 
 from .base_setting import Setting
 from .observations import Observer
-from .options import FixedOptions
+from .options import FixedOptions, SpecWithLength
 from .scenes import RENDER_MODES, checked_render_mode
-from .spec import SpecWithLength
 from .state import STATE_SIZE
 
 Observation = NDArray[np.float32]

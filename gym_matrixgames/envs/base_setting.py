@@ -8,8 +8,8 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from gym_matrixgames.games.solver import Floats
 from gym_matrixgames.players.registry import PlayerLike
+from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import checks
 
 from .lane_loops import LaneLoops

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_matrixgames.games.loading import GameLike, load_either
-from gym_matrixgames.games.solver import Floats
 from gym_matrixgames.games.stones import StoneGame
+from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import Player, StonePlayer
 
 from .policy_players import BatchPolicy, policy_player

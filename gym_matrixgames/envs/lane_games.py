@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_matrixgames.engine.compiling import open_lanes
 from gym_matrixgames.engine.drawing import bad_strategy
+from gym_matrixgames.engine.running import open_lanes
 from gym_matrixgames.engine.streams import OPPONENT, checked_seed, key_of
 from gym_matrixgames.support.limits import check_fits
 from gym_matrixgames_agents import checks

@@ -15,9 +15,9 @@ from gym_matrixgames.engine.streams import OPPONENT
 from gym_matrixgames.engine.switching import SwitchingLanes, SwitchingPlayer, is_heavy
 from gym_matrixgames.games.loading import GameLike, load_game
 from gym_matrixgames.games.matrix import game_data
-from gym_matrixgames.games.solver import Floats
 from gym_matrixgames.players.registry import PlayerLike
 from gym_matrixgames.support.limits import LONGEST_HISTORY, LONGEST_RUN
+from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import Player, checks
 from gym_matrixgames_agents.mixes import TIE
 

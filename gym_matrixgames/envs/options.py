@@ -1,8 +1,12 @@
 """An env's options are fixed when it is made. Trying to change them later is never ignored."""
 
+import dataclasses
+import inspect
 import warnings
 from collections.abc import Collection, Mapping
 from typing import Any
+
+from gymnasium.envs.registration import EnvSpec
 
 
 def refuse_opponent(options: Mapping[str, Any] | None, why: str) -> None:
@@ -61,3 +65,40 @@ class FixedOptions:
 
     def _fixed_options(self) -> dict[str, Any]:
         return dict(self._setting.options())
+
+
+_COPIERS = ("gymnasium.envs.registration", "dataclasses")
+
+
+class SpecWithLength(EnvSpec):
+    """Gymnasium has one field for two things, so the answer depends on who asks.
+
+    `TimeAwareObservation` reads `max_episode_steps` as the length of an episode. `gym.make` and
+    `to_json` read it as a `TimeLimit` for the next env, which may have other `rounds`.
+    """
+
+    _length: int | None = None
+    _limit: int | None = None
+
+    @classmethod
+    def of(cls, spec: EnvSpec, length: int) -> EnvSpec:
+        made = cls(**_arguments(spec))
+        made._length = length
+        return made
+
+    @property
+    def max_episode_steps(self) -> int | None:
+        frame = inspect.currentframe()
+        asker = frame and frame.f_back and frame.f_back.f_globals.get("__name__")
+        return self._limit if self._limit or asker in (*_COPIERS, __name__) else self._length
+
+    @max_episode_steps.setter
+    def max_episode_steps(self, limit: int | None) -> None:
+        self._limit = limit
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, EnvSpec) and _arguments(self) == _arguments(other)
+
+
+def _arguments(spec: EnvSpec) -> dict[str, Any]:
+    return {f.name: getattr(spec, f.name) for f in dataclasses.fields(spec) if f.init}

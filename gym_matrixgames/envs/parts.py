@@ -7,8 +7,7 @@ import numpy as np
 from gym_matrixgames.engine.buffers import push_one_hot
 from gym_matrixgames.games.stones import PILE
 
-from .blend import Blend
-from .contexts import Contexts
+from .forecasts import Blend, Contexts
 from .observations import Layout, Part
 from .state import MINE, NO_ACTION, THEIRS, TURNS
 

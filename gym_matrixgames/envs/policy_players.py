@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from gym_matrixgames.games.solver import Floats
+from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import Seat, Stones, checks
 
 from .base_setting import Setting

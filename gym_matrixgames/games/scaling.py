@@ -7,10 +7,8 @@ rule here compares differences with differences, so a·A + b has the same scaled
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+from gym_matrixgames.support.types import Floats, Mask
 
 FORBIDDEN, OUTSIZED = 5, 100
 """How many times more than anything else it costs: a forbidden move, or one outsized loss."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from gym_matrixgames.support.extras import require
+from gym_matrixgames.support.errors import require
 from gym_matrixgames_agents import Player, Seat, checks
 
 USUAL_ROUNDS = 200

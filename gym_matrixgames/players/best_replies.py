@@ -1,11 +1,13 @@
-"""The stone solver, for opponents given by name."""
+"""The best possible win rate against a known stone player, by dynamic programming."""
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 
-from gym_matrixgames.games import stone_solver
-from gym_matrixgames.games.stones import StoneGame
+import numpy as np
+
+from gym_matrixgames.games.stones import StoneGame, playable
 from gym_matrixgames_agents import StonePlayer, checks
 
 from .registry import PlayerLike, own_player
@@ -43,4 +45,74 @@ def best_win_rate(
         (1.0, 0.0)
     """
     game, player = StoneGame(stones, takes, first, misere), own_player(opponent, StonePlayer)
-    return stone_solver.best_win_rate(game, player, turn_only=checks.flag("turn_only", turn_only))
+    return solve_against(game, player, turn_only=checks.flag("turn_only", turn_only))
+
+
+MOST_PLANS = 2**16
+
+
+def solve_against(game: StoneGame, opponent: StonePlayer, *, turn_only: bool = False) -> float:
+    """The most that any agent can win; with `turn_only`, one that sees only its turn number."""
+    replies = _replies(game, opponent)
+    if not turn_only:
+        return _from_the_start(game, replies, _sighted_chances(game, replies))
+    # The chance is linear in each turn's mix, so some plan of pure takes is among the best.
+    if len(game.takes) ** game.most_turns > MOST_PLANS:
+        raise ValueError(
+            f"A player that sees only its turn has more than {MOST_PLANS:,} plans here, "
+            "too many to search. Use a smaller pile."
+        )
+    plans = itertools.product(range(len(game.takes)), repeat=game.most_turns)
+    return max(_from_the_start(game, replies, _blind_chances(game, replies, p)) for p in plans)
+
+
+Replies = list[list[tuple[int, float]]]
+"""For each pile, the piles that the opponent may leave, with their probabilities."""
+
+
+def _replies(game: StoneGame, opponent: StonePlayer) -> Replies:
+    if not opponent.stationary:
+        raise ValueError(
+            f"{type(opponent).__name__} is not stationary, so there is no exact best reply to it. "
+            "Use take(n), random, perfect, or a class that sets stationary = True."
+        )
+    opponent.reset(game, np.random.default_rng(0))
+    replies: Replies = [[] for _ in range(game.largest_pile + 1)]
+    for pile in range(min(game.takes), game.largest_pile + 1):
+        opponent.plan(game, pile, 0)
+        for wish, chance in enumerate(opponent.strategy):
+            if chance > 0:
+                replies[pile].append((pile - game.takes[playable(game, pile, wish)], chance))
+    return replies
+
+
+def _handing_over(game: StoneGame, replies: Replies, chances: list[float], pile: int) -> float:
+    """The agent's chance when the opponent is to move, given its `chances` when it is to move."""
+    if not replies[pile]:
+        return float(not game.misere)
+    return sum(chance * chances[left] for left, chance in replies[pile])
+
+
+def _sighted_chances(game: StoneGame, replies: Replies) -> list[float]:
+    chances: list[float] = []
+    for pile in range(game.largest_pile + 1):
+        options = [_handing_over(game, replies, chances, pile - t) for t in game.takes if t <= pile]
+        chances.append(max(options, default=float(game.misere)))
+    return chances
+
+
+def _blind_chances(game: StoneGame, replies: Replies, plan: tuple[int, ...]) -> list[float]:
+    chances = [float(game.misere)] * (game.largest_pile + 1)
+    for wish in reversed(plan):
+        later = list(chances)
+        for pile in range(min(game.takes), game.largest_pile + 1):
+            left = pile - game.takes[playable(game, pile, wish)]
+            chances[pile] = _handing_over(game, replies, later, left)
+    return chances
+
+
+def _from_the_start(game: StoneGame, replies: Replies, chances: list[float]) -> float:
+    piles = range(game.smallest_pile, game.largest_pile + 1)
+    first = sum(chances[pile] for pile in piles) / len(piles)
+    second = sum(_handing_over(game, replies, chances, pile) for pile in piles) / len(piles)
+    return {"agent": first, "opponent": second, "random": (first + second) / 2}[game.first]

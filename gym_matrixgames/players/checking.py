@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from gym_matrixgames.engine.compiling import numba_problem
 from gym_matrixgames.engine.inspecting import all_players_in, opts_in, own_methods
 from gym_matrixgames.engine.lanes import NotCompiledWarning
+from gym_matrixgames.engine.running import numba_problem
 from gym_matrixgames.games.loading import GameLike
 from gym_matrixgames_agents import Player, StonePlayer
 

@@ -14,11 +14,10 @@ from gym_matrixgames_agents import Player, StonePlayer, checks
 from gym_matrixgames_agents.player import BasePlayer
 
 from .axelrod import AxelrodStrategy
-from .importing import import_reference, is_reference, with_its_folder
-from .move_log import replay
 from .policy_learner import PolicyLearner
 from .roshambo import RoshamboBot
 from .saving import load_player
+from .user_files import import_reference, is_reference, with_its_folder
 
 PlayerLike = Player | StonePlayer | str
 Factory = Callable[..., Player | StonePlayer]
@@ -84,9 +83,9 @@ _PLAYERS: dict[str, Factory | str] = {
     "perfect": agents.Perfect,
     "roshambo": RoshamboBot,
     "axelrod": AxelrodStrategy,
-    "replay": replay,
+    # A name in quotes is imported on first use, because it belongs to a layer above this one.
+    "replay": "gym_matrixgames.people.move_log:replay",
     "saved": load_player,
-    # Named, not imported, because it belongs to a layer above this one.
     "policy": "gym_matrixgames.sb3.storage:load_policy",
 }
 BUILT_IN = tuple(_PLAYERS)

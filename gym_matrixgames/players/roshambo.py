@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from gym_matrixgames.games.catalogue import rps
-from gym_matrixgames.support.extras import require
+from gym_matrixgames.support.errors import require
 from gym_matrixgames_agents import Player, Seat, checks
 
 THROWS = 1000

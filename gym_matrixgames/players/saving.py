@@ -5,10 +5,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from gym_matrixgames.games.files.text import read_text
 from gym_matrixgames.support import specs
-from gym_matrixgames.support.versioned import parse_versioned, stamp
-from gym_matrixgames.support.writing import write_atomically
+from gym_matrixgames.support.files import parse_versioned, read_text, stamp, write_atomically
 from gym_matrixgames_agents import MoveNumber, StonePlayer, StoneQLearning, StonesLeft, checks
 from gym_matrixgames_agents.stone_learners import TableLearner
 

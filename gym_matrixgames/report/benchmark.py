@@ -11,7 +11,7 @@ from gym_matrixgames.benchmark.protocols import PROTOCOLS
 from gym_matrixgames.benchmark.store import Store
 from gym_matrixgames.benchmark.tasks.lineups import GROUPS
 from gym_matrixgames.benchmark.verdicts import all_verdicts
-from gym_matrixgames.support.writing import write_unless_locked
+from gym_matrixgames.support.files import write_unless_locked
 
 from . import findings, leaderboards, records
 from .across_games import across_games_table, profile_figure

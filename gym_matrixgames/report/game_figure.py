@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from gym_matrixgames.games.matrix import Game
-from gym_matrixgames.support.writing import write_atomically
+from gym_matrixgames.support.files import write_atomically
 
 from .games import exact_text, payoff_text
 from .page import encoded

@@ -10,8 +10,8 @@ from typing import Any
 
 import jinja2
 
+from gym_matrixgames.support.files import write_unless_locked
 from gym_matrixgames.support.processes import Failure, run_tasks
-from gym_matrixgames.support.writing import write_unless_locked
 
 from .document import Document, Picture, Table
 from .style import check_letters, drawing

@@ -10,8 +10,8 @@ from gym_matrixgames.reproduction.claims import Claim, judge, name_of
 from gym_matrixgames.reproduction.comparison import NINE, Record
 from gym_matrixgames.reproduction.head_start import compiling_ahead
 from gym_matrixgames.reproduction.runs import CHECKPOINTS, LONG_RUN, ROUNDS, Runs
+from gym_matrixgames.support.files import write_atomically
 from gym_matrixgames.support.processes import usable_cores
-from gym_matrixgames.support.writing import write_atomically
 
 from . import reproduction_figures as figures
 from .document import Cell, Document, Picture, Section, Table

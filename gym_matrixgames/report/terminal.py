@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from gym_matrixgames.support.writing import readable
+from gym_matrixgames.support.files import readable
 
 from .document import Table
 

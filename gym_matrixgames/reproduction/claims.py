@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gym_matrixgames.games.solver import Floats
 from gym_matrixgames.players.paper import MODELS, MODIFICATIONS, TESTS
 from gym_matrixgames.support.statistics import ALPHA, Estimate, estimate
+from gym_matrixgames.support.types import Floats
 
 from .runs import DEFAULT, LONG_RUN, TEXT, Runs
 from .self_play import self_play

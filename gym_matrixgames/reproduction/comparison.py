@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from gym_matrixgames.games.solver import Floats
 from gym_matrixgames.players.paper import MODELS, MODIFICATIONS, STONE_LEARNERS, STONE_OPPONENTS
+from gym_matrixgames.support.types import Floats
 
 from . import printed
 from .claims import Claim

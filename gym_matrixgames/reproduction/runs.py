@@ -1,5 +1,6 @@
 """Everything that the reproduction computes. No printed value is read here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -7,18 +8,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_matrixgames.engine.streams import key_of
+from gym_matrixgames.engine.results import Matches
+from gym_matrixgames.engine.running import open_lanes
+from gym_matrixgames.engine.streams import AGENT, key_of
 from gym_matrixgames.games.loading import load_game
-from gym_matrixgames.games.solver import Floats
-from gym_matrixgames.games.stone_solver import best_win_rate
 from gym_matrixgames.games.stones import StoneGame
+from gym_matrixgames.players.best_replies import solve_against
 from gym_matrixgames.players.paper import TESTS, model_spec
-from gym_matrixgames.players.registry import make_player
+from gym_matrixgames.players.registry import PlayerLike, make_player, own_player
 from gym_matrixgames.players.simulation import simulate, simulate_stones
-from gym_matrixgames_agents import checks
+from gym_matrixgames.support.types import Floats
+from gym_matrixgames_agents import Player, Seat, checks
 
 from .self_play import SelfPlay, self_play
-from .tracing import trace
 
 ROUNDS, GAMES, BLOCK = 200, 1000, 100
 CHECKPOINTS = (10, 20, 40, 60, 80, 100, 150, 200)
@@ -101,9 +103,31 @@ class Runs:
         return np.asarray(wins.reshape(self.runs, -1, BLOCK).mean(axis=2))
 
     def _ceiling(self, opponent: str, turn_only: bool) -> float:
-        return best_win_rate(self.stone_game, make_player(opponent), turn_only=turn_only)
+        return solve_against(self.stone_game, make_player(opponent), turn_only=turn_only)
 
     def learned_table(self, opponent: str) -> Floats:
         """The chance that `stones_left` takes 1 after its last game, with shape (runs, piles)."""
         players = self._stone_runs("stones_left", opponent, keep_players=True).players
         return np.array([player.table for player in players])[:, :, 0]
+
+
+def _feed(lanes: Any, key: int, mine: Any, theirs: Any, start: int, stop: int) -> int:
+    for lane in range(len(mine)):
+        if start == 0:
+            lanes.begin(lane, key, lane)
+        for n in range(start, stop):
+            lanes.player(lane).observe(lanes.game, mine[lane, n], theirs[lane, n])
+    return stop
+
+
+def trace(
+    player: PlayerLike, game: Seat, run: Matches, names: Sequence[str], rounds: Sequence[int]
+) -> dict[str, Floats]:
+    """The named attributes after each of `rounds`, with shape (rounds, matches, ...)."""
+    lanes = open_lanes(own_player(player, Player), game, AGENT, len(run.actions))
+    seen: dict[str, list[Floats]] = {name: [] for name in names}
+    for start, stop in zip([0, *rounds], rounds, strict=False):
+        lanes.run(_feed, key_of(run.seed), run.actions, run.opponent_actions, start, stop)
+        for name in names:
+            seen[name].append(lanes.field(name).copy())
+    return {name: np.array(values) for name, values in seen.items()}

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gym_matrixgames.games.loading import GameLike, load_game
-from gym_matrixgames.games.solver import Floats
 from gym_matrixgames.players.registry import PlayerLike, make_player
 from gym_matrixgames.support.limits import check_fits
+from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import checks
 from gym_matrixgames_agents.chaves import ChavesModel, extrapolate
 from gym_matrixgames_agents.mixes import best_reply, play_pure, step_towards

@@ -17,10 +17,9 @@ from gym_matrixgames.envs.wrappers import is_from_library
 from gym_matrixgames_agents import checks
 
 from .networks import keeping_global_generators
+from .pickles import NeedsCode, holds_bytecode, is_pickled, is_schedule, read_entry, was_annealed
 from .presets import algorithm_class
-from .schedules import holds_bytecode, is_schedule, was_annealed
-from .shaping import keep_shaping
-from .unpickling import NeedsCode, is_pickled, read_entry
+from .vec_env import keep_shaping
 
 WEIGHTS = ("policy.pth", "policy.optimizer.pth")
 NETWORK = ("policy_class", "policy_kwargs")

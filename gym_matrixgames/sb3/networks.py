@@ -16,7 +16,7 @@ from torch.overrides import TorchFunctionMode
 from gym_matrixgames.envs.policy_players import BatchPolicy, policy_player
 from gym_matrixgames.envs.settings import Setting
 from gym_matrixgames.envs.wrappers import is_from_library
-from gym_matrixgames.games.solver import Floats
+from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import Player, StonePlayer, checks
 
 from .presets import library_names, uses_masks

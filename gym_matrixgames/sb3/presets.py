@@ -11,7 +11,7 @@ from typing import Any
 
 from gym_matrixgames.envs.settings import Setting
 from gym_matrixgames.envs.wrappers import is_from_library
-from gym_matrixgames.support.extras import require
+from gym_matrixgames.support.errors import require
 from gym_matrixgames_agents import checks
 
 PRESETS = ("online", "specialist", "generalist", "sb3")

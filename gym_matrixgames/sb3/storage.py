@@ -11,8 +11,7 @@ from typing import Any
 
 from gym_matrixgames.envs.settings import Setting, setting_from, setting_of
 from gym_matrixgames.envs.wrappers import is_from_library
-from gym_matrixgames.support.versioned import parse_versioned, stamp
-from gym_matrixgames.support.writing import write_atomically
+from gym_matrixgames.support.files import parse_versioned, stamp, write_atomically
 from gym_matrixgames_agents import Player, StonePlayer
 
 from .presets import SAVABLE, algorithms_of, require_sb3
@@ -29,7 +28,7 @@ def policy_bytes(model: Any, env: Any = None) -> bytes:
     setting = trained_setting(model, env)
     from .loading import full_name, zipped
     from .networks import check_predict
-    from .schedules import tables_for
+    from .pickles import tables_for
 
     algorithms = list(algorithms_of(model))
     if not algorithms:

@@ -20,8 +20,7 @@ from gym_matrixgames_agents import checks
 
 from .networks import NetworkPolicy, seeded_generators
 from .presets import SAVABLE, algorithm_class
-from .shaping import ShapedRewards, keep_shaping
-from .vec_env import NativeVecEnv
+from .vec_env import NativeVecEnv, ShapedRewards, keep_shaping
 
 OURS_TO_SET = ("self", "policy", "env", "seed", "_init_setup_model")
 

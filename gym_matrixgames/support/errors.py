@@ -1,5 +1,6 @@
-"""Describing an error in one line that points at the user's own code."""
+"""Errors in one line, which points at the user's own code or says what to install."""
 
+import importlib.util
 import sysconfig
 import traceback
 from pathlib import Path
@@ -32,3 +33,13 @@ def describe_error(error: BaseException) -> str:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     expected = isinstance(error, ValueError | MemoryError | ImportError | OSError)
     return str(error) if expected else f"{type(error).__name__}: {error}"
+
+
+def require(module: str, extra: str, purpose: str) -> None:
+    """Say what to install if `module` is missing, without paying for its import."""
+    if importlib.util.find_spec(module) is None:
+        raise ModuleNotFoundError(
+            f"{purpose} needs the {extra} extra. In a clone of gym-matrixgames, run: "
+            f'pip install ".[{extra}]"',
+            name=module,
+        )

@@ -5,7 +5,7 @@ import pytest
 
 import gym_matrixgames as mg
 from gym_matrixgames.benchmark.tasks.ceilings import ceiling
-from gym_matrixgames.games.exact_solver import exact_strategies
+from gym_matrixgames.games.solver import exact_strategies
 from gym_matrixgames.report.matches import matches_table
 from gym_matrixgames_agents import Mixed, Safe, Uniform
 

@@ -11,7 +11,7 @@ import pytest
 from test_compiled_players import LATE, odd
 
 import gym_matrixgames as mg
-from gym_matrixgames.engine import costs, matrix_loop, switching
+from gym_matrixgames.engine import matrix_loop, running, switching
 from gym_matrixgames.engine.matrix_loop import EXPECTED, TOTALS, measure
 from gym_matrixgames.engine.native import cache
 
@@ -26,25 +26,25 @@ def ready(player):
 @pytest.fixture
 def switch_at_once(monkeypatch):
     monkeypatch.setattr(switching, "SECONDS_BETWEEN_CHECKS", 0.0)
-    monkeypatch.setattr(costs, "compiling_pays", lambda sides, seconds: True)
+    monkeypatch.setattr(running, "compiling_pays", lambda sides, seconds: True)
 
 
 def test_time_spent_in_python_comes_to_pay_for_compiling(monkeypatch):
-    monkeypatch.setattr(costs, "_plain_time", defaultdict(float))
+    monkeypatch.setattr(running, "_plain_time", defaultdict(float))
     sides = [(ready(odd("self.k = 12345")[0]), SEAT)]
-    assert not costs.compiling_pays(sides, 0.1)
-    costs.note_plain_time(sides, 60.0)
-    assert not costs.compiling_pays(sides, 0.001)
-    assert costs.compiling_pays(sides, 0.1)
+    assert not running.compiling_pays(sides, 0.1)
+    running.note_plain_time(sides, 60.0)
+    assert not running.compiling_pays(sides, 0.001)
+    assert running.compiling_pays(sides, 0.1)
 
 
 @pytest.mark.slow
 def test_cached_code_pays_for_a_smaller_job(monkeypatch, tmp_path):
     monkeypatch.setenv("MATRIXGAMES_CACHE", str(tmp_path))
     player = ready(odd("self.k = 54321")[0])
-    assert not costs.compiling_pays([(player, SEAT)], 0.6)
+    assert not running.compiling_pays([(player, SEAT)], 0.6)
     mg.simulate(player, "minimax", seat=1, matches=1, compiled=True)
-    assert costs.compiling_pays([(player, SEAT)], 0.6)
+    assert running.compiling_pays([(player, SEAT)], 0.6)
 
 
 @pytest.mark.parametrize(("terminal", "lines"), [(True, 1), (False, 0)])

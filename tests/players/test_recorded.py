@@ -7,8 +7,8 @@ import pytest
 from helpers import FIXTURES
 
 import gym_matrixgames as mg
-from gym_matrixgames.engine import costs
-from gym_matrixgames.players import recorded
+from gym_matrixgames.engine import running
+from gym_matrixgames.people import scoring as recorded
 
 # beat_last opens evenly, then wins twice against Ana, and draws and wins against Bo.
 CLASS = """Person,Group,Round,Move,Opponent move
@@ -132,7 +132,7 @@ def test_compiling_and_batching_change_nothing(file, monkeypatch, agent):
     plain = mg.score_recorded(agent, path, "chaves", person_seat=1)
     monkeypatch.setattr(recorded, "_BATCHED_FROM_ROUNDS", 0)
     monkeypatch.setattr(recorded, "PlainLanes", None)
-    monkeypatch.setattr(costs, "compiling_pays", lambda *_: True)
+    monkeypatch.setattr(running, "compiling_pays", lambda *_: True)
     fast = mg.score_recorded(agent, path, "chaves", person_seat=1, seed=plain.seed)
     assert fast.expected_payoffs == pytest.approx(plain.expected_payoffs, abs=1e-5)
 

@@ -13,7 +13,7 @@ from stable_baselines3 import A2C, DQN, PPO
 
 import gym_matrixgames as mg
 from gym_matrixgames import sb3
-from gym_matrixgames.sb3.schedules import holds_bytecode
+from gym_matrixgames.sb3.pickles import holds_bytecode
 
 pytestmark = pytest.mark.slow
 

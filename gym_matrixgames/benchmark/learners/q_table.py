@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from gym_matrixgames.engine.streams import lane_seeds
 from gym_matrixgames.envs.policy_players import BatchPolicy, policy_player
 from gym_matrixgames.envs.settings import Setting
-from gym_matrixgames.games.solver import Floats
+from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import checks
 from gym_matrixgames_agents.mixes import TIE
 

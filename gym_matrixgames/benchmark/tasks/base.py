@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.envs.settings import Setting
-from gym_matrixgames.games.solver import Floats
+from gym_matrixgames.support.types import Floats
 
 from ..metrics import Metric
 from ..records import Budget, Column, Metrics

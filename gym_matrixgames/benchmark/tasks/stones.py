@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from gym_matrixgames.envs.settings import StoneSetting
-from gym_matrixgames.games.stone_solver import best_win_rate
 from gym_matrixgames.games.stones import StoneGame
+from gym_matrixgames.players.best_replies import solve_against
 from gym_matrixgames.players.paper import STONE_OPPONENTS
 from gym_matrixgames.players.simulation import simulate_stones
 from gym_matrixgames_agents import StonePlayer, StonePopulation
@@ -42,7 +42,7 @@ class StoneTask(Task):
     def column(self, opponent: Any, label: str, group: str) -> Column:
         ceiling = Ceiling(1.0, False, "every game won")
         if opponent.stationary:
-            ceiling = Ceiling(best_win_rate(self.game, opponent), True, "dynamic programming")
+            ceiling = Ceiling(solve_against(self.game, opponent), True, "dynamic programming")
         return Column(label, ceiling, group=group)
 
     def training_budget(self, sizes: Budget) -> Budget:

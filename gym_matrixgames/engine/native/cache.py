@@ -19,7 +19,7 @@ import numba
 import numpy as np
 import platformdirs
 
-from gym_matrixgames.support.writing import write_atomically
+from gym_matrixgames.support.files import write_atomically
 
 from . import internals
 
@@ -35,7 +35,7 @@ def cache_folder() -> Path:
 def _toolchain() -> object:
     here = Path(__file__).parent
     sources = [
-        path.read_bytes() for path in [*sorted(here.glob("*.py")), here.parent / "streams.py"]
+        path.read_bytes() for path in [*sorted(here.rglob("*.py")), here.parent / "streams.py"]
     ]
     settings = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_"))
     versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__

@@ -22,13 +22,12 @@ from .abi import (
     STRATEGY,
 )
 from .cache import Cache
-from .games import PackedGame
+from .checks.guards import GuardingCompiler
 from .generator import as_stream
-from .guards import GuardingCompiler
 from .instructions import attach, peek, poke, record_at
 from .internals import RecordModel
 from .jit import HELPER, c_function, compile_together
-from .layout import Field, NotCompilable
+from .layout import Field, NotCompilable, PackedGame
 from .source import digest, names_in, plain_function
 
 

@@ -12,7 +12,8 @@ from gym_matrixgames.support.limits import check_fits
 
 from .. import streams
 from ..lanes import Loop, NotCompiledWarning
-from . import abi, guards
+from . import abi
+from .checks import guards
 from .jit import kernel, move_sampler
 from .layout import NotCompilable, blank
 from .plans import LanePlan

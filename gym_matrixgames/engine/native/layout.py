@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gym_matrixgames.games.stones import StoneGame
+from gym_matrixgames_agents import Seat, Stones
+
 Bytes = NDArray[np.uint8]
 
 
@@ -90,3 +93,22 @@ def refilled(old: Any, numbers: NDArray[Any]) -> Any:
             old[:] = items
         return old
     return numbers.item()
+
+
+class PackedGame:
+    """Everything that `Seat` or `Stones` promises, in one block of memory."""
+
+    def __init__(self, game: Any) -> None:
+        self.game = game
+        self.is_stones = isinstance(game, StoneGame)
+        promised = vars(Stones if self.is_stones else Seat)
+        values = {
+            name: np.asarray(getattr(game, name))
+            for name, member in promised.items()
+            if isinstance(member, property)
+        }
+        self.moves = len(game.takes) if self.is_stones else game.moves
+        self.fields = lay_out(values.items(), 0)
+        self.memory = blank(max(field.end for field in self.fields.values()))
+        for name, field in self.fields.items():
+            field.within(self.memory)[...] = values[name]

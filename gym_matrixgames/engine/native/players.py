@@ -12,12 +12,20 @@ from gym_matrixgames_agents.player import BasePlayer
 
 from ..inspecting import is_built_in, opts_in, own_methods, players_in
 from . import abi
+from .checks.kinds import kind_of
+from .checks.subset import SubsetCheck
 from .entries import Blueprint, entry_for, is_compiled
-from .games import PackedGame
-from .kinds import kind_of
-from .layout import Bytes, Field, NotCompilable, as_numbers, lay_out, read_fields, write_fields
+from .layout import (
+    Bytes,
+    Field,
+    NotCompilable,
+    PackedGame,
+    as_numbers,
+    lay_out,
+    read_fields,
+    write_fields,
+)
 from .source import names_in, reachable
-from .subset import SubsetCheck
 
 
 class NotOptedIn(NotCompilable):

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..lanes import NotCompiledWarning
 from ..streams import OPPONENT
-from . import guards
+from .checks import guards
 from .layout import NotCompilable, blank
 from .plans import LanePlan
 

@@ -1,4 +1,7 @@
-"""A game with one line for each cell: the row's move, the column's move, and the payoffs."""
+"""A game with one line for each cell: the row's move, the column's move, and the payoffs.
+
+GAMUT writes such a line as `[row column] : [ payoff payoff ]`, and counts from 1.
+"""
 
 import itertools
 import re
@@ -8,8 +11,8 @@ import numpy as np
 
 from gym_matrixgames.support.limits import MOST_CELL_LINES
 
-from ..matrix import Game, check_size
-from .cells import COMMA, POINT, filled, is_payoff, looks_like_label, payoff, text_of
+from ..matrix import Game, check_size, from_cells
+from .cells import COMMA, POINT, filled, is_payoff, looks_like_label, number, payoff, text_of
 from .delimited import SPACES, Row
 from .grid import Table, counts_up
 from .options import Reading, settle
@@ -168,3 +171,40 @@ def _seem_cells(
     if whole or nearly:
         reading.doubt(line, f"{problem} {settle('cell_lines')}")
     return as_cells
+
+
+_GAMUT_CELL = re.compile(r"\s*\[([\d\s,]+)\]\s*:\s*\[([^\]]*)\]\s*")
+_ACTIONS = re.compile(r"#\s*Actions:\s*\[?\s*(\d+)[\s,]+(\d+)")
+
+
+def is_gamut(text: str) -> bool:
+    return any(map(_GAMUT_CELL.fullmatch, text[:10_000].split("\n")))
+
+
+def game_from_gamut(text: str, name: str) -> Game:
+    cells = {}
+    for line, written in enumerate(text.split("\n"), 1):
+        if not written.strip() or written.lstrip().startswith("#"):
+            continue
+        found = _GAMUT_CELL.fullmatch(written.replace(", ", " "))
+        moves = tuple(map(int, re.findall(r"\d+", found[1]))) if found else ()
+        payoffs = [number(word, POINT) for word in found[2].split()] if found else []
+        if len(moves) != 2 or 0 in moves or len(payoffs) != 2 or None in payoffs:
+            raise ValueError(
+                f"line {line}: expected two moves, counted from 1, and two payoffs, as in "
+                "[1 2] : [ 0 5 ]. Only games of two players can be read."
+            )
+        if moves in cells:
+            raise ValueError(f"line {line}: the cell {list(moves)} is listed twice. Keep one.")
+        cells[moves] = payoffs
+    # The stated size shows up a file that was cut off at the end of a row or column.
+    stated = [tuple(map(int, size)) for size in _ACTIONS.findall(text)]
+    height, width = map(max, zip(*cells, *stated, strict=True))
+    check_size(height, width)
+    rows, columns = range(1, height + 1), range(1, width + 1)
+    for moves in itertools.product(rows, columns):
+        if moves not in cells:
+            raise ValueError(f"the cell {list(moves)} is missing. List every cell.")
+    return from_cells(
+        [[cells[row, column] for column in columns] for row in rows], False, name=name
+    )

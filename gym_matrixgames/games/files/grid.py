@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from .cells import POINT, Cell, filled, is_missing, is_payoff, looks_like_label, payoff, text_of
 from .delimited import SPACES, Row
+from .labels_and_totals import CORNER
 from .options import Reading, settle
-from .suspects import CORNER
 
 _NOTE = re.compile(r"\*|(notes?|sources?)\b", re.IGNORECASE)
 

@@ -3,11 +3,10 @@
 import json
 from typing import Any
 
-from gym_matrixgames.support.versioned import stamp
+from gym_matrixgames.support.files import stamp
 from gym_matrixgames_agents import checks
 
-from ..arrays import from_cells
-from ..matrix import Game, game_data
+from ..matrix import Game, from_cells, game_data
 from .cells import POINT, number, tidy
 
 FORMAT, VERSION = "gym-matrixgames game", 1

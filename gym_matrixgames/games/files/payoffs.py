@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from ..solver import Floats
+from gym_matrixgames.support.types import Floats
+
 from .cells import COMMA, FRACTION, GROUPED, POINT, Cell, filled, is_payoff, payoff, tidy
 from .grid import Table
 from .options import Reading

@@ -3,18 +3,18 @@
 import numpy as np
 
 from gym_matrixgames.support.limits import MOST_CELL_LINES, MOST_MOVES
+from gym_matrixgames.support.types import Floats
 
 from ..matrix import Game, check_size
-from ..solver import Floats
 from .cell_lines import WIDEST, game_from_cell_lines
 from .cells import filled, is_payoff
 from .delimited import COMMENT, SAMPLE_CELLS, SAMPLE_LINES, Row, clipped, split_rows, written_lines
 from .grid import Table, find_table
-from .halves import find_matrices
+from .labels_and_totals import could_be_labels, summary_rows
 from .options import Reading, settle
 from .payoffs import read_payoffs
 from .spreadsheet import FARTHEST
-from .suspects import could_be_labels, summary_rows
+from .two_matrices import find_matrices
 
 
 def game_from_rows(rows: list[Row], name: str, reading: Reading, text: str = "") -> Game:

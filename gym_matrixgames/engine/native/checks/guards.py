@@ -15,12 +15,12 @@ import numpy as np
 from numba import types
 from numba.extending import overload, register_jitable
 
-from ..streams import key_of
-from .instructions import hidden
-from .internals import compiler_that_first, constant_in, ir, mk_unique_var
+from ...streams import key_of
+from ..instructions import hidden
+from ..internals import compiler_that_first, constant_in, ir, mk_unique_var
+from ..source import describe_line
 from .kinds import LARGEST_WHOLE
 from .operations import REAL_FUNCTIONS, ROUNDINGS
-from .source import describe_line
 
 MOST_TURNS = 10**7
 """How often the loops of one call may turn. Compiled code cannot be stopped with Ctrl-C."""

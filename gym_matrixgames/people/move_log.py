@@ -10,8 +10,8 @@ from numpy.random import Generator
 from gym_matrixgames.games.files.delimited import COMMENT, DELIMITERS, SPACES
 from gym_matrixgames_agents import MoveSequence, Player, Seat, StonePlayer, TakeSequence, checks
 
-from .log_sheets import VERSION, find_sheet, heading, read_log, split_lines
-from .move_codes import move_called, whole_number
+from .codes import move_called, whole_number
+from .sheets import VERSION, find_sheet, heading, read_log, split_lines
 
 Entry = tuple[int, str]
 """A line's number, and the move that is written on it."""

@@ -13,8 +13,8 @@ from gym_matrixgames.games.files.cells import COMMA, POINT, number, tidy
 from gym_matrixgames.games.matrix import GameSeat
 from gym_matrixgames_agents import checks
 
-from .log_sheets import Sheet, find_sheet, heading, read_log
-from .move_codes import Codes, whole_number
+from .codes import Codes, whole_number
+from .sheets import Sheet, find_sheet, heading, read_log
 
 File = str | os.PathLike[str]
 Columns = dict[str, list[str]]

@@ -11,19 +11,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 import gym_matrixgames_agents as agents
-from gym_matrixgames.engine import costs
-from gym_matrixgames.engine.compiling import open_lanes
+from gym_matrixgames.engine import running
 from gym_matrixgames.engine.drawing import bad_strategy, draw_move
 from gym_matrixgames.engine.inspecting import all_players_in, can_compile, is_built_in
 from gym_matrixgames.engine.lanes import PlainLanes
+from gym_matrixgames.engine.running import open_lanes
 from gym_matrixgames.engine.streams import AGENT, checked_seed, key_of
 from gym_matrixgames.games.loading import GameLike, load_game
 from gym_matrixgames.games.matrix import GameSeat
-from gym_matrixgames.games.solver import Floats
+from gym_matrixgames.players.registry import PlayerLike, own_player
+from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import Player, checks
 
 from .recordings import File, LogReader, Recording, read_recordings
-from .registry import PlayerLike, own_player
 
 OWN_MOVES = (
     "learns as if it had chosen the moves that the real opponent made, so this score does not "
@@ -162,9 +162,9 @@ def _lanes(player: Player, game: GameSeat, people: int, rounds: int) -> Any:
     if hasattr(player, "_batch"):  # A network may round otherwise in a batch, so no clock decides.
         compiled = rounds >= _BATCHED_FROM_ROUNDS
     else:
-        compiled = can_compile(player) and costs.compiling_pays(
+        compiled = can_compile(player) and running.compiling_pays(
             [(player, game)],
-            rounds * (costs.seconds_per_call(player, game) + costs.PLAIN_MOVE),
+            rounds * (running.seconds_per_call(player, game) + running.PLAIN_MOVE),
             _score_round,
         )
     return (open_lanes if compiled else PlainLanes)(player, game, AGENT, people)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gym_matrixgames.games.files.delimited import DELIMITERS, SPACES
 from gym_matrixgames.games.files.spreadsheet import is_workbook, text_sheets
-from gym_matrixgames.games.files.text import decode, read_bytes
+from gym_matrixgames.support.files import decode, read_bytes
 
 VERSION = 1
 MATRIX_COLUMNS = ("round", "move", "opponent_move", "payoff")

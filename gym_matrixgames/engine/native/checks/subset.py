@@ -13,13 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from ..inspecting import players_in
+from ...inspecting import players_in
+from ..internals import constant_in, instructions_of, ir
+from ..layout import NotCompilable, PackedGame
+from ..source import describe_line, plain_function
 from . import kinds, operations
-from .games import PackedGame
-from .internals import constant_in, instructions_of, ir
 from .kinds import GAME, INNER_PLAYER, NOTHING, RNG, SELF, Kind, Method, Table, Unsafe, Unusable
-from .layout import NotCompilable
-from .source import describe_line, plain_function
 
 BUILDS_AN_OBJECT = "It builds a list, dict or function. Use a tuple, or a list that reset has made."
 Variables = dict[str, Kind]
@@ -178,7 +177,7 @@ class SubsetCheck:
         if owner == SELF:
             return self._own_attribute(name)
         if owner == GAME and name in self.game.fields:
-            return self.game.kind_of(name)
+            return kinds.kind_of(getattr(self.game.game, name), f"game.{name}")
         if owner == INNER_PLAYER and name == "strategy":
             return Table(float, is_array=False, writable=False)
         if owner in (RNG, INNER_PLAYER) or isinstance(owner, Table):

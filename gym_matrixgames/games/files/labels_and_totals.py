@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ..solver import Floats
+from gym_matrixgames.support.types import Floats
 
 CORNER = re.compile(
     r".*[\\/].*|rows?|id|index|#|moves?|actions?|strateg(y|ies)|players?|unnamed.*", re.IGNORECASE
