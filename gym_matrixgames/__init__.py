@@ -8,8 +8,6 @@ import gymnasium
 
 from gym_matrixgames_agents import Player, StonePlayer
 
-from .envs.as_policy import as_policy
-from .envs.function_policy import from_policy
 from .games.loading import load_game, save_game
 from .games.matrix import Game
 from .people.scoring import score_recorded
@@ -19,6 +17,8 @@ from .players.policy_learner import PolicyLearner
 from .players.registry import make_player, register_player
 from .players.saving import load_player, save_player
 from .players.simulation import simulate, simulate_stones
+from .policies.as_policy import as_policy
+from .policies.from_policy import from_policy
 from .reproduction.self_play import self_play
 from .results import load_results, run_benchmark
 

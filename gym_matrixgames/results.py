@@ -35,7 +35,7 @@ class Results:
     def _frame(self, name: str) -> "pandas.DataFrame":
         import pandas
 
-        from .report.records import FILES
+        from .report.csv_files import FILES
 
         records_of, columns = FILES[name]
         return pandas.DataFrame(list(records_of(self._tables)), columns=columns)
@@ -169,7 +169,7 @@ def run_benchmark(
     from .benchmark.store import Store, default_store
     from .report.benchmark import write_report
     from .report.document import counted
-    from .report.progress import Display, progress_bar
+    from .report.progress import progress_bar, show_verdicts
     from .support.processes import worker_count
 
     named = {"agents": agents, "games": games, "protocols": protocols, "opponents": opponents}
@@ -187,7 +187,8 @@ def run_benchmark(
                 dask=dask,
                 earlier=Store(Path(reuse).expanduser()) if reuse else earlier,
                 resume=resume,
-                watcher=Display(show),
+                show_progress=show,
+                show_verdicts=show_verdicts,
                 then=lambda: write_report(store, jobs),
             )
     except (KeyboardInterrupt, OSError):

@@ -126,7 +126,7 @@ def stone_runs() -> None:
 def share_of_training() -> None:
     from gym_matrixgames.sb3.vec_env import NativeVecEnv
 
-    step, spent = NativeVecEnv.step_wait, [0.0]
+    step, spent = NativeVecEnv.exact_step, [0.0]
 
     def timed(env: NativeVecEnv) -> Any:
         began = time.perf_counter()
@@ -135,7 +135,7 @@ def share_of_training() -> None:
         return result
 
     sb3.train("ppo", train_steps=2048, seed=0)
-    with mock.patch.object(NativeVecEnv, "step_wait", timed):
+    with mock.patch.object(NativeVecEnv, "exact_step", timed):
         (total,) = best_times(
             lambda: sb3.train("ppo", train_steps=sized(51_200), seed=0), repeats=1
         )

@@ -238,3 +238,6 @@ class StonePlayer(BasePlayer):
         Args:
             game: The rules.
         """
+
+
+AnyPlayer = Player | StonePlayer

@@ -1,5 +1,8 @@
-"""The benchmark. An `experiment` becomes a `plan` of jobs, which `run` works through and `store`
-keeps. The results become a `leaderboard` for each game and protocol, and then `verdicts`.
+"""The benchmark. To follow one job from the command to its score, read these in order:
 
-A job brings together one of the `tasks`, one of the `protocols` and one of the `learners`.
+1. `experiment`: the settings, checked.
+2. `plan`: a `job` for each game, protocol, agent and seed.
+3. `run`: hands each job that is left to `protocols.run_job`, and its result to the `store`.
+4. `protocols`: trains the agent, as its entry in `learners` says, and has `tasks` score it.
+5. `leaderboard`: one table of scores, from which come the `verdicts`, the CSV files and the report.
 """

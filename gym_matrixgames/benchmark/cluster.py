@@ -1,25 +1,29 @@
 """Running jobs on a Dask cluster, which needs no shared disk."""
 
+from __future__ import annotations
+
 import pickle
 import time
 import warnings
 from collections.abc import Generator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gym_matrixgames.support.errors import require
 from gym_matrixgames.support.processes import Failure, run_tasks
 
-from .job import Job
-from .own_code import own_code
+from .job import Job, own_code
+from .protocols import run_job
 from .records import Outcome
 from .store import versions
-from .worker import run_job
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 CONNECT_SECONDS = 10
 PATIENCE_SECONDS = 3
 
 
-def connect_to_dask(address: str) -> Any:
+def connect_to_dask(address: str) -> Client:
     require("distributed", "dask", "--dask")
     from distributed import Client
 
@@ -32,7 +36,7 @@ def connect_to_dask(address: str) -> Any:
 
 
 def run_on_dask(
-    jobs: list[Job], client: Any
+    jobs: list[Job], client: Client
 ) -> Generator[tuple[Job, Outcome | Failure], None, None]:
     """Dask sends a lost worker's job to another. Results come back through the scheduler."""
     from distributed import KilledWorker
@@ -55,7 +59,7 @@ def _described(outcome: Any) -> Any:
     return outcome
 
 
-def _submit(jobs: list[Job], client: Any) -> Generator[tuple[Job, Any], None, None]:
+def _submit(jobs: list[Job], client: Client) -> Generator[tuple[Job, Any], None, None]:
     """Each job with its outcome, or with the exception that Dask raised for it."""
     from distributed import as_completed
 
@@ -81,14 +85,14 @@ def _submit(jobs: list[Job], client: Any) -> Generator[tuple[Job, Any], None, No
             future.release()
 
 
-def _next_of(finished: Any, client: Any) -> Any:
+def _next_of(finished: Any, client: Client) -> Any:
     """Having no workers is not an error, since a cluster may start them only on demand."""
     look_at = time.monotonic() + PATIENCE_SECONDS
     while not finished.has_ready():
         time.sleep(0.02)
         if time.monotonic() > look_at and client.status == "running":
             if not client.nthreads():
-                address = client.scheduler.address
+                address = client.scheduler_info()["address"]
                 warnings.warn(
                     f"The Dask cluster at {address} has no workers, so the jobs are waiting. "
                     f"Start some with `dask worker {address} --nworkers -1 --nthreads 1`, or "

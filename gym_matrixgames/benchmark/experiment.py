@@ -12,12 +12,13 @@ from typing import Any
 from gym_matrixgames.games.files.options import ReadOptions
 from gym_matrixgames.games.loading import load_game
 from gym_matrixgames.support import specs
+from gym_matrixgames.support.files import read_text
 from gym_matrixgames.support.limits import LONGEST_MATCH
 from gym_matrixgames_agents import checks
 
-STEPS_PER_GAME = 16
+STEPS_FOR_A_GAME = 16
 """Where only `train_steps` is given, the stone game's budget is that divided by this."""
-LANES = 32
+TRAINING_ENVS = 32
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Experiment:
     @property
     def steps_budget(self) -> int:
         """Whole steps of 32 envs, so that every learner gets the same number."""
-        return -(-self.train_steps // LANES) * LANES
+        return -(-self.train_steps // TRAINING_ENVS) * TRAINING_ENVS
 
 
 PRESETS = ("default", "full")
@@ -85,7 +86,7 @@ def make_experiment(given: dict[str, Any]) -> Experiment:
         elif name not in ("preset", *options):
             settings[name] = checks.whole(name, value, *_RANGES.get(name, (1, 10**12)))
     if "train_steps" in given:
-        settings.setdefault("train_games", max(settings["train_steps"] // STEPS_PER_GAME, 1))
+        settings.setdefault("train_games", max(settings["train_steps"] // STEPS_FOR_A_GAME, 1))
     for group in (settings.get("agents", ()), settings.get("opponents", ())):
         shown = [labels.get(spec, spec) for spec in group]
         if taken := [name for name in shown if re.fullmatch(r"\(.*\)", name)]:
@@ -151,8 +152,6 @@ def setting_name(flag: str) -> str:
 
 def read_settings(path: Path) -> dict[str, Any]:
     """A TOML file's settings. A key may be spelt as its flag is: `agent`, `train-steps`."""
-    from gym_matrixgames.support.files import read_text
-
     try:
         table = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:

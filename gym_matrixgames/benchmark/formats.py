@@ -53,7 +53,7 @@ def _questions_of_version_1(stored: dict[str, Any], experiment: dict[str, Any]) 
             present = [spec for spec in agents if spec.partition("(")[0] == name]
             tuned = dataclasses.replace(tuned, **{family: (present or [champion])[0]})
     named = experiment["agents"]
-    return questions_for(tuned, list(agents), named, not named) if protocol.has_verdicts else []
+    return questions_for(tuned, list(agents), named, not named) if not protocol.round_robin else []
 
 
 def result_from(stored: dict[str, Any]) -> Result:

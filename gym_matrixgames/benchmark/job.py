@@ -1,68 +1,66 @@
-"""One unit of a benchmark's work."""
+"""One unit of a benchmark's work: all that a worker needs, with no file to read."""
 
+from __future__ import annotations
+
+import copy
 import dataclasses
 import functools
+import hashlib
+import io
 import json
+import pickle
 import re
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
+import gym_matrixgames_agents
 from gym_matrixgames.engine.streams import key_of
+from gym_matrixgames.envs.config import Config
+from gym_matrixgames.players.user_files import lasting_name
+from gym_matrixgames.support.pickling import ByValue, by_value
+from gym_matrixgames_agents.player import AnyPlayer
 
-from .learners.base import Learner
-from .own_code import own_code
-from .packing import Packed
 from .records import Budget, Result
-from .tasks.base import Task
+from .tasks import OnlineRun, Task
 
-
-class Cast(NamedTuple):
-    """Whom an agent meets in one job."""
-
-    opponents: tuple[Packed, ...]
-    trained_on: tuple[Packed, ...] = ()
-    weights: tuple[float, ...] = ()
-    others: tuple[Packed, ...] = ()
-    """Opponents that it also meets, for the cross-play figure alone."""
+Players = dict[str, AnyPlayer]
+"""By the mode in which they choose."""
 
 
 @dataclass(frozen=True)
 class Job:
-    """One agent and one seed in one table: all that a worker needs, with no file to read."""
+    """One agent and one seed in one table."""
 
     task: Task
     protocol: str
-    agent: Learner
-    cast: Cast
+    agent: Agent
     budget: Budget
     seed: int
     root_seed: int
+    opponents: tuple[Packed, ...]
+    trained_on: tuple[Packed, ...] = ()
+    weights: tuple[float, ...] = ()
+    cross_play: tuple[Packed, ...] = ()
+    """Opponents that it also meets, for the cross-play figure alone."""
 
     @functools.cached_property
     def name(self) -> str:
         """Readable. Unless the job is `from_user`, the same name means the same result."""
-        agent, cast = self.agent, self.cast
-        groups = cast.opponents, cast.trained_on, cast.others
+        agent, groups = self.agent, (self.opponents, self.trained_on, self.cross_play)
         players = [[(each.spec, each.from_user) for each in group] for group in groups]
         learner = agent.spec, agent.packed and agent.packed.from_user, agent.observed
-        described = [
-            players,
-            cast.weights,
-            learner,
-            agent.settings,
-            dataclasses.asdict(self.budget),
-        ]
+        described = players, self.weights, learner, agent.settings, dataclasses.asdict(self.budget)
         task = self.task.name, self.task.fingerprint, self.protocol, self.root_seed
         key = key_of(*task, json.dumps(described, sort_keys=True, default=repr), own_code())
-        against = cast.trained_on[0].spec if len(cast.trained_on) == 1 else ""
+        against = self.trained_on[0].spec if len(self.trained_on) == 1 else ""
         return f"{self.run_name(against, longest=20)}-{key >> 23:010x}"
 
     @property
     def players(self) -> list[Packed]:
-        cast = self.cast
-        return [
-            p for p in (self.agent.packed, *cast.opponents, *cast.trained_on, *cast.others) if p
-        ]
+        everyone = self.agent.packed, *self.opponents, *self.trained_on, *self.cross_play
+        return [packed for packed in everyone if packed]
 
     @property
     def from_user(self) -> bool:
@@ -71,7 +69,7 @@ class Job:
     @property
     def runs_alone(self) -> bool:
         """Whether it needs a new process, so that no state passes from one job to the next."""
-        trains = self.agent.trains_alone and self.budget.training > 0
+        trains = self.agent.learner.is_users and self.budget.training > 0
         return trains or any(packed.holds_code for packed in self.players)
 
     def run_name(self, opponent: str, longest: int = 70) -> str:
@@ -84,29 +82,148 @@ class Job:
         """The same for every agent, and unrelated between seeds and between purposes."""
         return key_of(self.root_seed, self.seed, *purpose)
 
-    def training_opponent(self) -> Any:
-        members = [member.unpack() for member in self.cast.trained_on]
-        if len(members) <= 1:
-            return members[0] if members else None
-        weights = self.cast.weights if len(set(self.cast.weights)) > 1 else None
-        return self.task.population_class(*members, weights=weights)
+    def training_setup(self) -> TrainingSetup:
+        specs, members = [p.spec for p in self.trained_on], [p.unpack() for p in self.trained_on]
+        opponent = members[0] if members else None
+        if len(members) > 1:
+            weights = self.weights if len(set(self.weights)) > 1 else None
+            opponent = self.task.population_class(*members, weights=weights)
+        name = self.run_name(specs[0] if len(specs) == 1 else "population")
+        return TrainingSetup(self.task, opponent, self.budget, self.seed_for("train", specs), name)
 
     def empty_result(self) -> Result:
         agent = self.agent
-        knows = agent.knows_payoffs(self.task)
-        return Result(agent.spec, self.seed, agent.family, knows, agent.observed)
+        return Result(
+            agent.spec, self.seed, agent.learner.family, agent.knows_payoffs, agent.observed
+        )
 
     @property
     def description(self) -> str:
-        opponents = self.cast.opponents
-        return self.agent.spec + (f" against {opponents[0].spec}" if len(opponents) == 1 else "")
+        against = f" against {self.opponents[0].spec}" if len(self.opponents) == 1 else ""
+        return self.agent.spec + against
 
-    @property
-    def seconds(self) -> float:
-        """A rough guess at the agent's own work, for the progress bar."""
-        budget, opponents = self.budget, len(self.cast.opponents)
-        if budget.training:
-            steps = budget.train_steps or 7 * budget.train_games
-            return self.agent.seconds_for(steps, False) + 0.03 * opponents
-        steps = budget.matches * budget.rounds or 7 * budget.games
-        return opponents * self.agent.seconds_for(steps, True)
+
+@dataclass(frozen=True)
+class Agent:
+    spec: str
+    learner: Learner
+    packed: Packed | None
+    """None for one that exists only once it is trained, such as ppo."""
+    # `learner.prepare` fills in the rest, for one table.
+    settings: dict[str, Any] = field(default_factory=dict)
+    config: Config | None = None
+    observed: str = "moves"
+    knows_payoffs: str = "no"
+
+    def unpack(self) -> Any:
+        """A fresh copy of the player or `PolicyLearner`."""
+        assert self.packed is not None
+        return self.packed.unpack()
+
+
+@dataclass(frozen=True)
+class Learner:
+    """How a kind of agent is prepared, trained and played. `learners.LEARNERS` has them all."""
+
+    family: str
+    prepare: Callable[[Agent, Task, Terms], Agent]
+    """Raises ValueError if the agent's settings do not fit."""
+    train: Callable[[Agent, TrainingSetup], Trained]
+    play_online: Callable[[Agent, TrainingSetup], OnlineRun] | None = None
+    """For one that can start from nothing, and learn while it is scored."""
+    trains: bool = True
+    is_users: bool = False
+    """Whether a user wrote the training."""
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What all the agents of a table share."""
+
+    preset: str
+    budget: Budget
+    observe: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class TrainingSetup:
+    """All that a learner is given to train with."""
+
+    task: Task
+    opponent: Any
+    budget: Budget
+    seed: int
+    name: str
+    marks: tuple[int, ...] = ()
+    """The steps or games after which the players are wanted, for the learning curve."""
+    watch: Callable[[int, Callable[[], Players]], None] = lambda done, players: None
+    """Is told how many steps or games have been played, and how to get the players as they are."""
+
+
+@dataclass
+class Trained:
+    players: Players
+    steps: int | None = 0
+    policy: bytes = b""
+    updated: bool = True
+
+
+@dataclass(frozen=True)
+class Packed:
+    """A player or learner that can be sent to another process."""
+
+    spec: str
+    """Or, for an object that the user passed, its name."""
+    from_user: bool
+    """Whether it rests on a user's code or files, so that its spec does not say what it is."""
+    holds_code: bool
+    """Whether a user's class or function is in it, which may keep state anywhere."""
+    pickled: bytes
+    original: Any = field(default=None, compare=False, repr=False)
+    """Stays in this process, where unpickling would cut a user's class off from its globals."""
+
+    def unpack(self) -> Any:
+        return pickle.loads(self.pickled) if self.original is None else copy.deepcopy(self.original)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Packed, (self.spec, self.from_user, self.holds_code, self.pickled)
+
+    def is_same_as(self, other: Packed) -> bool:
+        return self.spec == other.spec or self._identity == other._identity
+
+    @functools.cached_property
+    def _identity(self) -> bytes:
+        return by_value(self.original, _ClassesByName)
+
+
+class _ClassesByName(ByValue):
+    """Two runs of one file give two classes, which are still the same player."""
+
+    def persistent_id(self, thing: object) -> str | None:
+        if isinstance(thing, type) and (name := lasting_name(thing.__module__)) != thing.__module__:
+            return f"{name}.{thing.__qualname__}"
+        return None
+
+
+def pack(spec: str, thing: object, from_user: bool) -> Packed:
+    pickler = ByValue(content := io.BytesIO())
+    try:
+        pickler.dump(thing)
+        return Packed(spec, from_user, pickler.met_users_code, content.getvalue(), thing)
+    except (TypeError, pickle.PicklingError) as error:
+        raise ValueError(
+            f"{spec} cannot be sent to a worker ({error}). Open files and the like in reset."
+        ) from None
+
+
+@functools.cache
+def own_code() -> str:
+    """A digest of the agents' source, and of this package's outside its presentation."""
+    digest = hashlib.sha256()
+    for package in (Path(__file__).parents[1], Path(gym_matrixgames_agents.__file__).parent):
+        names = sorted(path.relative_to(package).parts for path in package.rglob("[!.]*.py"))
+        for name in names:
+            if name[0] not in ("cli", "report"):
+                # Read as text, so that line endings make no difference between machines.
+                digest.update(package.joinpath(*name).read_text(encoding="utf-8").encode())
+    return digest.hexdigest()[:16]

@@ -1,22 +1,54 @@
 """The results of one game under one protocol. Tables of different protocols are never merged."""
 
+import itertools
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from gym_matrixgames.support.statistics import Difference, Estimate, all_pairs
 from gym_matrixgames.support.types import Floats
 
-from .metrics import PAYOFF, REGRET, Metric
-from .records import ARGMAX, MEAN, SAMPLED, WORST, Metrics, Point, Result, TablePlan
+from .protocols import PROTOCOLS
+from .records import (
+    ARGMAX,
+    GAIN,
+    MEAN,
+    OPPONENT_GAIN,
+    PAYOFF,
+    REGRET,
+    SAMPLED,
+    WORST,
+    Metric,
+    Point,
+    Result,
+    TablePlan,
+)
 from .tasks import TASKS
+
+SCORE_COLUMNS = ["game", "protocol", "agent", "mode", "opponent", "seed", "metric", "score"]
+SCORE_COLUMNS += ["training_steps", "knows_payoffs"]
+
+
+def score_table(plan: TablePlan, results: list[Result]) -> pd.DataFrame:
+    """One score on each line. Every mean, interval and verdict is computed from this."""
+    lines = [
+        (
+            *(plan.game, plan.protocol, result.agent, score.mode, score.opponent, result.seed),
+            *(metric, value, result.training_steps, result.knows_payoffs),
+        )
+        for result in results
+        for score in result.scores
+        for metric, value in score.metrics.items()
+    ]
+    return pd.DataFrame(lines, columns=SCORE_COLUMNS, dtype=object)
 
 
 @dataclass(eq=False)
 class Row:
-    """One agent in one mode."""
+    """One agent in one mode, with all that is known of it besides its scores."""
 
     agent: str
     mode: str
@@ -24,70 +56,81 @@ class Row:
     family: str
     knows_payoffs: str
     observed: str
-    scores: dict[tuple[str, int], Metrics] = field(default_factory=dict)
+    training_steps: int | None
+    cpu_seconds: float
+    """For one seed, on average."""
+    idle: set[str]
+    curves: dict[tuple[str, int], list[Point]]
     """By opponent and seed."""
-    steps: dict[tuple[str, int], int | None] = field(default_factory=dict)
-    curves: dict[tuple[str, int], list[Point]] = field(default_factory=dict)
-    cpu_seconds: dict[int, float] = field(default_factory=lambda: defaultdict(float))
-    idle: set[str] = field(default_factory=set)
-    cross_play: dict[tuple[str, str], list[float]] = field(
-        default_factory=lambda: defaultdict(list)
-    )
-
-    def add(self, result: Result) -> None:
-        self.idle.update(result.idle)
-        self.cpu_seconds[result.seed] += result.training_seconds
-        for score in (score for score in result.scores if score.mode == self.mode):
-            self.cpu_seconds[result.seed] += score.cpu_seconds
-            self.steps[score.opponent, result.seed] = result.training_steps
-            self.scores[score.opponent, result.seed] = score.metrics
-        if self.mode == result.curve_mode:
-            self.curves |= {(name, result.seed): curve for name, curve in result.curves.items()}
-        for other, payoff in result.cross_play.items() if self.mode != ARGMAX else ():
-            self.cross_play[result.scores[0].opponent, other].append(payoff)
+    cross_play: dict[tuple[str, str], list[float]]
+    """By the opponent that it was trained on, and the one that it met."""
 
     @property
     def name(self) -> str:
         return f"{self.label}, argmax" if self.mode == ARGMAX else self.label
 
-    @property
-    def mean_cpu_seconds(self) -> float:
-        return float(np.mean(list(self.cpu_seconds.values())))
 
-    @property
-    def training_steps(self) -> int | None:
-        known = [steps for steps in self.steps.values() if steps is not None]
-        return round(sum(known) / len(known)) if known else None
+def _row(agent: str, mode: str, label: str, results: list[Result]) -> Row:
+    steps, cross_play = [], defaultdict(list)
+    curves: dict[tuple[str, int], list[Point]] = {}
+    seconds: dict[int, float] = defaultdict(float)
+    for result in results:
+        scores = [score for score in result.scores if score.mode == mode]
+        seconds[result.seed] += result.training_seconds + sum(s.cpu_seconds for s in scores)
+        steps += [] if result.training_steps is None else [result.training_steps] * len(scores)
+        if mode == result.curve_mode:
+            curves |= {(name, result.seed): curve for name, curve in result.curves.items()}
+        for other, payoff in result.cross_play.items() if mode != ARGMAX else ():
+            cross_play[scores[0].opponent, other].append(payoff)
+    about = results[0].family, results[0].knows_payoffs, results[0].observed
+    cost = round(np.mean(steps)) if steps else None, float(np.mean(list(seconds.values())))
+    idle = {opponent for result in results for opponent in result.idle}
+    return Row(agent, mode, label, *about, *cost, idle, curves, dict(cross_play))
+
+
+def leaderboard_of(plan: TablePlan, results: list[Result | None]) -> "Leaderboard":
+    """None stands for a job that has not finished."""
+    return (RoundRobin if PROTOCOLS[plan.protocol].round_robin else Leaderboard)(plan, results)
 
 
 class Leaderboard:
-    ceilings_add_up = True
-    """Whether one agent could reach the ceilings against all the opponents."""
-
     def __init__(self, plan: TablePlan, results: list[Result | None]) -> None:
         self.plan, self.seeds, self.task = plan, plan.seeds, TASKS[plan.kind]
         self.game, self.protocol, self.span = plan.game, plan.protocol, plan.span
+        self.rules = PROTOCOLS[plan.protocol]
         self.opponents, self.metric = dict(plan.opponents), self.task.metrics[0]
         self.resolution = 1e-9 * plan.span + 1e-13 * abs(plan.value or 0.0)
         """Scores this close differ by rounding alone."""
-        self.missing = results.count(None)
-        rows: dict[tuple[str, str], Row] = {}
-        for result in filter(None, results):
-            about = result.family, result.knows_payoffs, result.observed
-            for mode in dict.fromkeys(score.mode for score in result.scores):
-                fresh = Row(result.agent, mode, plan.labels.get(result.agent, result.agent), *about)
-                rows.setdefault((result.agent, mode), fresh).add(result)
-        self.all_rows = list(rows.values())
-        self.rows = self.complete_rows()
+        self.missing, finished = results.count(None), list(filter(None, results))
+
+        self.scores = score_table(plan, finished)
+        keys = ["agent", "mode", "opponent", "metric"]
+        whole = self.scores.pivot(index=keys, columns="seed", values="score")
+        whole = whole.reindex(columns=self.seeds).dropna()
+        self._by_seed = dict(zip(whole.index, whole.to_numpy(np.float64), strict=True))
+
+        rows = [
+            _row(
+                agent,
+                mode,
+                plan.labels.get(agent, agent),
+                [r for r in finished if r.agent == agent],
+            )
+            for agent, mode in self.scores[["agent", "mode"]].drop_duplicates().to_numpy()
+        ]
+        self.rows = self._complete(rows)
         self.unfinished = [a for a in plan.agents if all(row.agent != a for row in self.rows)]
         self.rows = sorted(
             self.rows, key=lambda row: (-round(self.ranking(row).mean() / self.span, 12), row.name)
         )
 
-    def complete_rows(self) -> list[Row]:
+    def _has_met(self, row: Row, opponent: str) -> bool:
+        """On every seed."""
+        return (row.agent, row.mode, opponent, self.metric.name) in self._by_seed
+
+    def _complete(self, rows: list[Row]) -> list[Row]:
         """A row that lacks a job would be averaged over other seeds or opponents than the rest."""
-        needed = {(opponent, seed) for opponent in self.opponents for seed in self.seeds}
-        return [row for row in self.all_rows if needed <= row.scores.keys()]
+        return [row for row in rows if all(self._has_met(row, each) for each in self.opponents)]
 
     @cached_property
     def summaries(self) -> dict[str, list[str]]:
@@ -110,7 +153,7 @@ class Leaderboard:
         """One number for each seed. The worst case is each seed's own worst opponent."""
         metric = metric or self.metric
         opponents = self.summaries.get(column, [column])
-        table = np.array([[row.scores[o, s][metric.name] for s in self.seeds] for o in opponents])
+        table = np.array([self._by_seed[row.agent, row.mode, o, metric.name] for o in opponents])
         return metric.worst(table) if column == WORST else np.asarray(table.mean(axis=0))
 
     def ranking(self, row: Row, column: str = MEAN) -> Floats:
@@ -160,7 +203,9 @@ class Leaderboard:
             if len(parts) < len(self.summaries[column]):
                 return None
             values = [value for value, _ in parts]
-            exact = self.ceilings_add_up and all(exact for _, exact in parts)
+            # Only an agent that is told which opponent it has can reach them all.
+            told = not (self.rules.held_out or self.rules.from_nothing or self.rules.round_robin)
+            exact = told and all(exact for _, exact in parts)
             return float(min(values) if column == WORST else np.mean(values)), exact
         stored = self.opponents[column].ceiling
         if stored.value is not None:
@@ -174,11 +219,13 @@ class Leaderboard:
 
     @property
     def curve_unit(self) -> str:
-        return f"training {self.task.training_unit}"
+        online = self.rules.from_nothing
+        return self.task.online_unit if online else f"training {self.task.training_unit}"
 
     @property
     def curve_metric(self) -> str:
-        return self.metric.name
+        """Online, a curve is of what was really won, round by round or game by game."""
+        return self.task.online_metric if self.rules.from_nothing else self.metric.name
 
     def curve(self, row: Row, column: str) -> Floats:
         """The fields of `Point`, with the shape (seeds, points, fields). Empty if there is none."""
@@ -189,21 +236,33 @@ class Leaderboard:
         return np.asarray(np.array(curves, dtype=np.float64).mean(axis=0))
 
 
-class HeldOut(Leaderboard):
-    """One policy meets all the opponents, without knowing which it has."""
+class RoundRobin(Leaderboard):
+    """The results of a tournament, in which both seats count."""
 
-    ceilings_add_up = False
+    def _complete(self, rows: list[Row]) -> list[Row]:
+        """Leave out the players behind missing pairings, so that the rest can still be ranked."""
+        met = {(row.agent, o) for row in rows for o in self.opponents if self._has_met(row, o)}
+        while missing := [p for p in itertools.product(self.opponents, repeat=2) if p not in met]:
+            involved = list(itertools.chain(*missing))
+            del self.opponents[max(involved, key=involved.count)]
+        return [row for row in rows if row.agent in self.opponents]
 
+    def seats(self, row: Row) -> tuple[Floats, Floats]:
+        """A player's mean gain or win rate in the first seat, and in the second."""
+        if self.task.seat_metric is GAIN:
+            second = [self.by_seed(other, row.agent, OPPONENT_GAIN) for other in self.rows]
+        else:
+            second = [1 - self.by_seed(other, row.agent) for other in self.rows]
+        return self.by_seed(row, MEAN, self.task.seat_metric), np.mean(second, axis=0)
 
-class WhileLearning(Leaderboard):
-    """The curves are of what was really won, round by round or game by game."""
-
-    ceilings_add_up = False
+    def ranking(self, row: Row, column: str = MEAN) -> Floats:
+        first, second = self.seats(row)
+        return (first + second) / 2
 
     @property
-    def curve_unit(self) -> str:
-        return self.task.online_unit
+    def ranking_metric(self) -> Metric:
+        return self.task.seat_metric
 
     @property
-    def curve_metric(self) -> str:
-        return self.task.online_metric
+    def ranked_columns(self) -> list[str]:
+        return [MEAN]

@@ -1,23 +1,24 @@
 """From an experiment to its jobs. Everything that can be checked is checked here."""
 
 import functools
+import itertools
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gym_matrixgames.engine.streams import key_of
+from gym_matrixgames.sb3.presets import require_sb3
 from gym_matrixgames.support.limits import check_fits
 from gym_matrixgames_agents import checks
+from gym_matrixgames_agents.player import AnyPlayer
 
+from . import lineups
 from .experiment import Experiment
-from .job import Cast, Job
-from .learners import make_learner
-from .learners.base import Learner
-from .packing import Packed
-from .protocols import PROTOCOLS
-from .protocols.base import Protocol, specs_of
-from .records import Budget, TablePlan
-from .tasks import lineups, make_task
-from .tasks.base import Task
+from .exploiter import EXPLOITER
+from .job import Agent, Job, Packed, Terms
+from .learners import make_agent
+from .protocols import PROTOCOLS, Protocol
+from .records import Budget, Ceiling, Column, TablePlan
+from .tasks import MatrixTask, Task, make_task
 from .verdicts import questions_for
 
 
@@ -29,7 +30,7 @@ class Plan:
 
     @property
     def name(self) -> str:
-        kind = PROTOCOLS[self.tables[0].protocol].command
+        kind = "tournament" if PROTOCOLS[self.tables[0].protocol].round_robin else "benchmark"
         return f"{kind}-{key_of(*(job.name for job in self.jobs)) >> 39:06x}"
 
 
@@ -42,11 +43,9 @@ def make_plan(experiment: Experiment) -> Plan:
     planner = _Planner(experiment)
     for task in planner.tasks():
         for name, protocol in PROTOCOLS.items():
-            wanted = name in names and (
-                protocol.on_more_games or task.name not in planner.more_games
-            )
-            if wanted and protocol.applies_to(task):
-                planner.add_table(task, protocol)
+            wanted = name in names and (protocol.held_out or task.name not in planner.more_games)
+            if wanted and (isinstance(task, MatrixTask) or not protocol.exploits):
+                planner.add_table(task, name, protocol)
     plan = planner.plan
     for name in set(asked) - {table.protocol for table in plan.tables}:
         if not experiment.agents or len(asked) == 1:
@@ -62,8 +61,8 @@ class _Planner:
         self.experiment, self.plan = experiment, Plan(experiment)
         self.full = experiment.preset == "full"
         self.more_games = lineups.MORE_GAMES if self.full and not experiment.games else ()
-        self.learner = functools.cache(
-            lambda group, spec: make_learner(spec, experiment.objects.get((group, spec)))
+        self.agent = functools.cache(
+            lambda group, spec: make_agent(spec, experiment.objects.get((group, spec)))
         )
 
     def tasks(self) -> list[Task]:
@@ -75,74 +74,80 @@ class _Planner:
             for name in experiment.games or (*lineups.GAMES, *self.more_games)
         ]
         chosen = {
-            group: [self.learner(group, spec) for spec in getattr(experiment, group)]
+            group: [self.agent(group, spec) for spec in getattr(experiment, group)]
             for group in ("agents", "opponents", "train_opponents")
         }
-        for learner in chosen["opponents"] + chosen["train_opponents"]:
-            if learner.packed is None or not learner.is_player:
+        for agent in chosen["opponents"] + chosen["train_opponents"]:
+            if agent.packed is None or not isinstance(agent.packed.original, AnyPlayer):
                 raise ValueError(
-                    f"{learner.spec} must be trained before it can be an opponent. "
+                    f"{agent.spec} must be trained before it can be an opponent. "
                     "Name a saved one instead: policy('file.zip')."
                 )
-        for learners in filter(None, chosen.values()):
+        for agents in filter(None, chosen.values()):
             for task in list(tasks):
-                if not any(learner.plays(task) for learner in learners):
+                if not any(_plays(agent, task) for agent in agents):
                     if experiment.games:
-                        specs = ", ".join(learner.spec for learner in learners)
+                        specs = ", ".join(agent.spec for agent in agents)
                         raise ValueError(f"None of {specs} can play {task.name}.")
                     tasks.remove(task)
-        for learner in (learner for learners in chosen.values() for learner in learners):
-            if not any(map(learner.plays, tasks)):
+        for agent in (agent for agents in chosen.values() for agent in agents):
+            if not any(_plays(agent, task) for task in tasks):
                 raise ValueError(
-                    f"{learner.spec} plays no game that has both agents and opponents here. "
+                    f"{agent.spec} plays no game that has both agents and opponents here. "
                     "Add some, or drop it."
                 )
         for part in experiment.observe:
-            checks.one_of("part to observe", part, {part for task in tasks for part in task.parts})
+            checks.one_of(
+                "part to observe", part, {part for task in tasks for part in _parts(task)}
+            )
         return tasks
 
     def opponents(self, task: Task, group: str, standard: Iterable[str]) -> tuple[Packed, ...]:
         """The user's choice, which must fit the game, or those of the standard ones that do."""
         given, fitting = getattr(self.experiment, group), []
-        for learner in (self.learner(group, spec) for spec in given or standard):
-            if learner.packed and learner.plays(task):
+        for agent in (self.agent(group, spec) for spec in given or standard):
+            if agent.packed and _plays(agent, task):
                 try:
-                    task.check(learner.packed.unpack(), 1)
-                    fitting.append(learner.packed)
+                    task.check(agent.packed.unpack(), 1)
+                    fitting.append(agent.packed)
                 except ValueError as error:
                     if given:
-                        raise ValueError(f"{learner.spec} on {task.name}: {error}") from error
+                        raise ValueError(f"{agent.spec} on {task.name}: {error}") from error
         return tuple(fitting)
 
-    def agents(self, task: Task, protocol: Protocol, budget: Budget) -> list[Learner]:
+    def agents(self, task: Task, protocol: Protocol, budget: Budget) -> list[Agent]:
         experiment, lineup = self.experiment, task.lineup
-        standard = protocol.agents(task, self.full and task.name not in self.more_games)
+        standard = lineup.agents(protocol.preset, self.full and task.name not in self.more_games)
+        if protocol.exploits:
+            standard = lineups.exploited()
         if experiment.agents:
             standard = lineup.champions(protocol.preset) if experiment.champions else ()
         for spec in experiment.agents:
             shown = dict(experiment.labels).get(spec, spec)
             if shown in standard and (shown != spec or ("agents", spec) in experiment.objects):
                 raise ValueError(f"{shown} is the name of a champion. Give yours another label.")
-        observe = tuple(part for part in experiment.observe if part in task.parts)
-        observe = observe or lineup.tuned[protocol.preset].observe
+        observe = tuple(part for part in experiment.observe if part in _parts(task))
+        terms = Terms(protocol.preset, budget, observe or lineup.tuned[protocol.preset].observe)
         prepared = []
         for spec in dict.fromkeys([*experiment.agents, *standard]):
-            learner = self.learner("agents", spec)
-            if learner.plays(task) and protocol.admits(learner):
+            agent = self.agent("agents", spec)
+            if _plays(agent, task) and (agent.learner.play_online or not protocol.from_nothing):
                 try:
-                    prepared.append(learner.prepared(task, protocol.preset, budget, observe))
+                    prepared.append(agent.learner.prepare(agent, task, terms))
                 except ValueError as error:
                     raise ValueError(f"{spec} on {task.name}: {error}") from error
         return prepared
 
-    def cast(self, task: Task, protocol: Protocol) -> Cast:
-        """Keeps training and scoring apart. A standard list gives way to the user's."""
-        experiment, weights = self.experiment, protocol.population(task)
-        opponents = self.opponents(task, "opponents", protocol.opponents(task))
-        opponents = opponents if protocol.takes_opponents else ()
-        if not weights:
-            return Cast(opponents)
-        members = self.opponents(task, "train_opponents", weights)
+    def opponents_and_population(
+        self, task: Task, protocol: Protocol
+    ) -> tuple[tuple[Packed, ...], tuple[Packed, ...]]:
+        """Keeps scoring and training apart. A standard list gives way to the user's."""
+        experiment, lineup = self.experiment, task.lineup
+        standard = lineup.held_out if protocol.held_out else task.source_opponents()
+        opponents = () if protocol.exploits else self.opponents(task, "opponents", standard)
+        if not protocol.on_population:
+            return opponents, ()
+        members = self.opponents(task, "train_opponents", lineup.population)
         both = [(m, o) for m in members for o in opponents if m.is_same_as(o)]
         if not experiment.train_opponents:
             members = tuple(m for m in members if all(m is not member for member, _ in both))
@@ -155,20 +160,24 @@ class _Planner:
                 f"A generalist cannot be both trained and scored on {both[0][1].spec}. "
                 "Give --opponent and --train-opponent different players."
             )
-        shares = () if experiment.train_opponents else tuple(weights[m.spec] for m in members)
-        return Cast(opponents, members, shares)
+        return opponents, members
 
-    def add_table(self, task: Task, protocol: Protocol) -> None:
-        experiment = self.experiment
+    def add_table(self, task: Task, name: str, protocol: Protocol) -> None:
+        experiment, lineup = self.experiment, task.lineup
+        if protocol.exploits:
+            require_sb3()
         budget = protocol.budget(task, experiment)
-        agents, everyone = self.agents(task, protocol, budget), self.cast(task, protocol)
-        seeds = list(range(experiment.seeds or protocol.seeds(task, self.full)))
-        jobs = [
-            Job(task, protocol.name, agent, cast, budget, seed, experiment.seed)
-            for agent in agents
-            for seed in seeds
-            for cast in protocol.casts(task, agent, everyone)
-        ]
+        agents = self.agents(task, protocol, budget)
+        opponents, members = self.opponents_and_population(task, protocol)
+        weights = [] if experiment.train_opponents else [lineup.population[m.spec] for m in members]
+        for_matrix, for_stones, in_full = protocol.seeds
+        usual = in_full if self.full else for_matrix if task.kind == "matrix" else for_stones
+        seeds, jobs = list(range(experiment.seeds or usual)), []
+        for agent, seed in itertools.product(agents, seeds):
+            job = Job(task, name, agent, budget, seed, experiment.seed, opponents)
+            if agent.learner.trains:
+                job = replace(job, trained_on=members, weights=tuple(weights))
+            jobs += protocol.split(job)
         if not jobs:
             return
         specs, tuned = [agent.spec for agent in agents], task.lineup.tuned[protocol.preset]
@@ -179,16 +188,41 @@ class _Planner:
             TablePlan(
                 game=task.name,
                 kind=task.kind,
-                protocol=protocol.name,
+                protocol=name,
                 value=task.value,
                 span=task.span,
                 budget=budget,
                 seeds=seeds,
                 agents={agent.spec: agent.settings for agent in agents},
                 labels={spec: label for spec, label in experiment.labels if spec in specs},
-                population=specs_of(everyone.trained_on),
-                opponents=protocol.columns(task, everyone.opponents, dict(experiment.labels)),
+                population=[member.spec for member in members],
+                opponents=_columns(task, protocol, opponents, dict(experiment.labels)),
                 jobs=[job.name for job in jobs],
-                questions=questions if protocol.has_verdicts else [],
+                questions=[] if protocol.round_robin else questions,
             )
         )
+
+
+def _plays(agent: Agent, task: Task) -> bool:
+    """One that is not yet a player can be trained on either game."""
+    thing = agent.packed and agent.packed.original
+    return isinstance(thing, task.player_class) or not isinstance(thing, AnyPlayer)
+
+
+def _parts(task: Task) -> list[str]:
+    return [part.name for part in task.config.parts]
+
+
+def _columns(
+    task: Task, protocol: Protocol, opponents: tuple[Packed, ...], labels: dict[str, str]
+) -> dict[str, Column]:
+    if protocol.exploits:
+        return {EXPLOITER: Column(EXPLOITER, Ceiling(task.value, True, "the game's value"))}
+    groups, columns = task.lineup.held_out if protocol.held_out else {}, {}
+    if not protocol.round_robin:
+        labels = lineups.SHORT_NAMES | task.source_opponents() | labels
+    for packed in opponents:
+        spec = packed.spec
+        column = task.column(packed.unpack(), labels.get(spec, spec), groups.get(spec, ""))
+        columns[spec] = replace(column, in_means=True) if protocol.round_robin else column
+    return columns

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,10 @@ from gym_matrixgames.support.statistics import ALPHA, Estimate, estimate
 from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import Player, checks
 
-from .packing import Packed, pack
+from .job import Packed, pack
+
+if TYPE_CHECKING:
+    from gym_matrixgames.sb3.api import BaseAlgorithm
 
 TRAIN_STEPS = 2_048_000
 POPULATION = (
@@ -36,7 +39,7 @@ HYPERPARAMETERS |= {"gamma": 0.3, "ent_coef": 0.01, "learning_rate": 0.005}
 """The recipe was chosen on half A of the bots."""
 
 
-def train_policy(steps: int, seed: int) -> Any:
+def train_policy(steps: int, seed: int) -> "BaseAlgorithm":
     how: dict[str, Any] = {"preset": "generalist", "hyperparameters": HYPERPARAMETERS}
     return sb3.train("ppo", opponent=POPULATION, train_steps=steps, seed=seed, **how, **ENV)
 

@@ -8,23 +8,9 @@ from gym_matrixgames.support.processes import Failure, run_tasks
 from .cluster import connect_to_dask, run_on_dask
 from .job import Job
 from .plan import Plan
-from .protocols import PROTOCOLS
+from .protocols import PROTOCOLS, run_job
 from .store import Store
 from .verdicts import Verdict, verdicts_of
-from .worker import run_job
-
-
-class Watcher:
-    """Is told how a run is going."""
-
-    def start(self, left: list[Job]) -> None:
-        pass
-
-    def finished(self, job: Job) -> None:
-        pass
-
-    def decided(self, verdicts: list[Verdict]) -> None:
-        pass
 
 
 def run_plan(
@@ -35,8 +21,9 @@ def run_plan(
     dask: str | None = None,
     earlier: Store | None = None,
     resume: bool = False,
-    watcher: Watcher | None = None,
-    then: Callable[[], None] = lambda: None,
+    show_progress: Callable[[int, int], None],
+    show_verdicts: Callable[[list[Verdict]], None],
+    then: Callable[[], None],
 ) -> list[tuple[Job, str]]:
     """Return the jobs that failed, with their errors. `then` runs before the folder is freed.
 
@@ -57,11 +44,11 @@ def run_plan(
                 else:
                     store.forget(job.name)
                     left.append(job)
-        # Protocol by protocol, so that verdicts come early.
-        left.sort(key=lambda job: (list(PROTOCOLS).index(job.protocol), job.seed, -job.seconds))
-        waiting, watcher = {job.name for job in left}, watcher or Watcher()
+        # Protocol by protocol, so that verdicts come early. Networks are slow, so they go first.
+        order = list(PROTOCOLS)
+        left.sort(key=lambda job: (order.index(job.protocol), job.seed, bool(job.agent.packed)))
+        waiting = {job.name for job in left}
         questions = sum(len(table.questions) for table in plan.tables)
-        watcher.start(left)
 
         if client is None:
             # Workers that are on different games do not compile the same code at once.
@@ -76,9 +63,9 @@ def run_plan(
             else:
                 store.save(job.name, outcome)
             waiting.remove(job.name)
-            watcher.finished(job)
+            show_progress(len(left) - len(waiting), len(left))
             table = next(table for table in plan.tables if job.name in table.jobs)
             if waiting.isdisjoint(table.jobs):
-                watcher.decided(verdicts_of(store.leaderboard(table), questions))
+                show_verdicts(verdicts_of(store.leaderboard(table), questions))
         then()
     return failures

@@ -16,9 +16,8 @@ import filelock
 from gym_matrixgames.support.files import NewerFormat, parse_versioned, stamp, write_atomically
 
 from .formats import JOB_FORMAT, RESULTS_FORMAT, VERSION, as_data, result_from, tables_from
-from .leaderboard import Leaderboard
+from .leaderboard import Leaderboard, leaderboard_of
 from .plan import Plan
-from .protocols import PROTOCOLS
 from .records import Outcome, Result, TablePlan
 
 MANIFEST, LOCK, EARLIER = "manifest.json", ".lock", "earlier"
@@ -100,7 +99,7 @@ class Store:
             ) from None
 
     def leaderboard(self, table: TablePlan) -> Leaderboard:
-        return PROTOCOLS[table.protocol].leaderboard(table, list(map(self.result, table.jobs)))
+        return leaderboard_of(table, list(map(self.result, table.jobs)))
 
     def result(self, name: str) -> Result | None:
         """A job's result, or None if it has not finished."""

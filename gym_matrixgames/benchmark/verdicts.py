@@ -11,8 +11,8 @@ from gym_matrixgames.support.statistics import ALPHA, Estimate, binomial_error, 
 from gym_matrixgames.support.types import Floats
 
 from .leaderboard import Leaderboard, Row
+from .lineups import Tuned
 from .records import MEAN, Question
-from .tasks.lineups import Tuned
 
 BETTER, WORSE, LEVEL, UNDECIDED = "better", "worse", "level", "undecided"
 MOST_SEEDS = 1000

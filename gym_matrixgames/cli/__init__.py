@@ -1,4 +1,4 @@
-"""The `matrixgames` command: one thin module for each of its subcommands."""
+"""The `matrixgames` command: its subcommands, and how it reports mistakes."""
 
 import io
 import os
@@ -14,16 +14,14 @@ from gym_matrixgames import __version__
 from gym_matrixgames.report.terminal import PLAIN_LETTERS, printable
 from gym_matrixgames.support.errors import describe_error, place_in_users_code
 
-from .benchmark import benchmark
+from .benchmark import benchmark, report, tournament
 from .listing import list_command
 from .match import match
 from .play import play
 from .recorded import recorded
-from .report import report
 from .reproduce import reproduce
 from .roshambo import roshambo
 from .solve import solve
-from .tournament import tournament
 
 app = typer.Typer(
     no_args_is_help=True,

@@ -1,13 +1,28 @@
-"""matrixgames benchmark"""
+"""matrixgames benchmark, tournament and report"""
 
 from pathlib import Path
 from typing import Annotated, Any
 
+import typer
 from typer import Argument, Option
 
-from .experiment import run_experiment
-from .reading import load_and_describe, with_reading_flags
-from .shared import GAME_HELP, Jobs, Resume, Rounds
+from gym_matrixgames.report.terminal import make_console, printable
+from gym_matrixgames.results import Results, load_results, run_benchmark
+from gym_matrixgames.support.processes import worker_count
+
+from .options import (
+    GAME_HELP,
+    GameFor,
+    Jobs,
+    Resume,
+    Rounds,
+    Seed,
+    StoneGames,
+    game_for,
+    load_and_describe,
+    sizes_for,
+    with_reading_flags,
+)
 
 Specs = list[str] | None
 Everything = Annotated[bool, Option("--all", help="Print every table, and not just the means.")]
@@ -108,3 +123,71 @@ def benchmark(
     for spec in experiment.games:
         load_and_describe(spec, dict(experiment.reading))
     run_experiment(settings | where, everything)
+
+
+TOURNAMENT_SIZES = {"rounds": 200, "matches": 200, "games": 1000, "runs": 10}
+
+
+@with_reading_flags
+def tournament(
+    players: Annotated[
+        list[str], Argument(help="Two or more players, each as spec or as Label=spec.")
+    ],
+    game: GameFor = None,
+    rounds: Rounds = None,
+    matches: Annotated[
+        int | None, Option(help="Matches for each pair and seed. Default: 200.")
+    ] = None,
+    games: StoneGames = None,
+    runs: Annotated[
+        int | None, Option(help="Stone runs for each pair and seed. Default: 10.")
+    ] = None,
+    seeds: Annotated[int, Option(help="How many independent seeds.")] = 10,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    out: Annotated[
+        Path | None,
+        Option(help="The results folder. Default: one in results/ named for this tournament."),
+    ] = None,
+    resume: Resume = False,
+    **reading: Any,
+) -> None:
+    """Play a round robin, with every player in both seats."""
+    from gym_matrixgames.benchmark.experiment import split_label
+
+    specs = [split_label(player)[1] for player in players]
+    if len(set(specs)) < 2:
+        raise ValueError(
+            "A tournament needs two different players or more, as in: mb1 mb2 minimax."
+        )
+    given = {"rounds": rounds, "matches": matches, "games": games, "runs": runs}
+    length, repeats = sizes_for(game_for(game, reading, specs[0]), TOURNAMENT_SIZES, **given)
+    cast = {"protocols": "tournament", "games": game or [], "agents": players, "opponents": players}
+    sizes = {"rounds": length, "matches": repeats, "seeds": seeds, "seed": seed}
+    run_experiment(cast | sizes | reading | {"out": out, "jobs": jobs, "resume": resume})
+
+
+def report(
+    folder: Annotated[Path, Argument(help="The folder of a benchmark or tournament.")],
+    everything: Everything = False,
+) -> None:
+    """Rebuild the tables, figures and HTML page from stored results."""
+    from gym_matrixgames.benchmark.store import Store
+    from gym_matrixgames.report.benchmark import write_report
+
+    write_report(Store(folder), worker_count(None))
+    print_results(load_results(folder), everything)
+
+
+def run_experiment(settings: dict[str, Any], everything: bool = False) -> None:
+    results = run_benchmark(**settings)
+    print_results(results, everything)
+    if results.failures:
+        raise typer.Exit(1)
+
+
+def print_results(results: Results, everything: bool) -> None:
+    from gym_matrixgames.report.summary import print_summary
+
+    print_summary(console := make_console(), results._tables, everything)
+    console.print(printable(f"The report is {results.folder / 'report.html'}"), soft_wrap=True)

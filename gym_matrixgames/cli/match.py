@@ -4,11 +4,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from gym_matrixgames.games.stones import StoneGame
+from gym_matrixgames.players.simulation import simulate, simulate_stones
+from gym_matrixgames.report.matches import matches_table, stone_runs_table
 from gym_matrixgames.report.terminal import make_console, print_table
 
-from .games import commands_for
-from .reading import with_reading_flags
-from .shared import GameFor, Rounds, Seed, StoneGames
+from .options import GameFor, Rounds, Seed, StoneGames, game_for, sizes_for, with_reading_flags
 
 SIZES = {"rounds": 200, "matches": 1000, "games": 1000, "runs": 500}
 
@@ -26,6 +27,15 @@ def match(
     **reading: Any,
 ) -> None:
     """Play two players, and show payoff, regret and exploitability."""
-    commands = commands_for(game, reading, player)
-    sizes = commands.sizes(SIZES, rounds=rounds, matches=matches, games=games, runs=runs)
-    print_table(make_console(), commands.match((player, opponent), seed=seed, threads=-1, **sizes))
+    played, names = game_for(game, reading, player), (player, opponent)
+    length, count = sizes_for(played, SIZES, rounds=rounds, matches=matches, games=games, runs=runs)
+    how: dict[str, Any] = {"seed": seed, "threads": -1}
+    if isinstance(played, StoneGame):
+        stone_runs = simulate_stones(
+            player, opponent, **played.options(), games=length, runs=count, **how
+        )
+        table = stone_runs_table(names, stone_runs)
+    else:
+        run = simulate(*names, played, rounds=length, matches=count, exact=True, **how)
+        table = matches_table(names, played, length, run)
+    print_table(make_console(), table)

@@ -15,8 +15,7 @@ from gym_matrixgames.report.terminal import make_console, print_table
 from gym_matrixgames.support.statistics import estimate
 from gym_matrixgames_agents import Player, checks
 
-from .reading import load_and_describe, with_reading_flags
-from .shared import Seed
+from .options import Seed, load_and_describe, with_reading_flags
 
 
 @with_reading_flags

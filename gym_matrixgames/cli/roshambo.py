@@ -15,7 +15,7 @@ from gym_matrixgames.support.processes import worker_count
 from gym_matrixgames.support.statistics import Estimate, estimate
 from gym_matrixgames_agents import checks
 
-from .shared import Jobs, Seed
+from .options import Jobs, Seed
 
 TRAINED = "ppo"
 UNIFORM_BIAS = 2.19 * (1000 * 2 / 3) ** 0.5

@@ -1,8 +1,11 @@
 """What a player is made of."""
 
 from collections.abc import Iterator
+from typing import Any, cast
 
-from gym_matrixgames_agents.player import BasePlayer, Player, StonePlayer
+import numpy as np
+
+from gym_matrixgames_agents.player import AnyPlayer, BasePlayer, Player, Seat, StonePlayer, Stones
 
 
 def players_in(value: object) -> list[BasePlayer]:
@@ -44,3 +47,8 @@ def can_compile(player: BasePlayer) -> bool:
 
 def is_built_in(cls: type) -> bool:
     return cls.__module__.partition(".")[0] in ("gym_matrixgames", "gym_matrixgames_agents")
+
+
+def try_reset(player: AnyPlayer, game: Seat | Stones) -> None:
+    """Reset a player outside any match. One that does not fit the game raises ValueError."""
+    player.reset(cast(Any, game), np.random.default_rng(0))

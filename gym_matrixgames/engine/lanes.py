@@ -6,30 +6,99 @@ The loops in `matrix_loop` and `stone_loop` are written against the methods of `
 
 import copy
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Generic, Protocol, TypeVar, cast
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from gym_matrixgames.support.types import Floats, Ints, Observations, Wholes
+from gym_matrixgames_agents.player import AnyPlayer, BasePlayer, Seat, Stones
+
 from . import streams
 from .drawing import draw_move
 
 Loop = Callable[..., int]
+Kind = TypeVar("Kind", bound=AnyPlayer)
 
 
 class NotCompiledWarning(UserWarning):
     """Something that was meant to be compiled runs as Python."""
 
 
-class PlainLanes:
-    """Lanes that run as ordinary Python. The first holds `player` itself."""
+class Lanes(Protocol):
+    """What Python can do with lanes, whether they are plain or compiled."""
 
-    batched = False
+    count: int
+    batch: "Batch | None"
 
-    def __init__(self, player: Any, game: Any, role: int, count: int = 1) -> None:
-        self.game, self.count, self._role = game, count, role
-        self._players = [player, *(copy.deepcopy(player) for _ in range(count - 1))]
+    def run(self, loop: Loop, *arguments: object) -> int:
+        """`loop(lanes, *arguments)`."""
+
+    def play(self, loop: Loop, opponents: Any, *arguments: object) -> int:
+        """`loop(lanes, opponents, *arguments)`, for opponents in the same kind of lanes."""
+
+    def field(self, name: str) -> NDArray[Any]:
+        """One attribute of the player, across the lanes."""
+
+    def set_strategies(self, lanes: Ints, strategies: Floats) -> None:
+        """For stand-ins, which are then no longer due."""
+
+    def snapshot(self, lane: int) -> AnyPlayer:
+        """A copy of the player as it is now."""
+
+
+class BatchedPlayer(BasePlayer):
+    """A player, such as a network, that is quicker when it decides for all lanes in one call."""
+
+    policy_memory: NDArray[np.float32]
+    """One row, which `strategies` keeps up to date."""
+
+    def stand_in(self) -> AnyPlayer:
+        """A player that only keeps an `observation` and a `state`, and says when it is `due`."""
+        raise NotImplementedError
+
+    def strategies(
+        self, observations: Observations, states: Ints, memory: NDArray[np.float32]
+    ) -> Floats:
+        raise NotImplementedError
+
+
+class Batch:
+    """Decides for the stand-ins of a `BatchedPlayer`."""
+
+    def __init__(self, player: BatchedPlayer, count: int) -> None:
+        self.player, self.memory = player, player.policy_memory.repeat(count, axis=0)
+
+    def decide(self, lanes: Lanes) -> None:
+        if (due := np.flatnonzero(lanes.field("due"))).size:
+            observations, states = lanes.field("observation")[due], lanes.field("state")[due]
+            memory = self.memory[due]
+            lanes.set_strategies(due, self.player.strategies(observations, states, memory))
+            self.memory[due] = memory
+
+
+def _batch_for(player: BasePlayer, count: int) -> Batch | None:
+    return Batch(player, count) if isinstance(player, BatchedPlayer) else None
+
+
+def decide_batch(lanes: Lanes) -> None:
+    """Bring every lane's strategy up to date. Any player but a stand-in does that by itself."""
+    if lanes.batch:
+        lanes.batch.decide(lanes)
+
+
+class PlainLanes(Generic[Kind]):
+    """Lanes that run as ordinary Python. Unless it is batched, the first holds `player` itself."""
+
+    def __init__(
+        self, player: Kind, game: Seat | Stones, role: int, count: int = 1, batch: bool = False
+    ) -> None:
+        self.game: Any = game
+        self.count, self._role = count, role
+        self.batch = _batch_for(player, count) if batch else None
+        first: Any = self.batch.player.stand_in() if self.batch else player
+        self._players = [first, *(copy.deepcopy(first) for _ in range(count - 1))]
         self._matches = [(0, 0)] * count
         self._setup: dict[int, Generator] = {}
         self._moves: dict[int, Generator] = {}
@@ -54,8 +123,9 @@ class PlainLanes:
     def _stream(self, lane: int, purpose: int) -> Generator:
         return streams.stream(*self._matches[lane], purpose + self._role)
 
-    def player(self, lane: int) -> Any:
-        return self._players[lane]
+    def player(self, lane: int) -> Kind:
+        player: Kind = self._players[lane]
+        return player
 
     def moves(self, lane: int) -> Generator:
         """The stream that this player's moves are drawn from."""
@@ -67,61 +137,34 @@ class PlainLanes:
             self._dealing[lane] = self._stream(lane, streams.DEALING)
         return self._dealing[lane]
 
-    def draw_all(self, moves: list[int], lanes: int) -> None:
+    def draw_all(self, moves: Wholes, lanes: int) -> None:
         """Draw each lane's next move in a matrix game, or BAD_STRATEGY."""
         for lane in range(lanes):
             moves[lane] = draw_move(
                 self._players[lane], self.game.moves, self._moves[lane].random()
             )
 
-    def observe_all(self, mine: list[int], theirs: list[int], lanes: int) -> None:
+    def observe_all(self, mine: Wholes, theirs: Wholes, lanes: int) -> None:
         for lane in range(lanes):
             self._players[lane].observe(self.game, mine[lane], theirs[lane])
 
-    def run(self, loop: Loop, *arguments: Any) -> int:
+    def run(self, loop: Loop, *arguments: object) -> int:
         return loop(self, *arguments)
 
-    def play(self, loop: Loop, opponents: Any, *arguments: Any) -> int:
+    def play(self, loop: Loop, opponents: Lanes, *arguments: object) -> int:
         return loop(self, opponents, *arguments)
 
     def field(self, name: str) -> NDArray[Any]:
-        """One attribute of the player, across the lanes."""
         return np.array([getattr(player, name) for player in self._players])
 
-    def strategy(self, lane: int) -> list[float]:
-        return list(self._players[lane].strategy)
+    def set_strategies(self, lanes: Ints, strategies: Floats) -> None:
+        for lane, strategy in zip(lanes, strategies.tolist(), strict=True):
+            self._players[lane].strategy, self._players[lane].due = strategy, False
 
-    def snapshot(self, lane: int) -> Any:
-        """A copy of the player as it is now."""
-        return copy.deepcopy(self.player(lane))
-
-    def prepare(self) -> None:
-        """Bring every lane's strategy up to date. Only batched players have work to do here."""
-
-
-def batches_in_python(player: Any) -> bool:
-    return bool(getattr(player, "batches_in_python", False))
-
-
-class BatchedLanes(PlainLanes):
-    """Plain lanes of a policy, which gives the strategies of them all in one call."""
-
-    batched = True
-
-    def __init__(self, player: Any, game: Any, role: int, count: int) -> None:
-        super().__init__(player, game, role, count)
-        for each in self._players:
-            each.waits_for_batch, each.due = True, False
-
-    def snapshot(self, lane: int) -> Any:
-        player = super().snapshot(lane)
-        player.waits_for_batch = False
-        return player
-
-    def prepare(self) -> None:
-        self._players[0].decide_for(self._players)
-
-
-def plain_lanes(player: Any, game: Any, role: int, count: int, batch: bool = True) -> PlainLanes:
-    kind = BatchedLanes if batch and batches_in_python(player) else PlainLanes
-    return kind(player, game, role, count)
+    def snapshot(self, lane: int) -> Kind:
+        now = copy.deepcopy(self.player(lane))
+        if self.batch is None:
+            return now
+        player: Any = copy.copy(self.batch.player)
+        vars(player).update(vars(now), policy_memory=self.batch.memory[[lane]])
+        return cast(Kind, player)

@@ -4,8 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+
+from gym_matrixgames.support.types import Floats, Wholes
+from gym_matrixgames_agents import Player
 
 from .drawing import BAD_STRATEGY
+from .lanes import PlainLanes
 from .workers import FAULT, FAULTY_SIDE, PLAYED, STARTED
 
 # Rows of the totals, with one column per match. Each is followed by the same for the opponent.
@@ -14,12 +19,13 @@ TOTALS = 8
 MOST_UNMEASURED = 2**15
 
 Table = Sequence[Sequence[float]]
+Players = PlainLanes[Player]
 
 
 def play_rounds(
-    agents: Any,
-    opponents: Any,
-    progress: Any,
+    agents: Players,
+    opponents: Players,
+    progress: Sequence[Wholes],
     first: int,
     allowance: int,
     key: int,
@@ -27,9 +33,9 @@ def play_rounds(
     payoffs: Table,
     opponent_payoffs: Table,
     exact: bool,
-    totals: Any,
-    actions: Any,
-    moves: Any,
+    totals: Floats,
+    actions: NDArray[np.int32],
+    moves: Sequence[Wholes],
 ) -> int:
     """Play up to `allowance` more rounds in each lane. Both tables are `[own move][other move]`.
 
@@ -70,7 +76,9 @@ def play_rounds(
     return lanes if stop < rounds else 0
 
 
-def measure(payoffs: Table, x: Sequence[float], y: Sequence[float], totals: Any, side: int) -> None:
+def measure(
+    payoffs: Table, x: Sequence[float], y: Sequence[float], totals: Floats, side: int
+) -> None:
     """Add one round's xAy, its regret max(Ay) − xAy, and −min(xA), to which the value is added."""
     expected, best = 0.0, -1e308
     for i in range(len(x)):
@@ -90,10 +98,27 @@ def measure(payoffs: Table, x: Sequence[float], y: Sequence[float], totals: Any,
     totals[EXPLOITABILITY + side] -= worst
 
 
+def measure_rounds(payoffs: Floats, x: Floats, y: Floats) -> Floats:
+    """The three terms of `measure`, with a column for each round, as `x` and `y` have.
+
+    Compiled loops cannot allocate, so they need `measure`. In plain Python that would make a match
+    1.8 times as slow in a 3×3 game, and 4.4 times in 30×30. Both sum in the same order.
+    """
+    earns: Any = sum(map(np.multiply.outer, payoffs.T, y))
+    concedes: Any = sum(map(np.multiply.outer, payoffs, x))
+    expected = sum(x * earns)
+    return np.array([expected, earns.max(axis=0) - expected, -concedes.min(axis=0)])
+
+
 def measure_lanes(
-    agents: Any, opponents: Any, tables: Any, totals: Any, first: int, lanes: int
+    agents: Players,
+    opponents: Players,
+    tables: tuple[Table, Table],
+    totals: Floats,
+    first: int,
+    lanes: int,
 ) -> None:
-    """With one lane, plain Python keeps the strategies, for NumPy to measure many at once."""
+    """With one lane, plain Python keeps the strategies for `measure_rounds`."""
     if lanes > 1:
         _measure_at_once(agents, opponents, tables, totals, first, lanes)
         return
@@ -103,25 +128,25 @@ def measure_lanes(
         finish_measuring(agents, opponents, totals, first)
 
 
-def finish_measuring(agents: Any, opponents: Any, totals: Any, match: int) -> None:
-    """`measure` for the rounds kept. Every sum runs in the same order, and so rounds alike."""
+def finish_measuring(agents: Players, opponents: Players, totals: Floats, match: int) -> None:
     if not agents.unmeasured:
         return
     mixes = [np.array(s.unmeasured, float).reshape(-1, s.game.moves).T for s in (agents, opponents)]
     agents.unmeasured, opponents.unmeasured = [], []
     for side, lanes in enumerate((agents, opponents)):
-        payoffs, x, y = lanes.game.payoffs, mixes[side], mixes[1 - side]
-        earns: Any = sum(map(np.multiply.outer, payoffs.T, y))
-        concedes: Any = sum(map(np.multiply.outer, payoffs, x))
-        expected = sum(x * earns)
-        gains = np.array([expected, earns.max(axis=0) - expected, -concedes.min(axis=0)])
+        terms = measure_rounds(lanes.game.payoffs, mixes[side], mixes[1 - side])
         rows = totals[EXPECTED + side :: 2, match]
-        gains[:, 0] += rows
-        rows[:] = gains.cumsum(axis=1)[:, -1]
+        terms[:, 0] += rows
+        rows[:] = terms.cumsum(axis=1)[:, -1]
 
 
 def _measure_at_once(
-    agents: Any, opponents: Any, tables: Any, totals: Any, first: int, lanes: int
+    agents: Players,
+    opponents: Players,
+    tables: tuple[Table, Table],
+    totals: Floats,
+    first: int,
+    lanes: int,
 ) -> None:
     for lane in range(lanes):
         mixes = agents.player(lane).strategy, opponents.player(lane).strategy

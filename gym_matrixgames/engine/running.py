@@ -12,6 +12,7 @@ import sys
 import time
 import warnings
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,20 +20,21 @@ import numpy as np
 from gym_matrixgames.support.limits import check_fits
 from gym_matrixgames.support.processes import usable_cores
 from gym_matrixgames_agents import checks
+from gym_matrixgames_agents.player import AnyPlayer, Seat, Stones
 
 from .clock import cpu_clock
-from .inspecting import can_compile
-from .lanes import Loop, NotCompiledWarning, batches_in_python, plain_lanes
+from .inspecting import can_compile, try_reset
+from .lanes import BatchedPlayer, Lanes, Loop, NotCompiledWarning, PlainLanes
 from .rehearsal import random_calls
 from .streams import AGENT, OPPONENT
-from .workers import MOST_LANES, Work, Worker
+from .workers import MOST_LANES, Side, Work, Worker
 
 
-def run(work: Work, compiled: bool | None, threads: int, keep_players: bool) -> list[Any]:
+def run(work: Work, compiled: bool | None, threads: int, keep_players: bool) -> list[AnyPlayer]:
     """Do the work. With `keep_players`, return the first player as each match left it."""
     threads = usable_cores() if threads == -1 else checks.whole("threads (or -1)", threads, 1, 1024)
     for player, game in work.sides:
-        player.reset(game, np.random.default_rng(0))  # A bad option is reported before any work.
+        try_reset(player, game)  # A bad option is reported before any work.
     kept: list[Any] = []
     if keep_players:
         size = work.count * _size_of(work.players[0])
@@ -46,14 +48,20 @@ def run(work: Work, compiled: bool | None, threads: int, keep_players: bool) -> 
         run_compiled(work, threads, kept)
     else:
         began = time.perf_counter()
-        width = min(work.count, MOST_LANES) if any(map(batches_in_python, work.players)) else 1
-        lanes = [plain_lanes(*work.sides[role], role, width) for role in (AGENT, OPPONENT)]
+        width = min(work.count, MOST_LANES) if _is_batched(work) else 1
+        lanes: list[Lanes] = [
+            PlainLanes(*work.sides[role], role, width, True) for role in (AGENT, OPPONENT)
+        ]
         Worker(work, lanes, False, kept).play(iter(range(0, work.count, width)))
         note_plain_time(work.sides, time.perf_counter() - began)
     return kept
 
 
-def _size_of(player: Any) -> int:
+def _is_batched(work: Work) -> bool:
+    return any(isinstance(player, BatchedPlayer) for player in work.players)
+
+
+def _size_of(player: AnyPlayer) -> int:
     import tracemalloc
 
     tracing = tracemalloc.is_tracing()
@@ -94,17 +102,16 @@ def numba_works() -> bool:
     return not problem
 
 
-def open_lanes(player: Any, game: Any, role: int, count: int, batch: bool = True) -> Any:
+def open_lanes(
+    player: AnyPlayer, game: Seat | Stones, role: int, count: int, batch: bool = True
+) -> Lanes:
     """Copies of a player that stay in their matches from one call of `run` to the next."""
     if not numba_works():
-        return plain_lanes(player, game, role, count, batch)
+        return PlainLanes(player, game, role, count, batch)
     from .native.lanes import long_lived_lanes
 
     return long_lived_lanes(player, game, role, count, batch)
 
-
-Side = tuple[Any, Any]
-"""A player that has been reset, and the game as it sees it."""
 
 # In seconds, on the machine of docs/speed.md.
 LOAD_NUMBA, START_COMPILED_JOB = 0.5, 0.02
@@ -116,7 +123,7 @@ _plain_time: defaultdict[type, float] = defaultdict(float)
 """The seconds that each class has played as Python in this process, since it last ran compiled."""
 
 
-def seconds_per_call(player: Any, game: Any, calls: int = 12) -> float:
+def seconds_per_call(player: AnyPlayer, game: Seat | Stones, calls: int = 12) -> float:
     """Time a copy of the player. The best of three leaves out warming up and other programs."""
     times: list[float] = []
     with contextlib.suppress(Exception):  # The real match reports a player's errors.
@@ -132,8 +139,7 @@ def seconds_per_call(player: Any, game: Any, calls: int = 12) -> float:
 
 def worth_compiling(work: Work) -> bool:
     moves = work.count * work.length
-    if any(hasattr(player, "_batch") for player in work.players):
-        # A network may round otherwise in a batch, so no clock must decide how it is run.
+    if _is_batched(work):  # Compiling speeds up only the observation, so the size decides.
         size = max(work.moves[0] * work.moves[1] // 9, 1)
         return (moves + 10 * work.count) * size >= (40 if _numba_is_loaded() else 1000)
     calls = min(moves // 200 + 1, 12)  # Timing must not slow a small job.
@@ -149,12 +155,12 @@ def _numba_is_loaded() -> bool:
     return f"{__package__}.native.lanes" in sys.modules
 
 
-def note_plain_time(sides: list[Side], seconds: float) -> None:
+def note_plain_time(sides: Sequence[Side], seconds: float) -> None:
     for player, _ in sides:
         _plain_time[type(player)] += seconds / len(sides)
 
 
-def compiling_pays(sides: list[Side], seconds: float, loop: Loop | None = None) -> bool:
+def compiling_pays(sides: Sequence[Side], seconds: float, loop: Loop | None = None) -> bool:
     """Whether `seconds` more in Python, with those already spent there, would cost more.
 
     Counting the past lets many middling jobs compile in the end, and so fill the cache.

@@ -1,6 +1,7 @@
 """The moves of the stone game. This code runs both as plain Python and compiled."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,15 +15,19 @@ from gym_matrixgames.games.stones import (
     turn_of_mover,
     winner,
 )
+from gym_matrixgames.support.types import Ints, Mask, Wholes
+from gym_matrixgames_agents import StonePlayer, Stones
 
 from .drawing import BAD_STRATEGY, draw_move
+from .lanes import PlainLanes
+from .streams import AGENT, OPPONENT
 from .workers import FAULT, FAULTY_SIDE, PLAYED, STARTED
 
 
 class CompiledRules(NamedTuple):
     """The part of a `StoneGame` that its rules read, in a form that compiled code accepts."""
 
-    takes: Any
+    takes: Ints
     smallest_take: int
     smallest_pile: int
     largest_pile: int
@@ -35,15 +40,54 @@ def compiled_rules(game: StoneGame) -> CompiledRules:
     return rules._replace(takes=np.array(game.takes, dtype=np.int64))
 
 
+def plan_take(position: Wholes, mover: StonePlayer, seen: Stones) -> None:
+    mover.plan(seen, position[PILE], turn_of_mover(position))
+
+
+def play_take(
+    game: StoneGame,
+    position: Wholes,
+    chosen: int,
+    agent: StonePlayer | None,
+    opponent: StonePlayer,
+    seen: Stones,
+) -> int:
+    """Make the mover's take, show it to both sides, and return the action that was played.
+
+    `seen` is the game as players are shown it. An env's agent is no player, and is None here.
+    """
+    side, stones = position[MOVER], position[PILE]
+    action = take_stones(game, position, chosen)
+    if agent is not None:
+        agent.observe(seen, stones, action, side == AGENT)
+    opponent.observe(seen, stones, action, side == OPPONENT)
+    return action
+
+
+def finish_game(
+    game: StoneGame,
+    position: Wholes,
+    agent: StonePlayer | None,
+    opponent: StonePlayer,
+    seen: Stones,
+) -> bool:
+    """Tell both sides who has won, and return whether the agent has."""
+    won = winner(game, position) == AGENT
+    if agent is not None:
+        agent.finish(seen, won)
+    opponent.finish(seen, not won)
+    return won
+
+
 def play_games(
-    agents: Any,
-    opponents: Any,
-    progress: Any,
+    agents: PlainLanes[StonePlayer],
+    opponents: PlainLanes[StonePlayer],
+    progress: Sequence[Wholes],
     first: int,
     allowance: int,
     key: int,
     game: StoneGame,
-    wins: Any,
+    wins: Mask,
 ) -> int:
     """Play up to `allowance` more moves in each lane, and leave the next mover ready to move."""
     games = wins.shape[1]
@@ -62,27 +106,20 @@ def play_games(
             if position[PLAYED] == games:
                 break
             if step >= 0:
-                side, stones = position[MOVER], position[PILE]
+                side = position[MOVER]
                 rng = opponents.moves(lane) if side else agents.moves(lane)
                 drawn = draw_move(opponent if side else agent, len(game.takes), rng.random())
                 if drawn == BAD_STRATEGY:
                     position[FAULTY_SIDE] = 1 + side
                     return FAULT
-                action = take_stones(game, position, drawn)
-                agent.observe(agents.game, stones, action, side == 0)
-                opponent.observe(opponents.game, stones, action, side == 1)
-
+                play_take(game, position, drawn, agent, opponent, agents.game)
             # A loop, since a new game's pile may be too small for any take.
             while position[PLAYED] < games and winner(game, position) != NOBODY:
-                won = winner(game, position) == 0
+                won = finish_game(game, position, agent, opponent, agents.game)
                 wins[run, position[PLAYED]] = won
-                agent.finish(agents.game, won)
-                opponent.finish(opponents.game, not won)
                 position[PLAYED] += 1
                 deal(game, position, opponents.dealing(lane))
             if position[PLAYED] < games:
-                mover = opponent if position[MOVER] else agent
-                mover.plan(agents.game, position[PILE], turn_of_mover(position))
-
+                plan_take(position, opponent if position[MOVER] else agent, agents.game)
         unfinished += 1 if position[PLAYED] < games else 0
     return unfinished

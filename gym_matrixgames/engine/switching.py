@@ -9,7 +9,6 @@ from gym_matrixgames_agents.player import Player, Seat
 
 from . import running
 from .inspecting import can_compile, own_methods
-from .lanes import PlainLanes
 
 HEAVY_SECONDS = 1e-4
 """A quicker `observe` gains too little from a compiled call to be worth loading Numba."""
@@ -64,10 +63,3 @@ class SwitchingPlayer(Player):
     def __getstate__(self) -> dict[str, Any]:
         # Addresses hold in this process only, so a copy starts in Python.
         return vars(self) | {"_player": self.player, "_compiled": None}
-
-
-class SwitchingLanes(PlainLanes):
-    """The lane of a `SwitchingPlayer`, which shows the player inside it."""
-
-    def player(self, lane: int) -> Any:
-        return self._players[lane].player

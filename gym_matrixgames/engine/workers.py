@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from gym_matrixgames.games.stones import POSITION_SIZE
+from gym_matrixgames_agents.player import AnyPlayer, Seat, Stones
 
 from .drawing import bad_strategy
-from .lanes import Loop
+from .lanes import Lanes, Loop, decide_batch
 
 # A lane's row of progress: a stone position, then these.
 STARTED, PLAYED, FAULTY_SIDE = range(POSITION_SIZE, POSITION_SIZE + 3)
@@ -20,6 +21,8 @@ FAULT = -1
 
 SLICE_SECONDS = 0.05
 MOST_LANES = 1024
+Side = tuple[AnyPlayer, Seat | Stones]
+"""A player, and the game as it sees it."""
 
 
 @dataclass
@@ -27,9 +30,9 @@ class Work:
     """`count` matches between two players, of about `length` moves each."""
 
     loop: Loop
-    players: tuple[Any, Any]
-    games: tuple[Any, Any]
-    arguments: Callable[[bool], tuple[Any, ...]]
+    players: tuple[AnyPlayer, AnyPlayer]
+    games: tuple[Seat | Stones, Seat | Stones]
+    arguments: Callable[[bool], tuple[object, ...]]
     """The loop's own arguments, in the form for compiled (True) or plain code."""
     count: int
     length: int
@@ -37,17 +40,17 @@ class Work:
     unit: str
 
     @property
-    def sides(self) -> list[tuple[Any, Any]]:
+    def sides(self) -> list[Side]:
         return list(zip(self.players, self.games, strict=True))
 
 
 class Worker:
     """Plays one block of matches after another on its own pair of lanes."""
 
-    def __init__(self, work: Work, lanes: list[Any], native: bool, kept: list[Any]) -> None:
+    def __init__(self, work: Work, lanes: list[Lanes], native: bool, kept: list[AnyPlayer]) -> None:
         self.work, self.lanes, self.native, self.kept = work, lanes, native, kept
         self.arguments = work.arguments(native)
-        self.batched = any(side.batched for side in lanes)
+        self.batched = any(side.batch for side in lanes)
         self.allowance = 1 if self.batched else 4
         self.stopped = False
 
@@ -76,8 +79,8 @@ class Worker:
         )
         if unfinished == FAULT:
             raise self._fault(progress)
-        agents.prepare()
-        opponents.prepare()
+        decide_batch(agents)
+        decide_batch(opponents)
         if not self.batched:
             took = time.perf_counter() - began
             if took > 4 * SLICE_SECONDS:

@@ -1,26 +1,129 @@
-"""What the two Gymnasium envs share."""
+"""What the two Gymnasium envs share: seeding, resetting, choosing the opponent, and rendering."""
 
 import operator
-from typing import Any, ClassVar
+from collections.abc import Callable
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import gymnasium as gym
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
-from numpy.typing import NDArray
 
 from gym_matrixgames.engine.lanes import PlainLanes
-from gym_matrixgames.engine.streams import OPPONENT, key_of
-from gym_matrixgames.players.registry import PlayerLike, own_player
+from gym_matrixgames.engine.streams import key_of
+from gym_matrixgames.players.registry import PlayerLike
+from gym_matrixgames.support.types import Mask, Observations
 from gym_matrixgames_agents import Population, StonePopulation
 
-from .base_setting import Setting
-from .observations import Observer
-from .options import FixedOptions, SpecWithLength
-from .scenes import RENDER_MODES, checked_render_mode
-from .state import STATE_SIZE
+from .config import Config
+from .observations import STATE_SIZE, Observer
+from .options import FixedOptions, SpecWithLength, warn_of_unknown
+from .rendering import METADATA, checked_render_mode, renderer_for
 
-Observation = NDArray[np.float32]
+Step = tuple[Observations, float, bool, bool, dict[str, Any]]
+Opponent = TypeVar("Opponent", bound=PlainLanes[Any])
 POPULATIONS = Population, StonePopulation
+
+
+class Dynamics(NamedTuple):
+    """An env's rules in the form that `Episodes` compiles."""
+
+    rules: tuple[object, ...]
+    start: Callable[..., None]
+    play: Callable[..., float]
+    info: dict[str, int]
+    """The keys of `info`, and their places in an episode's state."""
+    in_rounds: bool
+    """Both sides move at once, the start shows nothing, and the end is a truncation."""
+
+
+class OpponentEnv(FixedOptions, gym.Env[Observations, Any], Generic[Opponent]):
+    metadata = METADATA
+    _spec: EnvSpec | None = None
+
+    def __init__(
+        self,
+        config: Config,
+        make_opponent: Callable[[PlayerLike], Opponent],
+        opponent: PlayerLike,
+        render_mode: str | None,
+    ) -> None:
+        self.game_config, self.render_mode = config, checked_render_mode(render_mode)
+        self.observation_space = config.observation_space()
+        self.action_space = config.action_space()
+        self.observation_slices = dict(config.slices)
+        self._make_opponent = make_opponent
+        self._opponent = self._usual_opponent = make_opponent(opponent)
+        self._member: int | None = None
+        self._observer, self._renderer = Observer(config.parts, config.layout), renderer_for(config)
+        self._state = [0] * STATE_SIZE
+        # An episode's draws depend on the key of the last seed, and on the episodes since then.
+        self._key: int | None = None
+        self._episode = 0
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
+        warn_of_unknown(options, known=["opponent"])
+        spec = options.get("opponent") if options else None
+        # First, so that a refusal changes nothing.
+        opponent = self._usual_opponent if spec is None else self._make_opponent(spec)
+
+        super().reset(seed=seed)
+        self._episode += 1
+        if seed is not None or self._key is None:
+            self._key = key_of(self.np_random.integers(2**63) if seed is None else seed)
+            self._episode = 0
+        self._observer.clear()
+        info = self._with_member(self._start(opponent, self._key))
+        if self.render_mode:
+            self._renderer.start(info, self.render_mode)
+        return self._observer.observation.copy(), info
+
+    def _start(self, opponent: Opponent, key: int) -> dict[str, int]:
+        raise NotImplementedError
+
+    def _dynamics(self) -> Dynamics:
+        raise NotImplementedError
+
+    def _face(self, opponent: Opponent) -> None:
+        """The member is read now, since a stone population moves on as soon as a game is over."""
+        self._opponent, player = opponent, opponent.player(0)
+        self._member = player.chosen if isinstance(player, POPULATIONS) else None
+
+    def _with_member(self, info: dict[str, int]) -> dict[str, int]:
+        return info if self._member is None else info | {"member": self._member}
+
+    def render(self) -> Any:
+        return self._renderer.render(self.render_mode)
+
+    def action_masks(self) -> Mask:
+        """Which actions are legal."""
+        return np.asarray(self.game_config.legal(np.array([self._state]))[0])
+
+    @property
+    def spec(self) -> EnvSpec | None:
+        return self._spec
+
+    @spec.setter
+    def spec(self, spec: EnvSpec | None) -> None:
+        self._spec = spec and SpecWithLength.of(spec, self.game_config.step_limit)
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        """It decides the rest of this episode, and the next reset is as one with a seed."""
+        self._np_random, self._np_random_seed = generator, -1
+        self._reseed(generator)
+
+    def _reseed(self, generator: np.random.Generator) -> None:
+        self._key, self._episode = key_of(generator.integers(2**63)), -1
+        self._opponent.reseed(0, key_of("rest", self._key))
+
+    def _fixed_options(self) -> dict[str, Any]:
+        return super()._fixed_options() | {"opponent": self._opponent.player(0)}
 
 
 def checked_action(action: Any, moves: int) -> int:
@@ -43,88 +146,3 @@ def checked_action(action: Any, moves: int) -> int:
 def reset_needed(started: bool) -> gym.error.ResetNeeded:
     when = "after the end of the episode" if started else "before the first reset"
     return gym.error.ResetNeeded(f"step() was called {when}. Call reset() first.")
-
-
-class OpponentEnv(FixedOptions, gym.Env[Observation, Any]):
-    """A game against a built-in opponent, whose draws are those that `simulate` would make."""
-
-    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 4}  # noqa: RUF012
-    _player_class: ClassVar[type[Any]]
-    _setting: Setting
-    _spec: EnvSpec | None = None
-
-    def __init__(self, setting: Setting, opponent: PlayerLike, render_mode: str | None):
-        self.render_mode = checked_render_mode(render_mode)
-        self.observation_space = setting.observation_space()
-        self.action_space = setting.action_space()
-        self.observation_slices = dict(setting.slices)
-        self._setting, self._layout, self._scene = setting, setting.layout, setting.scene()
-        self._opponents = self._usual_opponents = self._lanes_for(self._checked(opponent))
-        self._member: int | None = None
-        self._observer = Observer(setting.parts, setting.layout)
-        self._state = [0] * STATE_SIZE
-        self._key: int | None = None
-        self._episode = 0
-
-    @property
-    def spec(self) -> EnvSpec | None:
-        return self._spec
-
-    @spec.setter
-    def spec(self, spec: EnvSpec | None) -> None:
-        self._spec = spec and SpecWithLength.of(spec, self._setting.step_limit)
-
-    @property
-    def np_random(self) -> np.random.Generator:
-        return super().np_random
-
-    @np_random.setter
-    def np_random(self, generator: np.random.Generator) -> None:
-        """It decides the rest of this episode, and the next reset is as one with a seed."""
-        self._np_random, self._np_random_seed = generator, -1
-        self._reseed(generator)
-
-    def _reseed(self, generator: np.random.Generator) -> None:
-        self._key, self._episode = key_of(generator.integers(2**63)), -1
-        self._opponents.reseed(0, key_of("rest", self._key))
-
-    def _fixed_options(self) -> dict[str, Any]:
-        return super()._fixed_options() | {"opponent": self._opponents.player(0)}
-
-    def _checked(self, spec: PlayerLike) -> Any:
-        """A private copy. An opponent that does not fit the game fails now, and not in training."""
-        opponent = own_player(spec, self._player_class)
-        opponent.reset(self._setting.opponent_game, np.random.default_rng(0))
-        return opponent
-
-    def _lanes_for(self, opponent: Any) -> PlainLanes:
-        return PlainLanes(opponent, self._setting.opponent_game, OPPONENT)
-
-    def _opponents_in(self, options: dict[str, Any] | None) -> PlainLanes:
-        """Whom the options of `reset` ask for. Call it first, so that a refusal changes nothing."""
-        spec = options.get("opponent") if options else None
-        return self._usual_opponents if spec is None else self._lanes_for(self._checked(spec))
-
-    def _note_member(self) -> None:
-        """Read at the start, since a stone population moves on as soon as a game is over."""
-        opponent = self._opponents.player(0)
-        self._member = opponent.chosen if isinstance(opponent, POPULATIONS) else None
-
-    def _with_member(self, info: dict[str, Any]) -> dict[str, Any]:
-        return info if self._member is None else info | {"member": self._member}
-
-    def _next_episode(self, seed: int | None) -> int:
-        """Count episodes from the last seed, and return that seed's key."""
-        super().reset(seed=seed)
-        self._episode += 1
-        if seed is not None or self._key is None:
-            self._key = key_of(self.np_random.integers(2**63) if seed is None else seed)
-            self._episode = 0
-        return self._key
-
-    def render(self) -> Any:
-        return self._scene.render(self.render_mode)
-
-    def action_masks(self) -> NDArray[np.bool_]:
-        """Which actions are legal."""
-        return np.asarray(self._setting.legal(np.array([self._state]))[0])

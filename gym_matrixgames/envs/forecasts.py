@@ -7,12 +7,11 @@ against that favourite.
 """
 
 import math
-from typing import Any
 
 from gym_matrixgames.engine.buffers import push_one_hot
+from gym_matrixgames.support.types import Reals, Wholes
 
-from .observations import Layout, Part
-from .state import MINE, THEIRS, TURNS
+from .observations import MINE, THEIRS, TURNS, Layout, Part
 
 CONTEXTS = (0, 0), (1, 0), (2, 0), (3, 0), (0, 1), (0, 2), (1, 1)
 """How many last moves make up a context: of the side that is forecast, and of the other."""
@@ -38,14 +37,14 @@ def table_rows(depth: int, other_depth: int, moves: int, other_moves: int) -> in
     return values + 1 if values * moves <= MOST_COUNTS else 0
 
 
-def forecast_count(contexts: Any, moves: int, other_moves: int) -> int:
+def forecast_count(contexts: tuple[tuple[int, int], ...], moves: int, other_moves: int) -> int:
     count = 0
     for depth, other_depth in contexts:
         count += len(FADES) if table_rows(depth, other_depth, moves, other_moves) else 0
     return count
 
 
-def forecasts_memory(contexts: Any, moves: int, other_moves: int) -> int:
+def forecasts_memory(contexts: tuple[tuple[int, int], ...], moves: int, other_moves: int) -> int:
     size = 2 * RECENT
     for depth, other_depth in contexts:
         rows = table_rows(depth, other_depth, moves, other_moves)
@@ -54,7 +53,7 @@ def forecasts_memory(contexts: Any, moves: int, other_moves: int) -> int:
 
 
 def current_row(
-    memory: Any, newest: int, rounds: int, context: tuple[int, int], widths: tuple[int, int]
+    memory: Reals, newest: int, rounds: int, context: tuple[int, int], widths: tuple[int, int]
 ) -> int:
     """The table row of a context after `rounds` rounds, whose last move lies at `newest`."""
     if rounds < max(context):
@@ -66,7 +65,7 @@ def current_row(
     return value + 1
 
 
-def smoothed_total(memory: Any, start: int, moves: int) -> float:
+def smoothed_total(memory: Reals, start: int, moves: int) -> float:
     total = PRIOR
     for place in range(start, start + moves):
         total += memory[place]
@@ -74,10 +73,10 @@ def smoothed_total(memory: Any, start: int, moves: int) -> float:
 
 
 def update_forecasts(
-    contexts: Any,
-    view: Any,
+    contexts: tuple[tuple[int, int], ...],
+    view: Reals,
     shown: int,
-    memory: Any,
+    memory: Reals,
     start: int,
     rounds: int,
     played: tuple[int, int],
@@ -131,7 +130,7 @@ class Contexts(Part):
         return forecasts_memory(CONTEXTS, layout.opponent_moves, layout.moves)
 
     @staticmethod
-    def update(layout: Layout, view: Any, memory: Any, state: Any, reward: float) -> None:
+    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
         mine, theirs = state[MINE], state[THEIRS]
         moves, their_moves = layout.moves, layout.opponent_moves
         update_forecasts(
@@ -172,14 +171,14 @@ def sections(moves: int, their_moves: int) -> tuple[int, int, int, int, int, int
     return own_forecasts, evidence, blends, reactions, their_counts, own_counts, end
 
 
-def favourite(memory: Any, start: int, length: int) -> int:
+def favourite(memory: Reals, start: int, length: int) -> int:
     best = 0
     for i in range(length):
         best = i if memory[start + i] > memory[start + best] else best
     return best
 
 
-def favourites(memory: Any, start: int, length: int) -> int:
+def favourites(memory: Reals, start: int, length: int) -> int:
     """The first and the last best as one number, since an opponent may break a tie either way."""
     first = last = favourite(memory, start, length)
     for i in range(first, length):
@@ -187,7 +186,7 @@ def favourites(memory: Any, start: int, length: int) -> int:
     return first * length + last
 
 
-def react(memory: Any, table: int, forecast: int, theirs: int, expected: int, moves: int) -> None:
+def react(memory: Reals, table: int, forecast: int, theirs: int, expected: int, moves: int) -> None:
     """A table holds what was last expected of the agent, and then a row of counts for each."""
     row = table + 1 + int(memory[table]) * moves
     for place in range(row, row + moves):
@@ -199,7 +198,7 @@ def react(memory: Any, table: int, forecast: int, theirs: int, expected: int, mo
         memory[forecast + move] = (memory[row + move] + PRIOR / moves) / total
 
 
-def blend(memory: Any, target: int, evidence: int, count: int, moves: int) -> None:
+def blend(memory: Reals, target: int, evidence: int, count: int, moves: int) -> None:
     """Bayes's rule: each forecast's weight is proportional to exp(its evidence)."""
     most, total = memory[evidence + favourite(memory, evidence, count)], 0.0
     for move in range(moves):
@@ -225,7 +224,7 @@ class Blend(Part):
         return sections(layout.moves, layout.opponent_moves)[-1]
 
     @staticmethod
-    def update(layout: Layout, view: Any, memory: Any, state: Any, reward: float) -> None:
+    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
         mine, theirs, rounds = state[MINE], state[THEIRS], state[TURNS]
         m, k = layout.moves, layout.opponent_moves
         own_forecasts, evidence, blends, reactions, their_counts, own_counts, _ = sections(m, k)

@@ -13,28 +13,35 @@ from gym_matrixgames.engine.streams import DEALING, OPPONENT, checked_seed, key_
 from gym_matrixgames.games import stones as rules
 from gym_matrixgames.games.loading import GameLike, load_game
 
-from .base import OpponentEnv, checked_action, reset_needed
-from .base_setting import Setting
-from .matrix import MATRIX_OBSERVED, MatrixSetting
-from .observations import Observer
+from .base import checked_action, reset_needed
+from .config import (
+    MATRIX_OBSERVED,
+    STONE_HISTORY,
+    STONE_OBSERVED,
+    Config,
+    MatrixConfig,
+    StoneConfig,
+)
+from .observations import MINE, NO_ACTION, STATE_SIZE, THEIRS, TURNS, Observer, note_round
 from .options import FixedOptions, refuse_opponent, warn_of_unknown
-from .scenes import checked_render_mode
-from .state import MINE, NO_ACTION, STATE_SIZE, THEIRS, TURNS
-from .stones import STONE_HISTORY, STONE_OBSERVED, StoneSetting
+from .rendering import METADATA, checked_render_mode, renderer_for
 
 PLAYERS = ("player_0", "player_1")
 BOTH_ARE_YOURS = "Both players are yours. For a built-in opponent, use gym.make."
 
 
 class _TwoPlayers(FixedOptions):
-    def _prepare(self, settings: Sequence[Setting], render_mode: str | None) -> None:
+    def _prepare(self, configs: Sequence[Config], render_mode: str | None) -> None:
         self.possible_agents = list(PLAYERS)
         self.agents: list[str] = []
-        self.render_mode, self._scene = checked_render_mode(render_mode), settings[0].scene()
-        self._observers = [Observer(setting.parts, setting.layout) for setting in settings]
-        self._setting, self._started = settings[0], False
+        self.render_mode, self._renderer = (
+            checked_render_mode(render_mode),
+            renderer_for(configs[0]),
+        )
+        self._observers = [Observer(config.parts, config.layout) for config in configs]
+        self.game_config, self._started = configs[0], False
         self.np_random = np.random.default_rng()
-        named = dict(zip(PLAYERS, settings, strict=True))
+        named = dict(zip(PLAYERS, configs, strict=True))
         self.observation_spaces: dict[str, Any] = {
             p: s.observation_space() for p, s in named.items()
         }
@@ -66,7 +73,7 @@ class _TwoPlayers(FixedOptions):
 
     def render(self) -> Any:
         """The game from player_0's side."""
-        return self._scene.render(self.render_mode)
+        return self._renderer.render(self.render_mode)
 
     def close(self) -> None:
         pass
@@ -107,7 +114,7 @@ class MatrixGameParallelEnv(_TwoPlayers, ParallelEnv):  # type: ignore[misc]
     For each player, "opponent_action" is the other's move, or -1 after a reset.
     """
 
-    metadata = OpponentEnv.metadata | {"name": "matrix_game_v0", "is_parallelizable": True}
+    metadata = METADATA | {"name": "matrix_game_v0", "is_parallelizable": True}
 
     def __init__(
         self,
@@ -119,8 +126,8 @@ class MatrixGameParallelEnv(_TwoPlayers, ParallelEnv):  # type: ignore[misc]
         render_mode: str | None = None,
     ) -> None:
         self._game = load_game(game)
-        settings = [MatrixSetting(self._game, rounds, history, observe, seat) for seat in (0, 1)]
-        self._prepare(settings, render_mode)
+        configs = [MatrixConfig(self._game, rounds, history, observe, seat) for seat in (0, 1)]
+        self._prepare(configs, render_mode)
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[Any, Any]:
         refuse_opponent(options, BOTH_ARE_YOURS)
@@ -128,7 +135,7 @@ class MatrixGameParallelEnv(_TwoPlayers, ParallelEnv):  # type: ignore[misc]
         self._start(seed)
         infos = {player: {"opponent_action": NO_ACTION} for player in PLAYERS}
         if self.render_mode:
-            self._scene.start(infos[PLAYERS[0]], self.render_mode)
+            self._renderer.start(infos[PLAYERS[0]], self.render_mode)
         return self._observations(), infos
 
     def step(self, actions: dict[str, Any]) -> tuple[Any, Any, Any, Any, Any]:
@@ -141,13 +148,12 @@ class MatrixGameParallelEnv(_TwoPlayers, ParallelEnv):  # type: ignore[misc]
         for seat, player in enumerate(PLAYERS):
             mine, theirs = moves[seat], moves[1 - seat]
             rewards[player] = float(self._game.seat(seat).payoffs[mine, theirs])
-            state = self._states[seat]
-            state[TURNS], state[MINE], state[THEIRS] = state[TURNS] + 1, mine, theirs
-            self._observers[seat].update(state, rewards[player])
+            note_round(self._states[seat], mine, theirs)
+            self._observers[seat].update(self._states[seat], rewards[player])
             infos[player] = {"opponent_action": theirs}
         if self.render_mode:
-            self._scene.note(moves[0], rewards[PLAYERS[0]], infos[PLAYERS[0]], self.render_mode)
-        over = self._states[0][TURNS] == self._setting.layout.rounds
+            self._renderer.note(moves[0], rewards[PLAYERS[0]], infos[PLAYERS[0]], self.render_mode)
+        over = self._states[0][TURNS] == self.game_config.layout.rounds
         self.agents = [] if over else self.agents
         return (
             self._observations(),
@@ -202,7 +208,7 @@ class StoneGameAECEnv(_TwoPlayers, AECEnv):  # type: ignore[misc]
     For each player, "stones" is the pile.
     """
 
-    metadata = OpponentEnv.metadata | {"name": "stone_game_v0", "is_parallelizable": False}
+    metadata = METADATA | {"name": "stone_game_v0", "is_parallelizable": False}
 
     def __init__(
         self,
@@ -215,9 +221,9 @@ class StoneGameAECEnv(_TwoPlayers, AECEnv):  # type: ignore[misc]
         observe: Sequence[str] = STONE_OBSERVED,
         render_mode: str | None = None,
     ) -> None:
-        setting = StoneSetting(stones, takes, first, misere, history, observe)
-        self._game = setting.game
-        self._prepare([setting, setting], render_mode)
+        config = StoneConfig(stones, takes, first, misere, history, observe)
+        self._game = config.game
+        self._prepare([config, config], render_mode)
         for player, box in self.observation_spaces.items():
             mask = spaces.Box(0, 1, (len(self._game.takes),), np.int8)
             self.observation_spaces[player] = spaces.Dict({"observation": box, "action_mask": mask})
@@ -231,7 +237,7 @@ class StoneGameAECEnv(_TwoPlayers, AECEnv):  # type: ignore[misc]
         self._cumulative_rewards = dict.fromkeys(PLAYERS, 0.0)
         self._settle(rules.NOBODY, NO_ACTION)
         if self.render_mode:
-            self._scene.start({"stones": self._position[rules.PILE]}, self.render_mode)
+            self._renderer.start({"stones": self._position[rules.PILE]}, self.render_mode)
 
     def observe(self, agent: str) -> dict[str, Any]:
         stones = self._position[rules.PILE] if agent == self.agent_selection else 0
@@ -253,7 +259,7 @@ class StoneGameAECEnv(_TwoPlayers, AECEnv):  # type: ignore[misc]
                 "opponent_action" if mover else "played_action": played,
                 "stones": self._position[rules.PILE],
             }
-            self._scene.note(played, self.rewards[PLAYERS[0]], info, self.render_mode)
+            self._renderer.note(played, self.rewards[PLAYERS[0]], info, self.render_mode)
 
     def _settle(self, mover: int, played: int) -> None:
         stones, won = self._position[rules.PILE], rules.winner(self._game, self._position)

@@ -1,4 +1,8 @@
-"""How an observation is put together from parts, in plain Python and in compiled code."""
+"""How an observation is put together from parts, in plain Python and in compiled code.
+
+The parts read an episode's state. That is a list of whole numbers, so that the code compiles. It
+starts with a stone game's position, which a matrix game leaves at zero.
+"""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -6,6 +10,24 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from gym_matrixgames.games.stones import POSITION_SIZE
+from gym_matrixgames.support.types import Observations, Reals, Wholes
+
+TURNS = POSITION_SIZE
+"""How many moves the agent has made."""
+MINE, THEIRS = TURNS + 1, TURNS + 2
+"""The agent's and the opponent's moves in the last step, or NO_ACTION."""
+OPEN, FAULTY = TURNS + 3, TURNS + 4
+"""Whether the episode awaits a step, and whether its opponent's strategy was bad."""
+STATE_SIZE = TURNS + 5
+NO_ACTION = -1
+
+
+def note_round(state: Wholes, mine: int, theirs: int) -> None:
+    """Put a round of a matrix game into the state."""
+    state[TURNS] += 1
+    state[MINE], state[THEIRS] = mine, theirs
 
 
 class Layout(NamedTuple):
@@ -50,14 +72,14 @@ class Part:
         return 0
 
     @staticmethod
-    def update(layout: Layout, view: Any, memory: Any, state: Any, reward: float) -> None:
+    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
         """Take in the step that `state` describes. `view` and `memory` are this part's alone.
 
         This also runs compiled. `view` is float32, so do the arithmetic in `memory`.
         """
         raise NotImplementedError
 
-    def could_show(self, values: Any) -> bool:
+    def could_show(self, values: Observations) -> bool:
         """Whether numbers in [0, 1] have this part's form. If not, a wrapper has changed them."""
         return True
 
@@ -83,7 +105,7 @@ class Observer:
     def _slice(self) -> None:
         view = self.observation.data  # Indexing this is several times faster.
         pieces = zip(self.parts, pairwise(self.layout.starts), self.memories, strict=True)
-        self.updates = [
+        self.updates: list[tuple[Callable[..., None], memoryview, list[float]]] = [
             (part.update, view[start:end], memory)
             for part, (start, end), memory in pieces
             if start < end
@@ -94,7 +116,7 @@ class Observer:
         for _, _, memory in self.updates:
             memory[:] = [0.0] * len(memory)
 
-    def update(self, state: list[int], reward: float) -> None:
+    def update(self, state: Wholes, reward: float) -> None:
         for update, view, memory in self.updates:
             update(self.layout, view, memory, state, reward)
 
@@ -117,7 +139,7 @@ def joined_update(parts: tuple[Part, ...], observed: tuple[int, ...]) -> Callabl
     index = observed[-1]
     update_earlier, update_part = joined_update(parts, observed[:-1]), parts[index].update
 
-    def update(layout: Any, view: Any, memory: Any, state: Any, reward: float) -> None:
+    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
         update_earlier(layout, view, memory, state, reward)
         own_view = view[layout.starts[index] : layout.starts[index + 1]]
         own_memory = memory[layout.memory_starts[index] : layout.memory_starts[index + 1]]
@@ -126,10 +148,12 @@ def joined_update(parts: tuple[Part, ...], observed: tuple[int, ...]) -> Callabl
     return update
 
 
-def _update_nothing(layout: Any, view: Any, memory: Any, state: Any, reward: float) -> None:
+def _update_nothing(
+    layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float
+) -> None:
     pass
 
 
-def clear(values: Any) -> None:
+def clear(values: Reals | Wholes) -> None:
     for i in range(len(values)):
         values[i] = 0

@@ -8,6 +8,8 @@ from typing import Any
 
 from gymnasium.envs.registration import EnvSpec
 
+from .config import Config
+
 
 def refuse_opponent(options: Mapping[str, Any] | None, why: str) -> None:
     """Ignoring this option would train an agent against somebody else than the user thinks."""
@@ -50,7 +52,7 @@ class _Option:
 class FixedOptions:
     """Shows an env's options as attributes that can be read, but not assigned to."""
 
-    _setting: Any
+    game_config: Config
 
     game = _Option()
     opponent = _Option()
@@ -64,7 +66,7 @@ class FixedOptions:
     misere = _Option()
 
     def _fixed_options(self) -> dict[str, Any]:
-        return dict(self._setting.options())
+        return dict(self.game_config.options())
 
 
 _COPIERS = ("gymnasium.envs.registration", "dataclasses")

@@ -1,21 +1,19 @@
 """The parts that an agent can observe. To add one, write its class and list it at the end."""
 
-from typing import Any
-
 import numpy as np
 
 from gym_matrixgames.engine.buffers import push_one_hot
 from gym_matrixgames.games.stones import PILE
+from gym_matrixgames.support.types import Observations, Reals, Wholes
 
 from .forecasts import Blend, Contexts
-from .observations import Layout, Part
-from .state import MINE, NO_ACTION, THEIRS, TURNS
+from .observations import MINE, NO_ACTION, THEIRS, TURNS, Layout, Part
 
 REWARD_FADES = 0.5, 0.9, 0.98
 
 
 class OneHot(Part):
-    def could_show(self, values: Any) -> bool:
+    def could_show(self, values: Observations) -> bool:
         return bool(np.isin(values, (0, 1)).all())
 
 
@@ -28,7 +26,7 @@ class History(OneHot):
         return layout.history * layout.opponent_moves
 
     @staticmethod
-    def update(layout: Layout, view: Any, memory: Any, state: Any, reward: float) -> None:
+    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
         if state[THEIRS] != NO_ACTION:
             push_one_hot(view, layout.opponent_moves, state[THEIRS])
 
@@ -42,7 +40,7 @@ class OwnHistory(OneHot):
         return layout.history * layout.moves
 
     @staticmethod
-    def update(layout: Layout, view: Any, memory: Any, state: Any, reward: float) -> None:
+    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
         if state[MINE] != NO_ACTION:
             push_one_hot(view, layout.moves, state[MINE])
 
@@ -59,14 +57,14 @@ class Frequencies(Part):
         return layout.opponent_moves
 
     @staticmethod
-    def update(layout: Layout, view: Any, memory: Any, state: Any, reward: float) -> None:
+    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
         memory[state[THEIRS]] += 1.0
         move, rounds = 0, state[TURNS]
         for count in memory:
             view[move] = count / rounds
             move += 1  # noqa: SIM113 (enumerate is slower)
 
-    def could_show(self, values: Any) -> bool:
+    def could_show(self, values: Observations) -> bool:
         return bool(np.isclose(np.sum(values), (0, 1), atol=1e-3).any())
 
 
@@ -79,7 +77,7 @@ class Clock(Part):
         return 1
 
     @staticmethod
-    def update(layout: Layout, view: Any, memory: Any, state: Any, reward: float) -> None:
+    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
         view[0] = min(state[TURNS] / layout.rounds, 1.0)
 
 
@@ -95,7 +93,7 @@ class Reward(Part):
         return len(REWARD_FADES)
 
     @staticmethod
-    def update(layout: Layout, view: Any, memory: Any, state: Any, reward: float) -> None:
+    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
         scaled = min(max((reward - layout.origin) / layout.span, 0.0), 1.0)
         if layout.history > 0:
             push_one_hot(view[: layout.history], 1, 0)  # Makes room at the front.
@@ -112,7 +110,7 @@ class Counter(OneHot):
         return 1
 
 
-def show_number(view: Any, memory: Any, number: int) -> None:
+def show_number(view: Reals, memory: Reals, number: int) -> None:
     view[int(memory[0])] = 0.0
     view[number], memory[0] = 1.0, number
 
@@ -126,7 +124,7 @@ class Pile(Counter):
         return layout.largest_pile + 1
 
     @staticmethod
-    def update(layout: Layout, view: Any, memory: Any, state: Any, reward: float) -> None:
+    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
         show_number(view, memory, state[PILE])
 
 
@@ -139,7 +137,7 @@ class Turn(Counter):
         return layout.most_turns + 1
 
     @staticmethod
-    def update(layout: Layout, view: Any, memory: Any, state: Any, reward: float) -> None:
+    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
         show_number(view, memory, state[TURNS])
 
 

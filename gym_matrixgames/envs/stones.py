@@ -1,93 +1,29 @@
-"""The stone game's setting, and StoneGame-v0."""
+"""StoneGame-v0."""
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+from numpy.random import Generator
 
-from gym_matrixgames.engine.drawing import bad_strategy
-from gym_matrixgames.engine.stone_loop import compiled_rules
-from gym_matrixgames.games.stones import PILE, StoneGame
+from gym_matrixgames.engine.drawing import BAD_STRATEGY, bad_strategy, draw_move
+from gym_matrixgames.engine.stone_loop import compiled_rules, finish_game, plan_take, play_take
+from gym_matrixgames.engine.streams import OPPONENT
+from gym_matrixgames.games.stones import MOVER, NOBODY, PILE, StoneGame, deal, winner
 from gym_matrixgames.players.registry import PlayerLike
-from gym_matrixgames.support.limits import LONGEST_HISTORY
-from gym_matrixgames_agents import StonePlayer, checks
+from gym_matrixgames.support.types import Wholes
 
-from .base import Observation, OpponentEnv, checked_action, reset_needed
-from .base_setting import Setting
-from .followers import StoneFollower
-from .lane_loops import LaneLoops, lane_loops
-from .observations import Layout, joined_update
-from .options import warn_of_unknown
-from .parts import STONE_PARTS
-from .policy_players import StonePolicy
-from .scenes import StoneScene
-from .state import FAULTY, MINE, OPEN, THEIRS
-from .stone_turns import abandon_game, open_game, play_turn, start_game
+from .base import Dynamics, OpponentEnv, Step, checked_action, reset_needed
+from .config import STONE_HISTORY, STONE_OBSERVED, StoneConfig
+from .observations import FAULTY, MINE, NO_ACTION, OPEN, THEIRS, TURNS, clear
+from .opponents import StoneOpponent, stone_opponent
 
-STONE_OBSERVED = ("history", "pile", "turn")
-STONE_HISTORY = 4
+INFO = {"opponent_action": THEIRS, "played_action": MINE, "stones": PILE}
 
 
-class StoneSetting(Setting):
-    kind, parts = "stones", STONE_PARTS
-    info = {"opponent_action": THEIRS, "played_action": MINE, "stones": PILE}  # noqa: RUF012
-    truncates = simultaneous = False
-    policy_class, follower_class = StonePolicy, StoneFollower
-
-    def __init__(
-        self,
-        stones: int | Sequence[int] = 20,
-        takes: Sequence[int] = (1, 2),
-        first: str = "agent",
-        misere: bool = False,
-        history: int = STONE_HISTORY,
-        observe: Sequence[str] = STONE_OBSERVED,
-    ) -> None:
-        self.game = self.opponent_game = game = StoneGame(stones, takes, first, misere)
-        history = checks.whole("history", history, 0, LONGEST_HISTORY)
-        moves = len(game.takes)
-        layout = Layout(
-            history, moves, moves, largest_pile=game.largest_pile, most_turns=game.most_turns
-        )
-        self._arrange(observe, layout)
-        self.step_limit = game.most_turns + 1
-
-    def options(self) -> dict[str, Any]:
-        return dict(self.game.options()) | super().options()
-
-    def env(self, opponent: PlayerLike) -> StoneGameEnv:
-        return StoneGameEnv(opponent=opponent, **self.options())
-
-    def scene(self) -> StoneScene:
-        return StoneScene(self.game)
-
-    def loops(self) -> LaneLoops:
-        update = joined_update(self.parts, self.layout.observed)
-        return lane_loops(start_game, play_turn, update, shows_start=True)
-
-    def compiled_rules(self) -> Any:
-        return compiled_rules(self.game)
-
-    def legal(self, states: NDArray[np.int64]) -> NDArray[np.bool_]:
-        return np.asarray(states[:, PILE, None] >= self.game.takes)
-
-    def moment(self, state: Any, episode: int) -> str:
-        return f"game {episode}"
-
-    def check_same_game(self, game: Any) -> None:
-        trained = self.game
-        same_rules = (tuple(game.takes), game.misere) == (trained.takes, trained.misere)
-        if not same_rules or game.largest_pile > trained.largest_pile:
-            raise ValueError(
-                f"This policy was trained with takes={trained.takes}, misere={trained.misere} and "
-                f"at most {trained.largest_pile} stones. Use those rules, or train another policy."
-            )
-
-
-class StoneGameEnv(OpponentEnv):
+class StoneGameEnv(OpponentEnv[StoneOpponent]):
     """The stone game against one opponent: `gym.make("StoneGame-v0")`.
 
     ## Description
@@ -139,8 +75,6 @@ class StoneGameEnv(OpponentEnv):
     that plays this episode.
     """
 
-    _player_class = StonePlayer
-
     def __init__(
         self,
         stones: int | Sequence[int] = 20,
@@ -153,48 +87,100 @@ class StoneGameEnv(OpponentEnv):
         observe: Sequence[str] = STONE_OBSERVED,
         render_mode: str | None = None,
     ) -> None:
-        setting = StoneSetting(stones, takes, first, misere, history, observe)
-        super().__init__(setting, opponent, render_mode)
-        self._game = setting.game
+        config = StoneConfig(stones, takes, first, misere, history, observe)
+        super().__init__(config, functools.partial(stone_opponent, config), opponent, render_mode)
+        self._game = config.game
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observation, dict[str, Any]]:
-        warn_of_unknown(options, known=["opponent"])
-        opponents, usual = self._opponents_in(options), self._usual_opponents
-        key = self._next_episode(seed)
+    def step(self, action: Any) -> Step:
+        if not self._state[OPEN]:
+            raise reset_needed(self._key is not None)
+        action = checked_action(action, len(self._game.takes))
+        reward = play_turn(self._game, self._opponent, 0, self._state, action)
+        info = self._with_member(self._take_in(reward))
+        if self.render_mode:
+            self._renderer.note(action, reward, info, self.render_mode)
+        return self._observer.observation.copy(), reward, reward != 0, False, info
+
+    def _start(self, opponent: StoneOpponent, key: int) -> dict[str, int]:
+        """`reset`, once the opponent is chosen. Returns the info."""
+        usual = self._usual_opponent
         if self._episode == 0:
             usual.begin(0, key, 0)
         else:
-            abandon_game(self._game, self._opponents, 0, self._state)
-        if opponents is not usual:
-            opponents.begin(0, key, self._episode)
-        self._opponents = opponents
-        self._note_member()
+            abandon_game(self._game, self._opponent, 0, self._state)
+        if opponent is not usual:
+            opponent.begin(0, key, self._episode)
+        self._face(opponent)
         # The piles come in the same order, whoever plays.
-        open_game(self._game, opponents, 0, self._state, usual.dealing(0))
-        self._observer.clear()
-        info = self._take_in(0.0)
-        if self.render_mode:
-            self._scene.start(info, self.render_mode)
-        return self._observer.observation.copy(), info
+        open_game(self._game, opponent, 0, self._state, usual.dealing(0))
+        return self._take_in(0.0)
 
-    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        if not self._state[OPEN]:
-            raise reset_needed(self._key is not None)
-        action = checked_action(action, self._layout.moves)
-        reward = play_turn(self._game, self._opponents, 0, self._state, action)
-        info = self._take_in(reward)
-        if self.render_mode:
-            self._scene.note(action, reward, info, self.render_mode)
-        return self._observer.observation.copy(), reward, reward != 0, False, info
-
-    def _take_in(self, reward: float) -> dict[str, Any]:
+    def _take_in(self, reward: float) -> dict[str, int]:
         """Update the observation after a deal or a turn, and return the info."""
         if self._state[FAULTY]:
             self._state[OPEN] = 0
-            when = self._setting.moment(self._state, self._episode + 1)
-            raise bad_strategy(self._opponents.player(0), self._layout.moves, when)
+            when = f"game {self._episode + 1}"
+            raise bad_strategy(self._opponent.player(0), len(self._game.takes), when)
         self._observer.update(self._state, reward)
-        info = {name: self._state[place] for name, place in self._setting.info.items()}
-        return self._with_member(info)
+        return {name: self._state[place] for name, place in INFO.items()}
+
+    def _dynamics(self) -> Dynamics:
+        return Dynamics(compiled_rules(self._game), start_game, play_turn, INFO, False)
+
+
+# The vector envs compile these functions. Each game has a lane of `opponents`.
+
+
+def play_turn(
+    game: StoneGame, opponents: StoneOpponent, lane: int, state: Wholes, action: int
+) -> float:
+    """Play the agent's take and the reply to it, and return the reward."""
+    opponent, state[MINE] = opponents.player(lane), NO_ACTION
+    if winner(game, state) == NOBODY:
+        state[MINE] = play_take(game, state, action, None, opponent, opponents.game)
+        state[TURNS] += 1
+    let_opponent_move(game, opponents, lane, state)
+    if winner(game, state) == NOBODY:
+        return 0.0
+    state[OPEN] = 0
+    return 1.0 if finish_game(game, state, None, opponent, opponents.game) else -1.0
+
+
+def let_opponent_move(game: StoneGame, opponents: StoneOpponent, lane: int, state: Wholes) -> None:
+    state[THEIRS] = NO_ACTION
+    if state[MOVER] == OPPONENT and winner(game, state) == NOBODY:
+        opponent = opponents.player(lane)
+        plan_take(state, opponent, opponents.game)
+        drawn = draw_move(opponent, len(game.takes), opponents.moves(lane).random())
+        if drawn == BAD_STRATEGY:
+            state[FAULTY] = 1
+        else:
+            state[THEIRS] = play_take(game, state, drawn, None, opponent, opponents.game)
+
+
+def start_game(
+    game: StoneGame, opponents: StoneOpponent, lane: int, state: Wholes, key: int, episode: int
+) -> None:
+    if episode == 0:
+        opponents.begin(lane, key, 0)
+    else:
+        abandon_game(game, opponents, lane, state)
+    open_game(game, opponents, lane, state, opponents.dealing(lane))
+
+
+def abandon_game(game: StoneGame, opponents: StoneOpponent, lane: int, state: Wholes) -> None:
+    """The opponent's opening may have decided a game. Any other open one has no winner."""
+    if state[OPEN] and winner(game, state) == NOBODY:
+        opponents.player(lane).abandon(opponents.game)
+    elif state[OPEN]:
+        finish_game(game, state, None, opponents.player(lane), opponents.game)
+
+
+def open_game(
+    game: StoneGame, opponents: StoneOpponent, lane: int, state: Wholes, dealing: Generator
+) -> None:
+    """Deal, and let the opponent open if it moves first."""
+    clear(state)
+    deal(game, state, dealing)
+    state[MINE], state[OPEN] = NO_ACTION, 1
+    let_opponent_move(game, opponents, lane, state)

@@ -8,23 +8,26 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from gym_matrixgames.support.types import Floats, Mask, Observations
 from gym_matrixgames_agents import checks
 
-from .base import OpponentEnv, reset_needed
-from .lane_games import ONE_OPPONENT, LaneGames, Mask
+from .base import reset_needed
+from .episodes import ONE_OPPONENT, Episodes
 from .matrix import MatrixGameEnv
 from .options import FixedOptions, refuse_opponent, warn_of_unknown
+from .rendering import METADATA
 from .stones import StoneGameEnv
 
+VectorStep = tuple[Observations, Floats, Mask, Mask, dict[str, Any]]
 SHARED = ("observation_space", "action_space", "observation_slices", "render_mode", "metadata")
 """What all the sub-envs have in common, besides their options."""
 
 
-class NativeVectorEnv(FixedOptions, VectorEnv[Any, Any, Any]):
+class NativeVectorEnv(FixedOptions, VectorEnv[Observations, Any, Any]):
     """Agrees step for step with a `SyncVectorEnv` of single envs, whose arguments it takes."""
 
     single_env: type[MatrixGameEnv | StoneGameEnv]
-    metadata = OpponentEnv.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+    metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(
         self,
@@ -38,10 +41,10 @@ class NativeVectorEnv(FixedOptions, VectorEnv[Any, Any, Any]):
             autoreset_mode = AutoresetMode(checks.one_of("autoreset_mode", autoreset_mode, names))
         limit = options.pop("max_episode_steps", None)  # -1 means no limit.
         env = self.single_env(**options)
-        if limit not in (None, -1) and limit < env._setting.step_limit:
+        if limit not in (None, -1) and limit < env.game_config.step_limit:
             raise ValueError('To cut episodes short, also pass vectorization_mode="sync".')
-        self._lanes, self._setting = LaneGames(env, num_envs), env._setting
-        self.num_envs = self._lanes.count
+        self.episodes, self.game_config = Episodes(env, num_envs), env.game_config
+        self.num_envs = self.episodes.count
         self.autoreset_mode = autoreset_mode
         self.metadata = self.metadata | {"autoreset_mode": autoreset_mode}
         self.render_mode = env.render_mode
@@ -50,7 +53,9 @@ class NativeVectorEnv(FixedOptions, VectorEnv[Any, Any, Any]):
         self.single_action_space = env.action_space
         self.observation_space = batch_space(env.observation_space, self.num_envs)
         self.action_space = batch_space(env.action_space, self.num_envs)
-        self._scenes = [copy.copy(env._scene) for _ in range(num_envs if env.render_mode else 0)]
+        self._renderers = [
+            copy.copy(env._renderer) for _ in range(num_envs if env.render_mode else 0)
+        ]
         self._shared = self._fixed_options() | {name: getattr(env, name) for name in SHARED}
         self._assigned: dict[str, tuple[Any, ...]] = {}
 
@@ -65,14 +70,14 @@ class NativeVectorEnv(FixedOptions, VectorEnv[Any, Any, Any]):
         self._reseed(generator)
 
     def _reseed(self, generator: np.random.Generator) -> None:
-        self._lanes.seeds[:] = [(key, 0) for key in generator.integers(2**63, size=self.num_envs)]
+        self.episodes.seeds[:] = [(key, 0) for key in generator.integers(2**63, size=self.num_envs)]
 
     def reset(
         self,
         *,
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
-    ) -> tuple[Any, dict[str, Any]]:
+    ) -> tuple[Observations, dict[str, Any]]:
         refuse_opponent(options, ONE_OPPONENT + 'pass vectorization_mode="sync" to make_vec.')
         warn_of_unknown(options, known=["reset_mask"])
         seeds: Any = seed
@@ -86,41 +91,43 @@ class NativeVectorEnv(FixedOptions, VectorEnv[Any, Any, Any]):
         if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
             raise ValueError(f"reset_mask must be {self.num_envs} booleans, one for each env.")
         self._restart(chosen, seeds)
-        return self._lanes.observations.copy(), self._info(chosen)
+        return self.episodes.observations.copy(), self._info(chosen)
 
-    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
-        lanes = self._lanes
-        waiting = lanes.ended.copy()
+    def step(self, actions: Any) -> VectorStep:
+        episodes = self.episodes
+        waiting = episodes.ended.copy()
         anyone_waiting = waiting.any()
-        if not lanes.started or (anyone_waiting and self.autoreset_mode is AutoresetMode.DISABLED):
-            raise reset_needed(lanes.started)
-        rewards = lanes.step(actions)
+        if not episodes.started or (
+            anyone_waiting and self.autoreset_mode is AutoresetMode.DISABLED
+        ):
+            raise reset_needed(episodes.started)
+        rewards = episodes.step(actions)
         if self.render_mode:
             for lane in np.flatnonzero(~waiting):
                 step = int(actions[lane]), float(rewards[lane]), self._lane_info(lane)
-                self._scenes[lane].note(*step, self.render_mode)
+                self._renderers[lane].note(*step, self.render_mode)
         if anyone_waiting:
             self._restart(waiting)
 
-        ended = lanes.ended.copy()
+        ended = episodes.ended.copy()
         final = {}
         if self.autoreset_mode is AutoresetMode.SAME_STEP and ended.any():
             last = np.full(self.num_envs, None, dtype=object)
             for lane in np.flatnonzero(ended):
-                last[lane] = lanes.observations[lane].copy()
+                last[lane] = episodes.observations[lane].copy()
             final = {"final_obs": last, "final_info": self._info(ended)}
             final |= {"_final_obs": ended.copy(), "_final_info": ended.copy()}
             self._restart(ended)
         never = np.zeros(self.num_envs, dtype=np.bool_)
-        terminated, truncated = (never, ended) if self._setting.truncates else (ended, never)
-        return lanes.observations.copy(), rewards, terminated, truncated, self._info() | final
+        terminated, truncated = (never, ended) if episodes.truncates else (ended, never)
+        return episodes.observations.copy(), rewards, terminated, truncated, self._info() | final
 
     def action_masks(self) -> Mask:
         """Which actions are legal, with one row for each env."""
-        return self._lanes.action_masks()
+        return self.episodes.action_masks()
 
     def render(self) -> tuple[Any, ...] | None:
-        return tuple(scene.render(self.render_mode) for scene in self._scenes) or None
+        return tuple(renderer.render(self.render_mode) for renderer in self._renderers) or None
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Each sub-env's attribute, or the result of calling it, as `SyncVectorEnv` gives."""
@@ -155,17 +162,17 @@ class NativeVectorEnv(FixedOptions, VectorEnv[Any, Any, Any]):
         self._assigned[name] = tuple(values)
 
     def _restart(self, chosen: Mask, seeds: Sequence[int | None] | None = None) -> None:
-        self._lanes.restart(chosen, seeds)
+        self.episodes.restart(chosen, seeds)
         if self.render_mode:
             for lane in np.flatnonzero(chosen):
-                self._scenes[lane].start(self._lane_info(lane), self.render_mode)
+                self._renderers[lane].start(self._lane_info(lane), self.render_mode)
 
-    def _lane_info(self, lane: Any) -> dict[str, int]:
-        return {name: int(values[lane]) for name, values in self._lanes.info().items()}
+    def _lane_info(self, lane: int | np.integer) -> dict[str, int]:
+        return {name: int(values[lane]) for name, values in self.episodes.info().items()}
 
     def _info(self, chosen: Mask | None = None) -> dict[str, Any]:
         info: dict[str, Any] = {}
-        for name, values in self._lanes.info().items():
+        for name, values in self.episodes.info().items():
             info[name] = values if chosen is None else np.where(chosen, values, 0)
             info[f"_{name}"] = np.ones(self.num_envs, np.bool_) if chosen is None else chosen.copy()
         return info

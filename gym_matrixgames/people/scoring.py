@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 import gym_matrixgames_agents as agents
 from gym_matrixgames.engine import running
 from gym_matrixgames.engine.drawing import bad_strategy, draw_move
-from gym_matrixgames.engine.inspecting import all_players_in, can_compile, is_built_in
-from gym_matrixgames.engine.lanes import PlainLanes
+from gym_matrixgames.engine.inspecting import all_players_in, can_compile, is_built_in, try_reset
+from gym_matrixgames.engine.lanes import BatchedPlayer, Lanes, PlainLanes, decide_batch
 from gym_matrixgames.engine.running import open_lanes
 from gym_matrixgames.engine.streams import AGENT, checked_seed, key_of
 from gym_matrixgames.games.loading import GameLike, load_game
 from gym_matrixgames.games.matrix import GameSeat
 from gym_matrixgames.players.registry import PlayerLike, own_player
-from gym_matrixgames.support.types import Floats
+from gym_matrixgames.support.types import Floats, Ints
 from gym_matrixgames_agents import Player, checks
 
 from .recordings import File, LogReader, Recording, read_recordings
@@ -36,7 +36,8 @@ _TRIAL_AND_ERROR = (
     agents.RewardPenalty,
     agents.RothErev,
 )
-_BATCHED_FROM_ROUNDS = 1000
+_POLICY_COMPILED_FROM = 1000
+"""Rounds. Compiling speeds up only the observation of a policy."""
 _START, _FINE = -1, -1
 
 
@@ -145,7 +146,7 @@ def score(player: Player, recordings: list[Recording], game: GameSeat, seed: int
         if (lane := lanes.run(_score_round, n, playing, *arguments, totals)) != _FINE:
             when = f"round {n + 1} of {recordings[lane].person!r}"
             raise bad_strategy(lanes.snapshot(lane), game.moves, when)
-        lanes.prepare()
+        decide_batch(lanes)
     return RecordedScores(
         people=[recording.person for recording in recordings],
         groups=[recording.group for recording in recordings],
@@ -157,29 +158,29 @@ def score(player: Player, recordings: list[Recording], game: GameSeat, seed: int
     )
 
 
-def _lanes(player: Player, game: GameSeat, people: int, rounds: int) -> Any:
-    player.reset(game, np.random.default_rng(0))
-    if hasattr(player, "_batch"):  # A network may round otherwise in a batch, so no clock decides.
-        compiled = rounds >= _BATCHED_FROM_ROUNDS
+def _lanes(player: Player, game: GameSeat, people: int, rounds: int) -> Lanes:
+    try_reset(player, game)
+    if isinstance(player, BatchedPlayer):
+        compiled = rounds >= _POLICY_COMPILED_FROM
     else:
         compiled = can_compile(player) and running.compiling_pays(
             [(player, game)],
             rounds * (running.seconds_per_call(player, game) + running.PLAIN_MOVE),
             _score_round,
         )
-    return (open_lanes if compiled else PlainLanes)(player, game, AGENT, people)
+    return (open_lanes if compiled else PlainLanes)(player, game, AGENT, people, batch=True)
 
 
 def _score_round(
-    lanes: Any,
+    lanes: PlainLanes[Player],
     n: int,
-    playing: Any,
+    playing: Ints,
     key: int,
-    payoffs: Any,
-    starts: Any,
-    mine: Any,
-    theirs: Any,
-    totals: Any,
+    payoffs: Floats,
+    starts: Ints,
+    mine: Ints,
+    theirs: Ints,
+    totals: Floats,
 ) -> int:
     """Score and then show round `n` of each person. Returns a lane with a bad strategy, if any."""
     for lane in playing:

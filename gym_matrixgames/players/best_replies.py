@@ -45,13 +45,13 @@ def best_win_rate(
         (1.0, 0.0)
     """
     game, player = StoneGame(stones, takes, first, misere), own_player(opponent, StonePlayer)
-    return solve_against(game, player, turn_only=checks.flag("turn_only", turn_only))
+    return _solve(game, player, turn_only=checks.flag("turn_only", turn_only))
 
 
 MOST_PLANS = 2**16
 
 
-def solve_against(game: StoneGame, opponent: StonePlayer, *, turn_only: bool = False) -> float:
+def _solve(game: StoneGame, opponent: StonePlayer, *, turn_only: bool = False) -> float:
     """The most that any agent can win; with `turn_only`, one that sees only its turn number."""
     replies = _replies(game, opponent)
     if not turn_only:

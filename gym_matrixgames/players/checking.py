@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gym_matrixgames.engine.inspecting import all_players_in, opts_in, own_methods
 from gym_matrixgames.engine.lanes import NotCompiledWarning
 from gym_matrixgames.engine.running import numba_problem
 from gym_matrixgames.games.loading import GameLike
 from gym_matrixgames_agents import Player, StonePlayer
+from gym_matrixgames_agents.player import AnyPlayer
 
 from .registry import PlayerLike, make_player, own_player
 from .simulation import simulate, simulate_stones
@@ -36,7 +38,9 @@ class PlayerCheck:
         return self.explanation
 
 
-def _trial(player: Any, rules: dict[str, Any], compiled: bool = False) -> tuple[Any, Any]:
+def _trial(
+    player: AnyPlayer, rules: dict[str, Any], compiled: bool = False
+) -> tuple[NDArray[Any], AnyPlayer]:
     """What the player does in a few seeded matches, and the player as they leave it."""
     how: dict[str, Any] = {"seed": 0, "compiled": compiled, "keep_players": True}
     if isinstance(player, StonePlayer):
@@ -47,7 +51,7 @@ def _trial(player: Any, rules: dict[str, Any], compiled: bool = False) -> tuple[
     return np.column_stack([run.actions, run.expected_payoffs]), run.players[-1]
 
 
-def check_repeatable(player: Any, rules: dict[str, Any]) -> Any:
+def check_repeatable(player: AnyPlayer, rules: dict[str, Any]) -> NDArray[Any]:
     """Raise unless the player's matches depend on the seed alone. Return what it did in them."""
     name = type(player).__name__
     played, used = _trial(player, rules)
@@ -85,7 +89,7 @@ def check_player(player: PlayerLike, game: GameLike = "chaves", *, seat: int = 0
         False
     """
     stones = isinstance(player := make_player(player), StonePlayer)
-    subject: Any = own_player(player, StonePlayer) if stones else own_player(player, Player)
+    subject = own_player(player, StonePlayer) if stones else own_player(player, Player)
     name, rules = type(subject).__name__, {} if stones else {"game": game, "seat": seat}
     played = check_repeatable(subject, rules)
     idle = not {"observe", "plan"} & set(own_methods(subject))

@@ -1,18 +1,19 @@
-"""The two pictures that answer the benchmark's question."""
+"""The pictures that answer the benchmark's question."""
 
 import itertools
-from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.text import Text
 
-from gym_matrixgames.benchmark.crossover import learning_rows, rules_of
+from gym_matrixgames.benchmark.analysis import AcrossGames, learning_rows, rules_of
 from gym_matrixgames.benchmark.leaderboard import Leaderboard
 from gym_matrixgames.benchmark.records import MEAN
 from gym_matrixgames.benchmark.verdicts import BETTER, LEVEL, UNDECIDED, WORSE, Verdict
 
 from .document import Picture
 from .findings import CLASSIC, group_of, how_to_read, scale_of
-from .style import COLOURS, MARKERS, legend_of_lines, panels, shorten, tame
+from .style import COLOURS, MARKERS, compress_far_ends, legend_of_lines, panels, shorten
 
 LOOKS = {
     BETTER: {"color": COLOURS[0], "marker": ">"},
@@ -21,6 +22,12 @@ LOOKS = {
     UNDECIDED: {"color": "#777777", "marker": "o"},
 }
 MOST_RULES, MOST_NETWORKS = 7, 4
+
+
+def _beside(axes: Axes, height: float, text: str, colour: str) -> Text:
+    return axes.text(
+        1.02, height, text, color=colour, transform=axes.get_yaxis_transform(), va="center"
+    )
 
 
 def verdict_figure(verdicts: list[Verdict]) -> Picture:
@@ -37,12 +44,11 @@ def verdict_figure(verdicts: list[Verdict]) -> Picture:
             mean, low, high = (scale * end for end in verdict.difference)
             look = LOOKS[verdict.verdict]
             axes.plot([low, high], [place, place], color=look["color"], lw=2)
-            axes.plot(mean, place, ms=7, **look)
-            beside = {"transform": axes.get_yaxis_transform(), "va": "center", "weight": "bold"}
-            axes.text(1.02, place, verdict.verdict, color=look["color"], **beside)
+            axes.plot(mean, place, ms=7, color=look["color"], marker=look["marker"])
+            _beside(axes, place, verdict.verdict, look["color"]).set_fontweight("bold")
             pair = (shorten(row.label, 24) for row in (verdict.row, verdict.other))
             names.append(f"{verdict.table.protocol}\n{' − '.join(pair)}")
-        tame(axes, "x", scale * table.span)
+        compress_far_ends(axes, "x", scale * table.span)
         axes.set_yticks(range(len(found)), names, size=9)
         axes.set(ylim=(len(found) - 0.4, -0.6), xlabel=f"difference in {table.metric.unit}")
         axes.set_title(shorten(table.game), weight="bold")
@@ -83,7 +89,7 @@ def crossover_figure(table: Leaderboard, name: str) -> Picture | None:
     return Picture(f"{name}-crossover", caption, figure, narrow=True)
 
 
-def _draw_rules(axes: Any, table: Leaderboard) -> None:
+def _draw_rules(axes: Axes, table: Leaderboard) -> None:
     asked = {agent for q in table.plan.questions for agent in (q.agent, q.other_agent)}
     standard = (*table.task.lineup.always, *asked)
     rules = rules_of(table)
@@ -94,10 +100,24 @@ def _draw_rules(axes: Any, table: Leaderboard) -> None:
     colours = {row: COLOURS[0] if group_of(row) == CLASSIC else "#333333" for row in levels}
     for row, level in levels.items():
         axes.axhline(level, color=colours[row], lw=1, ls="--")
-    tame(axes, "y", scale_of(table) * (abs(table.plan.value or 0) + table.span))
+    compress_far_ends(axes, "y", scale_of(table) * (abs(table.plan.value or 0) + table.span))
     # Names go beside their lines, and are moved down where they would overlap.
     place, gap = np.inf, 0.05 * np.ptp(axes.get_ylim())
     for row in sorted(levels, key=levels.__getitem__, reverse=True):
         place = min(levels[row], place - gap)
-        beside = {"transform": axes.get_yaxis_transform(), "va": "center", "size": 9}
-        axes.text(1.02, place, shorten(row.label, 24), color=colours[row], **beside)
+        _beside(axes, place, shorten(row.label, 24), colours[row]).set_fontsize(9)
+
+
+def profile_figure(summaries: list[AcrossGames]) -> Picture:
+    figure, (axes,) = panels(6.4, 4.4)
+    thresholds, protocol = np.linspace(-0.5, 1, 61), summaries[0].protocol
+    for summary, colour in zip(summaries, COLOURS, strict=False):
+        shares, (low, high) = summary.profile(thresholds)
+        line = "--" if summary.row.name != summary.row.label else "-"
+        axes.plot(thresholds, shares, color=colour, ls=line, label=shorten(summary.row.name))
+        axes.fill_between(thresholds, low, high, color=colour, alpha=0.15, lw=0)
+    axes.set(xlabel="normalised score", ylabel="share of the scores above it")
+    axes.set_title(f"{protocol}, across {len(summaries[0].games)} games")
+    legend_of_lines(figure, axes, loc="outside lower center", ncols=3)
+    caption = "The performance profile, with 95% bands. A higher curve is better."
+    return Picture(f"{protocol}-profile", caption, figure)

@@ -5,18 +5,18 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from gym_matrixgames.benchmark.across_games import across_games
-from gym_matrixgames.benchmark.leaderboard import HeldOut, Leaderboard
-from gym_matrixgames.benchmark.protocols import PROTOCOLS
+from gym_matrixgames.benchmark.analysis import across_games
+from gym_matrixgames.benchmark.leaderboard import Leaderboard
+from gym_matrixgames.benchmark.lineups import GROUPS
 from gym_matrixgames.benchmark.store import Store
-from gym_matrixgames.benchmark.tasks.lineups import GROUPS
 from gym_matrixgames.benchmark.verdicts import all_verdicts
 from gym_matrixgames.support.files import write_unless_locked
 
-from . import findings, leaderboards, records
-from .across_games import across_games_table, profile_figure
-from .answer_figures import crossover_figure, verdict_figure
+from . import csv_files as records
+from . import findings, leaderboards
+from .answer_figures import crossover_figure, profile_figure, verdict_figure
 from .document import Cell, Document, Picture, Section, Table
+from .leaderboards import across_games_table
 from .page import write_page
 from .style import drawing
 from .table_figures import figures_of
@@ -30,7 +30,8 @@ def write_report(store: Store, processes: int = 1) -> None:
     slugs = _slugs(tables)
     with drawing():
         sections = [*_answer(tables, slugs), *(_section(t, slugs[t.game]) for t in tables)]
-    document = Document(PROTOCOLS[tables[0].protocol].title, findings.caveats(tables), sections)
+    title = "Tournament" if tables[0].rules.round_robin else "Classic rules against deep RL"
+    document = Document(title, findings.caveats(tables), sections)
     write_unless_locked(folder / "tables.md", "\n".join(map(as_markdown, document.tables())))
     packages = "% Needs \\usepackage{booktabs,adjustbox}\n"
     write_unless_locked(
@@ -68,7 +69,7 @@ def _answer(tables: list[Leaderboard], slugs: dict[str, str]) -> Iterator[Sectio
             if (driver := findings.driver_text(v))
         ]
         yield Section("Verdicts", [verdict_figure(verdicts), *drivers, words])
-    held_out = [table for table in tables if isinstance(table, HeldOut)]
+    held_out = [table for table in tables if table.rules.held_out]
     if pictures := [p for table in held_out if (p := crossover_figure(table, slugs[table.game]))]:
         passes = (findings.crossover_text(table) for table in held_out)
         yield Section("When deep RL passes the rules", [*pictures, *itertools.chain(*passes)])
@@ -81,7 +82,7 @@ def _answer(tables: list[Leaderboard], slugs: dict[str, str]) -> Iterator[Sectio
 
 
 def _section(table: Leaderboard, slug: str) -> Section:
-    about = PROTOCOLS[table.protocol].about
+    about = table.rules.about
     if table.plan.population:
         about += f" The population: {', '.join(table.plan.population)}."
     for column in (name for name in table.summaries if name in GROUPS):

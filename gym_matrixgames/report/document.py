@@ -2,9 +2,12 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gym_matrixgames.support.statistics import Estimate
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Cell(NamedTuple):
@@ -32,7 +35,7 @@ class Table:
 class Picture:
     name: str
     caption: str
-    figure: Any
+    figure: "Figure"
     narrow: bool = False
     png: bytes = b""
 

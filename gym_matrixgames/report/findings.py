@@ -4,10 +4,9 @@ import itertools
 import math
 from collections import defaultdict
 
-from gym_matrixgames.benchmark.crossover import crossovers
+from gym_matrixgames.benchmark.analysis import crossovers
 from gym_matrixgames.benchmark.leaderboard import Leaderboard, Row
-from gym_matrixgames.benchmark.learners import NAMED
-from gym_matrixgames.benchmark.protocols import PROTOCOLS
+from gym_matrixgames.benchmark.learners import BY_NAME
 from gym_matrixgames.benchmark.records import Point
 from gym_matrixgames.benchmark.verdicts import BETTER, LEVEL, MOST_SEEDS, UNDECIDED, Verdict
 from gym_matrixgames.players.paper import MODELS, STONE_LEARNERS
@@ -26,7 +25,7 @@ def group_of(row: Row) -> str:
     name = row.agent.partition("(")[0].strip()
     if name in (*MODELS, "fictitious_play", *STONE_LEARNERS):
         return CLASSIC
-    return OTHER if name in (*BUILT_IN, *NAMED) else YOURS
+    return OTHER if name in (*BUILT_IN, *BY_NAME) else YOURS
 
 
 def scale_of(table: Leaderboard) -> int:
@@ -49,7 +48,7 @@ def ceiling_text(table: Leaderboard, column: str) -> str:
 
 
 def heading(table: Leaderboard) -> str:
-    return f"{table.game}, {table.protocol} ({PROTOCOLS[table.protocol].in_short})"
+    return f"{table.game}, {table.protocol} ({table.rules.in_short})"
 
 
 def agent_text(row: Row) -> str:

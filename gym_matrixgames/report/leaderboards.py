@@ -1,14 +1,20 @@
 """Leaderboards as tables."""
 
-import functools
+import numpy as np
 
-from gym_matrixgames.benchmark.leaderboard import Leaderboard, Row
+from gym_matrixgames.benchmark.analysis import AcrossGames
+from gym_matrixgames.benchmark.leaderboard import Leaderboard, RoundRobin, Row
 from gym_matrixgames.benchmark.records import MEAN
-from gym_matrixgames.benchmark.round_robin import RoundRobin
 from gym_matrixgames.support.statistics import Estimate
 
-from .document import Cell, Table, counted
+from .document import Cell, Table, counted, figure_text
 from .findings import ceiling_text, idle_text, number_text, score_text
+
+SCALE = (
+    "A normalised score of 0 is the game's value, which minimax guarantees. 1 is the best possible "
+    "payoff against that opponent. For one that reacts, that is the game's largest payoff, which "
+    "no agent may be able to reach."
+)
 
 
 def _cell(table: Leaderboard, found: Estimate) -> Cell:
@@ -57,7 +63,7 @@ def _leaderboard(table: Leaderboard) -> Table:
     columns = [_ranked_cells(table, column, table.rows) for column in table.columns]
     rows = []
     for row in table.rows:
-        steps, seconds = row.training_steps, row.mean_cpu_seconds
+        steps, seconds = row.training_steps, row.cpu_seconds
         cost = (
             Cell("unknown" if steps is None else f"{steps:,}", steps),
             Cell(f"{seconds:.2f}", seconds),
@@ -84,8 +90,9 @@ def _leaderboard(table: Leaderboard) -> Table:
     )
 
 
-@functools.singledispatch
 def tables_of(table: Leaderboard) -> list[Table]:
+    if isinstance(table, RoundRobin):
+        return _tables_of_a_tournament(table)
     if not (metrics := table.task.metrics[1:]):
         return [_leaderboard(table)]
     rows = [
@@ -103,7 +110,6 @@ def tables_of(table: Leaderboard) -> list[Table]:
     return [_leaderboard(table), Table(title, header, rows, note, folded=True)]
 
 
-@tables_of.register
 def _tables_of_a_tournament(table: RoundRobin) -> list[Table]:
     both, names = _ranked_cells(table, MEAN, table.rows), [row.name for row in table.rows]
     ranking, cross = [], []
@@ -150,3 +156,19 @@ def overview(tables: list[Leaderboard]) -> Table:
     title = f"{tables[0].game}: {tables[0].metric.unit}"
     title += "" if value is None else f" (the game's value is {value:.4g})"
     return Table(title, ["Agent", *(table.protocol for table in tables)], rows)
+
+
+def across_games_table(summaries: list[AcrossGames]) -> Table:
+    rows: list[list[Cell]] = []
+    for summary in summaries:
+        found = summary.interquartile_mean()
+        mean, low, high = map(figure_text, np.nan_to_num(found))
+        text = mean if np.isnan(found.low) else f"{mean} [{low}, {high}]"
+        means = (Cell(figure_text(game.mean()), game.mean()) for game in summary.scores)
+        rows.append([Cell(summary.row.name), Cell(text, found.mean, not rows), *means])
+    note = (
+        f"{SCALE} The interquartile mean (IQM) is over all games, opponents and seeds. Its 95% "
+        "bootstrap interval resamples each game's seeds, and is too narrow if they are few."
+    )
+    title = f"{summaries[0].protocol}, across games: normalised scores"
+    return Table(title, ["Agent", "IQM", *summaries[0].games], rows, note)

@@ -6,9 +6,9 @@ import io
 import itertools
 from importlib import resources
 from pathlib import Path
-from typing import Any
 
 import jinja2
+from matplotlib.figure import Figure
 
 from gym_matrixgames.support.files import write_unless_locked
 from gym_matrixgames.support.processes import Failure, run_tasks
@@ -37,7 +37,7 @@ def _png_and_pdf(picture: Picture) -> dict[str, bytes]:
     return {kind: encoded(picture.figure, kind) for kind in ("png", "pdf")}
 
 
-def encoded(figure: Any, kind: str) -> bytes:
+def encoded(figure: Figure, kind: str) -> bytes:
     content = io.BytesIO()
     with drawing():
         # Without a date, the same results give the same file.

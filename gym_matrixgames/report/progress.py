@@ -6,9 +6,6 @@ from collections.abc import Callable, Iterator
 
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
-from gym_matrixgames.benchmark.job import Job
-from gym_matrixgames.benchmark.protocols import PROTOCOLS
-from gym_matrixgames.benchmark.run import Watcher
 from gym_matrixgames.benchmark.verdicts import Verdict
 
 from .findings import verdict_text
@@ -33,23 +30,9 @@ def progress_bar(what: str) -> Iterator[Callable[[float, float], None]]:
         yield show
 
 
-def _seconds(job: Job) -> float:
-    return PROTOCOLS[job.protocol].seconds_for(job)
-
-
-class Display(Watcher):
-    def __init__(self, show: Callable[[float, float], None]) -> None:
-        self.show, self.console = show, make_console(stderr=True)
-
-    def start(self, left: list[Job]) -> None:
-        self.done, self.total = 0.0, sum(map(_seconds, left))
-
-    def finished(self, job: Job) -> None:
-        self.done += _seconds(job)
-        self.show(self.done, self.total)
-
-    def decided(self, verdicts: list[Verdict]) -> None:
-        for verdict in verdicts if self.console.is_terminal else ():
-            where = f"{verdict.table.game}, {verdict.table.protocol}"
-            # A running bar redirects sys.stderr, so that lines appear above it.
-            print(printable(f"{where}: {verdict_text(verdict)}"), file=sys.stderr)
+def show_verdicts(verdicts: list[Verdict]) -> None:
+    """As soon as they are known, on a terminal."""
+    for verdict in verdicts if make_console(stderr=True).is_terminal else ():
+        where = f"{verdict.table.game}, {verdict.table.protocol}"
+        # A running bar redirects sys.stderr, so that lines appear above it.
+        print(printable(f"{where}: {verdict_text(verdict)}"), file=sys.stderr)

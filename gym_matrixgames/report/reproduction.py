@@ -5,10 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gym_matrixgames.players.paper import MODIFICATIONS, STONE_LEARNERS, STONE_OPPONENTS
-from gym_matrixgames.reproduction import comparison
-from gym_matrixgames.reproduction.claims import Claim, judge, name_of
+from gym_matrixgames.reproduction.claims import Claim, name_of
 from gym_matrixgames.reproduction.comparison import NINE, Record
-from gym_matrixgames.reproduction.head_start import compiling_ahead
 from gym_matrixgames.reproduction.runs import CHECKPOINTS, LONG_RUN, ROUNDS, Runs
 from gym_matrixgames.support.files import write_atomically
 from gym_matrixgames.support.processes import usable_cores
@@ -29,17 +27,8 @@ OPPONENTS = {
 }
 
 
-def reproduce(folder: Path, runs: int, seed: int) -> Document:
-    """Compute everything, and write the CSV files, the figures and the page."""
-    made = Runs(runs, seed)
-    folder.mkdir(parents=True, exist_ok=True)
-    if (folder / "report.html").exists() and not (folder / "claims.csv").exists():
-        raise ValueError(
-            f"{folder} holds another report, which would be lost. Choose another --out."
-        )
-    with compiling_ahead():
-        claims = judge(made)
-    records = comparison.all_records(made, claims)
+def write_reproduction(folder: Path, made: Runs, claims: list[Claim], records: Records) -> Document:
+    """Write the CSV files, the figures and the page."""
     for name, rows in records.items():
         write_atomically(folder / f"{name}.csv", as_csv(rows))
     with drawing():

@@ -28,7 +28,7 @@ def payoff_figure(runs: Runs, test: int, change: str, table: list[Record]) -> Pi
     number = 3 * (test - 1) + list(MODIFICATIONS).index(change)
     figure, (axes,) = panels(4.2, 3.7)
     rounds = np.arange(1, ROUNDS + 1)
-    handles = []
+    handles: list[Any] = []
     for model, colour, marker, line in zip(MODELS, COLOURS, MARKERS, LINES, strict=False):
         averages = runs.course(test, model, change).averages
         axes.fill_between(

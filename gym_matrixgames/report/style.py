@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.text import Text
@@ -56,7 +57,7 @@ def check_letters(figures: Iterable[Figure]) -> None:
         )
 
 
-def legend_of_lines(figure: Any, axes: Any, **options: Any) -> None:
+def legend_of_lines(figure: Figure, axes: Axes, **options: Any) -> None:
     """The names go in afterwards, since Matplotlib leaves out any that starts with `_`."""
     lines = axes.get_lines()
     legend = figure.legend(lines, ["name"] * len(lines), **options)
@@ -64,7 +65,7 @@ def legend_of_lines(figure: Any, axes: Any, **options: Any) -> None:
         text.set_text(line.get_label())
 
 
-def tame(axes: Any, axis: str, ordinary: float) -> None:
+def compress_far_ends(axes: Axes, axis: str, ordinary: float) -> None:
     """Make an axis logarithmic beyond ±`ordinary`, if a huge penalty would flatten all the rest."""
     if max(map(abs, getattr(axes.dataLim, f"interval{axis}"))) > 20 * ordinary:
         getattr(axes, f"set_{axis}scale")("symlog", linthresh=ordinary, linscale=5)
@@ -75,7 +76,7 @@ def tame(axes: Any, axis: str, ordinary: float) -> None:
 
 def panels(
     width: float, height: float, rows: int = 1, columns: int = 1, **options: Any
-) -> tuple[Any, list[Any]]:
+) -> tuple[Figure, list[Axes]]:
     figure = Figure(figsize=(width, height), layout="constrained")
     return figure, list(figure.subplots(rows, columns, squeeze=False, **options).flat)
 

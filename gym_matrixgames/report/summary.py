@@ -5,13 +5,12 @@ import textwrap
 
 from rich.console import Console
 
-from gym_matrixgames.benchmark.across_games import across_games
-from gym_matrixgames.benchmark.leaderboard import HeldOut, Leaderboard
+from gym_matrixgames.benchmark.analysis import across_games
+from gym_matrixgames.benchmark.leaderboard import Leaderboard
 from gym_matrixgames.benchmark.verdicts import all_verdicts
 
 from . import findings
-from .across_games import across_games_table
-from .leaderboards import overview, tables_of
+from .leaderboards import across_games_table, overview, tables_of
 from .terminal import print_table, printable
 
 WIDTH = 80
@@ -32,7 +31,7 @@ def print_summary(console: Console, tables: list[Leaderboard], everything: bool 
             if everything or not shown.folded:
                 print_table(console, shown)
         for table in tables if everything else ():
-            for sentence in findings.crossover_text(table) if isinstance(table, HeldOut) else ():
+            for sentence in findings.crossover_text(table) if table.rules.held_out else ():
                 say(sentence)
     else:
         for _, of_one_game in itertools.groupby(tables, lambda table: table.game):

@@ -1,20 +1,26 @@
 """The figures that go with one table."""
 
-import functools
 from typing import Any
 
 import numpy as np
 
-from gym_matrixgames.benchmark.leaderboard import HeldOut, Leaderboard, Row
-from gym_matrixgames.benchmark.metrics import EXPLOITABILITY, GAIN
-from gym_matrixgames.benchmark.records import MEAN
-from gym_matrixgames.benchmark.round_robin import RoundRobin
+from gym_matrixgames.benchmark.leaderboard import Leaderboard, Row
+from gym_matrixgames.benchmark.records import EXPLOITABILITY, GAIN, MEAN
 
 from .document import Picture, figure_text
 from .findings import CLASSIC, NETWORK, OTHER, YOURS, group_of, scale_of
-from .style import COLOURS, GUIDE, LINES, MARKERS, legend_of_lines, panels, shorten, tame
+from .style import (
+    COLOURS,
+    GUIDE,
+    LINES,
+    MARKERS,
+    compress_far_ends,
+    legend_of_lines,
+    panels,
+    shorten,
+)
 
-GROUPS = {
+GROUPS: dict[str, dict[str, Any]] = {
     group: {"color": COLOURS[i], "marker": MARKERS[i]}
     for i, group in enumerate((CLASSIC, NETWORK, OTHER, YOURS))
 }
@@ -44,14 +50,15 @@ def curves_figure(table: Leaderboard, name: str) -> list[Picture]:
         for row, colour, marker in zip(rows, COLOURS, MARKERS, strict=False):
             curves = table.curve(row, opponent)
             x, y = curves[0, :, 0], scale * curves[:, :, 1]
-            look = {"color": colour, "marker": marker, "ms": 4, "lw": 1.2}
-            axes.plot(x, y.mean(axis=0), label=shorten(row.name), **look)
+            axes.plot(
+                x, y.mean(axis=0), label=shorten(row.name), c=colour, marker=marker, ms=4, lw=1.2
+            )
             axes.fill_between(x, y.min(axis=0), y.max(axis=0), color=colour, alpha=0.08, lw=0)
         for row, line in zip(levels, LINES[1:], strict=False):
             level, label = table.estimate(row, opponent).mean, f"{shorten(row.name)}, untrained"
             axes.axhline(scale * level, color="black", lw=1, ls=line, label=label)
         if value is not None:
-            tame(axes, "y", abs(value) + table.span)
+            compress_far_ends(axes, "y", abs(value) + table.span)
             axes.axhline(value, label="the game's value", **GUIDE)
         axes.set(title=f"against {shorten(table.label(opponent))}", xlabel=table.curve_unit)
         axes.locator_params(nbins=5)
@@ -90,8 +97,8 @@ def _heat_map(
     centre = 0.5 if table.plan.value is None else table.plan.value
     reach = float(np.clip(np.abs(scores - centre).max(), 1e-6 * table.span, table.span))
     figure, (axes,) = panels(4.6 + 0.62 * len(opponents), 1.9 + 0.24 * len(rows))
-    ends = {"vmin": scale * (centre - reach), "vmax": scale * (centre + reach)}
-    image = axes.imshow(scale * scores, cmap="RdBu", aspect="auto", **ends)
+    low, high = scale * (centre - reach), scale * (centre + reach)
+    image = axes.imshow(scale * scores, cmap="RdBu", aspect="auto", vmin=low, vmax=high)
     for (i, j), score in np.ndenumerate(scores):
         text = figure_text(scale * score, 10 * scale * table.span)
         colour = "white" if abs(score - centre) > 0.6 * reach else "black"
@@ -115,8 +122,8 @@ def risk_figure(table: Leaderboard, name: str) -> list[Picture]:
     for rank, (row, point) in enumerate(zip(table.rows, points, strict=True), start=1):
         axes.plot(*point, ls="", label=f"{rank}  {shorten(row.name)}", **GROUPS[group_of(row)])
     axes.axhline(0, **GUIDE)
-    tame(axes, "x", table.span)
-    tame(axes, "y", table.span)
+    compress_far_ends(axes, "x", table.span)
+    compress_far_ends(axes, "y", table.span)
     axes.margins(0.08)
     # Points that nearly coincide share one label.
     axes.autoscale_view()
@@ -152,18 +159,11 @@ def risk_figure(table: Leaderboard, name: str) -> list[Picture]:
     return [Picture(f"{name}-risk", caption, figure)]
 
 
-@functools.singledispatch
 def figures_of(table: Leaderboard, name: str) -> list[Picture]:
+    if table.rules.round_robin:
+        players = [row.agent for row in table.rows]
+        scores = {row.name: [table.estimate(row, o).mean for o in players] for row in table.rows}
+        return [_heat_map(table, name, scores, players), *risk_figure(table, name)]
+    if table.rules.held_out:
+        return risk_figure(table, name)
     return curves_figure(table, name) + cross_play_figure(table, name)
-
-
-@figures_of.register
-def _figures_of_a_generalist(table: HeldOut, name: str) -> list[Picture]:
-    return risk_figure(table, name)
-
-
-@figures_of.register
-def _figures_of_a_tournament(table: RoundRobin, name: str) -> list[Picture]:
-    players = [row.agent for row in table.rows]
-    scores = {row.name: [table.estimate(row, o).mean for o in players] for row in table.rows}
-    return [_heat_map(table, name, scores, players), *risk_figure(table, name)]

@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_matrixgames.engine.results import Matches
+from gym_matrixgames.engine.lanes import PlainLanes
+from gym_matrixgames.engine.results import Matches, StoneRuns
 from gym_matrixgames.engine.running import open_lanes
 from gym_matrixgames.engine.streams import AGENT, key_of
 from gym_matrixgames.games.loading import load_game
 from gym_matrixgames.games.stones import StoneGame
-from gym_matrixgames.players.best_replies import solve_against
+from gym_matrixgames.players.best_replies import best_win_rate
 from gym_matrixgames.players.paper import TESTS, model_spec
-from gym_matrixgames.players.registry import PlayerLike, make_player, own_player
+from gym_matrixgames.players.registry import PlayerLike, own_player
 from gym_matrixgames.players.simulation import simulate, simulate_stones
-from gym_matrixgames.support.types import Floats
+from gym_matrixgames.support.types import Floats, Ints
 from gym_matrixgames_agents import Player, Seat, checks
 
 from .self_play import SelfPlay, self_play
@@ -66,7 +67,7 @@ class Runs:
         self.ceiling = cache(self._ceiling)
         self.apparent_strategies = cache(self._apparent_strategies)
 
-    def _matches(self, spec: str, test: int, rounds: int) -> Any:
+    def _matches(self, spec: str, test: int, rounds: int) -> Matches:
         options: dict[str, Any] = {"rounds": rounds, "matches": self.runs, "record": True}
         return simulate(spec, TESTS[test], seed=key_of(self.seed, test), compiled=True, **options)
 
@@ -90,7 +91,7 @@ class Runs:
     def _self_play(self, model: str, modification: str) -> SelfPlay:
         return self_play(model_spec(model, modification), opening=OPENINGS[model])
 
-    def _stone_runs(self, spec: str, opponent: str, keep_players: bool = False) -> Any:
+    def _stone_runs(self, spec: str, opponent: str, keep_players: bool = False) -> StoneRuns:
         options: dict[str, Any] = {"games": GAMES, "runs": self.runs, "keep_players": keep_players}
         return simulate_stones(
             spec, opponent, seed=key_of(self.seed, opponent), compiled=True, **options
@@ -103,7 +104,7 @@ class Runs:
         return np.asarray(wins.reshape(self.runs, -1, BLOCK).mean(axis=2))
 
     def _ceiling(self, opponent: str, turn_only: bool) -> float:
-        return solve_against(self.stone_game, make_player(opponent), turn_only=turn_only)
+        return best_win_rate(opponent, turn_only=turn_only)
 
     def learned_table(self, opponent: str) -> Floats:
         """The chance that `stones_left` takes 1 after its last game, with shape (runs, piles)."""
@@ -111,7 +112,9 @@ class Runs:
         return np.array([player.table for player in players])[:, :, 0]
 
 
-def _feed(lanes: Any, key: int, mine: Any, theirs: Any, start: int, stop: int) -> int:
+def _feed(
+    lanes: PlainLanes[Player], key: int, mine: Ints, theirs: Ints, start: int, stop: int
+) -> int:
     for lane in range(len(mine)):
         if start == 0:
             lanes.begin(lane, key, lane)

@@ -1,10 +1,12 @@
 """The public functions for training and using SB3 models."""
 
+from __future__ import annotations
+
 import inspect
 import math
 import warnings
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gym_matrixgames.engine.streams import checked_seed
 from gym_matrixgames.envs.base import OpponentEnv
@@ -13,12 +15,16 @@ from gym_matrixgames.envs.stones import StoneGameEnv
 from gym_matrixgames_agents import Player, StonePlayer, checks
 
 from .presets import require_sb3, settings_for
-from .vetting import trained_setting
+from .vetting import trained_config
+
+if TYPE_CHECKING:
+    from stable_baselines3.common.base_class import BaseAlgorithm as BaseAlgorithm
+    from stable_baselines3.common.vec_env import VecEnv
 
 ENVS = {"MatrixGame-v0": MatrixGameEnv, "StoneGame-v0": StoneGameEnv}
 
 
-def _single_env(env_id: str, options: dict[str, Any]) -> OpponentEnv:
+def _single_env(env_id: str, options: dict[str, Any]) -> OpponentEnv[Any]:
     name = checks.one_of("env id", str(env_id).removeprefix("gym_matrixgames:"), ENVS)
     known = list(inspect.signature(ENVS[name]).parameters)
     for option in options:
@@ -27,13 +33,13 @@ def _single_env(env_id: str, options: dict[str, Any]) -> OpponentEnv:
                 f"{name} has no option {option!r}. {checks.suggestion(option, known)} In train, "
                 "SB3's arguments go in hyperparameters={...}, and the budget is train_steps."
             )
-    env: OpponentEnv = ENVS[name](**options)
+    env: OpponentEnv[Any] = ENVS[name](**options)
     return env
 
 
 def native_vec_env(
     env_id: str, n_envs: int = 32, *, seed: int | None = None, **options: Any
-) -> Any:
+) -> VecEnv:
     """Make an SB3 `VecEnv` whose envs are stepped together by compiled code.
 
     Args:
@@ -73,7 +79,7 @@ def train(
     hyperparameters: Mapping[str, Any] | None = None,
     callback: Any = None,
     **options: Any,
-) -> Any:
+) -> BaseAlgorithm:
     """Train an SB3 model with the benchmark's settings.
 
     The "specialist" and "generalist" presets step from 32 to 256 envs at once, with fewer for a
@@ -112,7 +118,7 @@ def train(
 
     env = _single_env(env_id, options)
     steps = checks.whole("train_steps", train_steps, 1)
-    settings = settings_for(algorithm, env._setting, preset, steps) | dict(hyperparameters or {})
+    settings = settings_for(algorithm, env.game_config, preset, steps) | dict(hyperparameters or {})
     training = Training(algorithm, env, settings, checked_seed(seed))
     if steps < (needed := training.steps_to_first_update):
         raise ValueError(
@@ -121,7 +127,8 @@ def train(
         )
     _warn_of_idle_callbacks(callback, steps, training.model.n_envs)
     training.run(steps=steps, callback=callback)
-    return training.model
+    model: BaseAlgorithm = training.model
+    return model
 
 
 def _warn_of_idle_callbacks(callback: Any, steps: int, n_envs: int) -> None:
@@ -136,7 +143,9 @@ def _warn_of_idle_callbacks(callback: Any, steps: int, n_envs: int) -> None:
                 )
 
 
-def as_player(model: Any, env: Any = None, *, deterministic: bool = False) -> Player | StonePlayer:
+def as_player(
+    model: BaseAlgorithm, env: object = None, *, deterministic: bool = False
+) -> Player | StonePlayer:
     """Make a player from an SB3 model, for `simulate`, the benchmark or an env's opponent.
 
     It plays as the model does now, however the model trains on.
@@ -166,4 +175,4 @@ def as_player(model: Any, env: Any = None, *, deterministic: bool = False) -> Pl
     require_sb3()
     from .networks import network_player
 
-    return network_player(model, trained_setting(model, env), deterministic)
+    return network_player(model, trained_config(model, env), deterministic)

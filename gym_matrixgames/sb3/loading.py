@@ -12,8 +12,8 @@ from typing import Any
 
 from stable_baselines3.common.type_aliases import TrainFreq
 
-from gym_matrixgames.envs.settings import setting_from
-from gym_matrixgames.envs.wrappers import is_from_library
+from gym_matrixgames.envs.config import config_from_data
+from gym_matrixgames.policies.wrapper_check import is_from_library
 from gym_matrixgames_agents import checks
 
 from .networks import keeping_global_generators
@@ -84,7 +84,7 @@ def _data(path: Path, files: Files) -> Record:
 
 def _shaping_of_old_file(path: Path, data: Record, record: Record, warn: bool) -> Record:
     from_train = was_annealed(data)
-    if not setting_from(record["env"]).shapes_rewards:
+    if config_from_data(record["env"]).kind != "matrix":
         return {"shaped": False} if from_train else {}
     if warn:
         warnings.warn(
@@ -165,9 +165,9 @@ def _class_to_train(path: Path, record: Record) -> Any:
 def _load(
     path: Path, cls: Any, files: Files, record: Record, plain: Record, code: Record, env: Any
 ) -> Any:
-    setting = setting_from(record["env"])
-    plain["observation_space"] = setting.observation_space()
-    plain["action_space"] = setting.action_space()
+    config = config_from_data(record["env"])
+    plain["observation_space"] = config.observation_space()
+    plain["action_space"] = config.action_space()
     if is_from_library(cls):  # It would not know where to put a subclass's further networks.
         files = {n: part for n, part in files.items() if n in WEIGHTS or not n.endswith(".pth")}
     archive = zipped(files | {"data": json.dumps(dict.fromkeys(plain) | code).encode()})

@@ -8,15 +8,14 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from stable_baselines3.common.utils import get_device
 from torch.distributions import Distribution
 from torch.overrides import TorchFunctionMode
 
-from gym_matrixgames.envs.policy_players import BatchPolicy, policy_player
-from gym_matrixgames.envs.settings import Setting
-from gym_matrixgames.envs.wrappers import is_from_library
-from gym_matrixgames.support.types import Floats
+from gym_matrixgames.envs.config import Config
+from gym_matrixgames.policies.as_player import Policy, policy_player
+from gym_matrixgames.policies.wrapper_check import is_from_library
+from gym_matrixgames.support.types import Floats, Mask, Observations
 from gym_matrixgames_agents import Player, StonePlayer, checks
 
 from .presets import library_names, uses_masks
@@ -73,7 +72,7 @@ class _WithoutGradients(TorchFunctionMode):
         return func(*args, **kwargs or {})
 
 
-class NetworkPolicy(BatchPolicy):
+class NetworkPolicy(Policy):
     """Reads probabilities from the network, so that the engine's streams make the draws."""
 
     def __init__(self, model: Any) -> None:
@@ -92,7 +91,7 @@ class NetworkPolicy(BatchPolicy):
             self.memory_size = 2 * lstm.num_layers * lstm.hidden_size
 
     def evaluate(
-        self, observations: NDArray[np.float32], legal: NDArray[np.bool_], memory: Any
+        self, observations: Observations, legal: Mask, memory: Observations
     ) -> tuple[Floats, Floats]:
         policy, was_training = self.policy, self.policy.training
         if was_training:
@@ -118,7 +117,7 @@ class NetworkPolicy(BatchPolicy):
             return self.policy.quantile_net(seen).mean(dim=1)
         return torch.nn.functional.one_hot(self.policy(seen), int(self.policy.action_space.n))
 
-    def _distribution(self, seen: torch.Tensor, legal: NDArray[np.bool_], memory: Any) -> Any:
+    def _distribution(self, seen: torch.Tensor, legal: Mask, memory: Observations) -> Any:
         if self.masked:
             return self.policy.get_distribution(seen, legal)
         if not self.lstm_layers:
@@ -133,27 +132,27 @@ class NetworkPolicy(BatchPolicy):
         return distribution
 
 
-def network_player(model: Any, setting: Setting, deterministic: bool) -> Player | StonePlayer:
+def network_player(model: Any, config: Config, deterministic: bool) -> Player | StonePlayer:
     """A player with its own copy of the network, which later training leaves alone."""
     check_predict(model, checks.flag("deterministic", deterministic))
-    batch_policy = NetworkPolicy(model)
+    policy = NetworkPolicy(model)
     with _WithoutGradients():
         unused = {id(getattr(model.policy, "optimizer", None)): None}
-        batch_policy.policy = copy.deepcopy(model.policy, unused)
-    return policy_player(batch_policy, setting, deterministic)
+        policy.policy = copy.deepcopy(model.policy, unused)
+    return policy_player(policy, config, deterministic)
 
 
 def check_predict(model: Any, deterministic: bool) -> None:
     """A player reads the network, so refuse a subclass whose own `predict` plays otherwise."""
-    batch_policy = NetworkPolicy(model)
+    policy = NetworkPolicy(model)
     classes = *type(model).__mro__, *type(model.policy).__mro__
     if all(is_from_library(cls) or not {"predict", "_predict"} & set(vars(cls)) for cls in classes):
         return
     count, draws = (TRIED_DRAWS, 1) if deterministic else (TRIED_OBSERVATIONS, TRIED_DRAWS)
     moves, size = int(model.action_space.n), model.observation_space.shape[0]
     seen = np.random.default_rng(0).integers(2, size=(count, size)).astype(np.float32)
-    memory = np.zeros((count, batch_policy.memory_size), dtype=np.float32)
-    sampled, scores = batch_policy.evaluate(seen, np.ones((count, moves), dtype=np.bool_), memory)
+    memory = np.zeros((count, policy.memory_size), dtype=np.float32)
+    sampled, scores = policy.evaluate(seen, np.ones((count, moves), dtype=np.bool_), memory)
     expected = np.eye(moves)[scores.argmax(axis=1)] if deterministic else sampled
     found = np.zeros((count, moves))
     with seeded_generators(0, model.device):

@@ -9,14 +9,23 @@ import importlib
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from gym_matrixgames.envs.settings import Setting
-from gym_matrixgames.envs.wrappers import is_from_library
+import numpy as np
+
+from gym_matrixgames.envs.config import Config, MatrixConfig
+from gym_matrixgames.games.matrix import GameSeat
+from gym_matrixgames.policies.wrapper_check import is_from_library
 from gym_matrixgames.support.errors import require
+from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import checks
+from gym_matrixgames_agents.mixes import TIE
 
 PRESETS = ("online", "specialist", "generalist", "sb3")
 GENERAL_SUM = {"gamma": 0.9, "gae_lambda": 0.95, "ent_coef": 0.01}
 """Where both sides can gain, a move pays through the replies to it, so learners must look ahead."""
+SHAPED_RANGE = 6.0
+"""That of Chaves's game, on which the presets were tuned."""
+DEEPEST_LOSS = 1000 * SHAPED_RANGE
+"""A larger one would teach nothing more, and could overflow a network's floats."""
 FEWEST_ENVS, STEPS_PER_ENV = 32, 300
 """A small budget gets fewer envs, so that each of them plays more than one match."""
 
@@ -148,16 +157,41 @@ def uses_masks(model: Any) -> bool:
     return any(algorithm.masked for algorithm in algorithms_of(model).values())
 
 
-def settings_for(algorithm: str, setting: Setting, preset: str, steps: int) -> dict[str, Any]:
+def shaped_rewards(config: Config, rewards: Floats) -> Floats:
+    """A matrix game's, centred on the value and scaled. A forbidden move must not swamp them."""
+    if not isinstance(config, MatrixConfig):
+        return rewards
+    game = config.game
+    origin, span, _, worst = game.scale
+    centre, unit = min(max(game.value, origin), origin + span), SHAPED_RANGE / span
+    gains = (np.maximum(rewards, min(origin, worst)) - centre) * unit
+    # Only the opponent's forbidden move pays more than the top of the range.
+    top = (origin + span - centre) * unit
+    gains = np.where(gains > top + TIE, top + np.log1p(np.abs(gains - top)), gains)
+    # Rounding must not decide whether a reward that equals the value is above or below it.
+    return np.where(np.abs(gains) < TIE, 0.0, np.maximum(gains, -DEEPEST_LOSS))
+
+
+def _is_general_sum(game: GameSeat) -> bool:
+    """Whether both sides can gain at once."""
+    near = np.unravel_index(np.abs(game.payoffs - game.value).argmin(), game.payoffs.shape)
+    gains, losses = game.payoffs, -game.opponent_payoffs
+    gains, losses = ((table - table[near]) / (np.ptp(table) or 1) for table in (gains, losses))
+    return not np.allclose(gains, losses, rtol=1e-6, atol=0)
+
+
+def settings_for(algorithm: str, config: Config, preset: str, steps: int) -> dict[str, Any]:
     """For a budget of about `steps`."""
     chosen = ALGORITHMS[checks.one_of("algorithm", algorithm, ALGORITHMS)]
     if checks.one_of("preset", preset, PRESETS) == "sb3":
         return {"n_envs": chosen.default_envs, "shaped": False}
-    gamma, learning_rate = chosen.tuned[setting.kind][preset]
-    settings: dict[str, Any] = chosen.settings[preset] | {"shaped": setting.shapes_rewards}
+    gamma, learning_rate = chosen.tuned[config.kind][preset]
+    settings: dict[str, Any] = chosen.settings[preset] | {
+        "shaped": isinstance(config, MatrixConfig)
+    }
     settings |= {"gamma": gamma, "learning_rate": learning_rate}
-    settings |= chosen.overrides.get((setting.kind, preset), {})
-    if setting.is_general_sum():
+    settings |= chosen.overrides.get((config.kind, preset), {})
+    if isinstance(config, MatrixConfig) and _is_general_sum(config.game):
         settings |= {name: value for name, value in GENERAL_SUM.items() if name in settings}
     if chosen.network:
         settings["policy_kwargs"] = dict(chosen.network)

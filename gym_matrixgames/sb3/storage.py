@@ -1,5 +1,7 @@
 """Policy files: SB3's own zip, plus a record of the game and observation that it was trained on."""
 
+from __future__ import annotations
+
 import io
 import json
 import os
@@ -7,15 +9,18 @@ import warnings
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from gym_matrixgames.envs.settings import Setting, setting_from, setting_of
-from gym_matrixgames.envs.wrappers import is_from_library
+from gym_matrixgames.envs.config import Config, config_as_data, config_from_data, configs_of
+from gym_matrixgames.policies.wrapper_check import is_from_library
 from gym_matrixgames.support.files import parse_versioned, stamp, write_atomically
 from gym_matrixgames_agents import Player, StonePlayer
 
 from .presets import SAVABLE, algorithms_of, require_sb3
-from .vetting import lost_wrapper, trained_setting
+from .vetting import lost_wrapper, trained_config
+
+if TYPE_CHECKING:
+    from stable_baselines3.common.base_class import BaseAlgorithm
 
 RECORD = "matrixgames.json"
 FORMAT, VERSION = "gym-matrixgames policy", 3
@@ -24,8 +29,8 @@ model from `train` has "shaped"."""
 Files = dict[str, bytes]
 
 
-def policy_bytes(model: Any, env: Any = None) -> bytes:
-    setting = trained_setting(model, env)
+def policy_bytes(model: BaseAlgorithm, env: object = None) -> bytes:
+    config = trained_config(model, env)
     from .loading import full_name, zipped
     from .networks import check_predict
     from .pickles import tables_for
@@ -45,14 +50,14 @@ def policy_bytes(model: Any, env: Any = None) -> bytes:
     record = stamp(FORMAT, VERSION) | {
         "algorithm": algorithms[0],
         "subclass": None if is_from_library(type(model)) else full_name(type(model)),
-        "env": setting.describe(),
+        "env": config_as_data(config),
         "schedules": {name: data[name] for name in tables},
     }
     files |= {"data": json.dumps(data | tables).encode(), RECORD: json.dumps(record).encode()}
     return zipped(files).getvalue()
 
 
-def save_model(model: Any, path: str | os.PathLike[str], env: Any = None) -> None:
+def save_model(model: BaseAlgorithm, path: str | os.PathLike[str], env: object = None) -> None:
     """Save a model with its game and observation. SB3's own `load` can open the file too.
 
     Args:
@@ -85,16 +90,16 @@ def load_policy(
     from .networks import network_player
 
     model = model_to_play(path, files, record, trust)
-    setting = setting_from(record["env"])
+    config = config_from_data(record["env"])
     # A file of version 2 was checked when it was saved.
-    if record["version"] == 1 and (fault := lost_wrapper(model, setting)):
+    if record["version"] == 1 and (fault := lost_wrapper(model, config)):
         raise ValueError(f"{path}: {fault}")
-    return network_player(model, setting, deterministic)
+    return network_player(model, config, deterministic)
 
 
 def load_model(
-    path: str | os.PathLike[str], env: Any, *, trust: bool = False, shaped: bool | None = None
-) -> Any:
+    path: str | os.PathLike[str], env: object, *, trust: bool = False, shaped: bool | None = None
+) -> BaseAlgorithm:
     """Open a saved policy as an SB3 model, for example to train it further.
 
     A model from `train` or the benchmark goes on with the scale of rewards that it had, and with
@@ -125,22 +130,22 @@ def load_model(
         'PPO'
     """
     path, files, record = _open(path)
-    setting = setting_from(record["env"])
+    config = config_from_data(record["env"])
     if env is not None:
-        saved, wanted = _essentials(setting), _essentials(setting_of(env))
+        saved, wanted = _essentials(config), _essentials(configs_of(env)[0])
         if different := [name for name in saved if saved[name] != wanted.get(name)]:
             shown = ", ".join(f"{name}={str(saved[name])[:80]}" for name in different)
             raise ValueError(f"{path} was trained with {shown}. Make the env with those.")
     from .loading import model_to_train
 
-    model = model_to_train(path, files, record, env, trust, shaped)
-    fault = lost_wrapper(model, setting) if record["version"] == 1 else ""
+    model: BaseAlgorithm = model_to_train(path, files, record, env, trust, shaped)
+    fault = lost_wrapper(model, config) if record["version"] == 1 else ""
     if not fault:
         model._last_original_obs = None  # Or it would later seem to have lost a VecNormalize.
     elif model.get_vec_normalize_env() is None:
         warnings.warn(f"{path}: {fault}", stacklevel=2)
-    if env is not None:
-        model.set_env(model.get_env())  # So that learning starts with a reset.
+    if model.env is not None:
+        model.set_env(model.env)  # So that learning starts with a reset.
     return model
 
 
@@ -176,15 +181,15 @@ def _open(name: str | os.PathLike[str]) -> tuple[Path, Files, dict[str, Any]]:
         )
     record = parse_versioned(files[RECORD], path, FORMAT, VERSION)
     try:
-        setting_from(record["env"]), SAVABLE[record["algorithm"]]
+        config_from_data(record["env"]), SAVABLE[record["algorithm"]]
     except (KeyError, TypeError):
         raise ValueError(f"{path} has a damaged {RECORD}. Save or copy it again.") from None
     return path, files, record
 
 
-def _essentials(setting: Setting) -> dict[str, Any]:
+def _essentials(config: Config) -> dict[str, Any]:
     """What a network depends on. Names, labels and who starts are not among it."""
-    described = setting.describe()
+    described = config_as_data(config)
     game = described.pop("game", {})
     described |= {key: game.get(key) for key in ("payoffs", "opponent_payoffs")}
     described.pop("first", None)

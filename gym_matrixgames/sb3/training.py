@@ -6,23 +6,34 @@ import inspect
 import math
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
 from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.envs.base import OpponentEnv
-from gym_matrixgames.envs.policy_players import policy_player
+from gym_matrixgames.policies.as_player import policy_player
+from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import checks
+from gym_matrixgames_agents.player import AnyPlayer
 
 from .networks import NetworkPolicy, seeded_generators
 from .presets import SAVABLE, algorithm_class
-from .vec_env import NativeVecEnv, ShapedRewards, keep_shaping
+from .vec_env import Infos, NativeVecEnv, ShapedRewards, keep_shaping
 
 OURS_TO_SET = ("self", "policy", "env", "seed", "_init_setup_model")
+
+
+class Round(NamedTuple):
+    reward: float
+    move: int
+    opponent_move: int
+    strategy: Floats
+    opponent_strategy: Floats
 
 
 class _CountingEnv(ShapedRewards):
@@ -35,7 +46,7 @@ class _CountingEnv(ShapedRewards):
         if not shaped:
             self.pay = lambda rewards, infos: rewards
 
-    def step_wait(self) -> Any:
+    def step_wait(self) -> VecEnvStepReturn:
         self.before_step()
         observations, rewards, ended, infos = super().step_wait()
         self.steps += self.num_envs
@@ -59,7 +70,12 @@ class Training:
     """A fresh model on copies of `env`. Bad settings are refused here, before any step."""
 
     def __init__(
-        self, algorithm: str, env: OpponentEnv, settings: dict[str, Any], seed: int, name: str = ""
+        self,
+        algorithm: str,
+        env: OpponentEnv[Any],
+        settings: dict[str, Any],
+        seed: int,
+        name: str = "",
     ) -> None:
         # A2C writes into `policy_kwargs`, which the caller may use again.
         cls, arguments = algorithm_class(algorithm), copy.deepcopy(settings)
@@ -98,8 +114,8 @@ class Training:
             keep_shaping(self.model)
         self.env.seed(seed)
 
-    def player(self, deterministic: bool) -> Any:
-        return policy_player(NetworkPolicy(self.model), self.env._setting, deterministic)
+    def player(self, deterministic: bool) -> AnyPlayer:
+        return policy_player(NetworkPolicy(self.model), self.env.game_config, deterministic)
 
     def done(self, in_games: int) -> int:
         """How much of a budget in games, or else in steps, has been played."""
@@ -152,19 +168,25 @@ class Training:
         model.lr_schedule = schedule
         model.policy.set_training_mode(False)
 
-    def run_first_match(self, seed: int, *, steps: int = 0, games: int = 0) -> list[float]:
-        """Learn from the very opponent that `simulate` draws from `seed`. Return the rewards."""
-        paid, pay = [], self.counter.pay
+    def run_first_match(self, seed: int, *, steps: int = 0, games: int = 0) -> list[Round]:
+        """Learn from the very opponent that `simulate` draws from `seed`, and return every step."""
+        played: list[Round] = []
+        pay, mixes = self.counter.pay, [np.empty(0)] * 2
 
-        def note(rewards: Any, infos: Any) -> Any:
-            paid.append(float(rewards[0]))
+        def before_step() -> None:
+            if steps:  # Stone games are scored by their wins alone.
+                mixes[:] = np.array(self._last_strategy()), self.env.episodes.opponent_strategy(0)
+
+        def note(rewards: Floats, infos: Infos) -> Floats:
+            moves = int(self.env.pending_actions[0]), infos[0]["opponent_action"]
+            played.append(Round(float(rewards[0]), *moves, mixes[0], mixes[1]))
             return pay(rewards, infos)
 
-        self.env._seeds, self.counter.pay = [seed], note
+        self.env._seeds, self.counter.pay, self.counter.before_step = [seed], note, before_step
         self.run(steps=steps, games=games)
-        return paid
+        return played
 
-    def last_strategy(self) -> list[float]:
+    def _last_strategy(self) -> list[float]:
         """The mix from which the first env's pending action was drawn."""
         model = self.model
         if not hasattr(model, "q_net"):

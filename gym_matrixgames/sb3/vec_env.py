@@ -10,17 +10,21 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 
 from gym_matrixgames.engine.streams import checked_seed, lane_seeds
 from gym_matrixgames.envs.base import OpponentEnv, reset_needed
-from gym_matrixgames.envs.lane_games import ONE_OPPONENT, LaneGames
+from gym_matrixgames.envs.config import configs_of
+from gym_matrixgames.envs.episodes import ONE_OPPONENT, Episodes
 from gym_matrixgames.envs.options import FixedOptions, refuse_opponent, warn_of_unknown
-from gym_matrixgames.envs.settings import setting_of
-from gym_matrixgames.support.types import Floats
+from gym_matrixgames.support.types import Floats, Ints, Mask, Observations
+
+from .presets import shaped_rewards
+
+Infos = list[dict[str, Any]]
 
 
 class NativeVecEnv(FixedOptions, VecEnv):
-    def __init__(self, env: OpponentEnv, n_envs: int) -> None:
+    def __init__(self, env: OpponentEnv[Any], n_envs: int) -> None:
         if env.render_mode is not None:
             raise ValueError("The native VecEnv does not render. Use gym.make or gym.make_vec.")
-        self._env, self._setting, self._lanes = env, env._setting, LaneGames(env, n_envs)
+        self._env, self.game_config, self.episodes = env, env.game_config, Episodes(env, n_envs)
         self._returns, self._lengths = np.zeros(n_envs), np.zeros(n_envs, dtype=np.int64)
         self._steps = 0
         super().__init__(n_envs, env.observation_space, env.action_space)
@@ -31,20 +35,20 @@ class NativeVecEnv(FixedOptions, VecEnv):
         self._seeds = lane_seeds(seed, self.num_envs)
         return self._seeds
 
-    def reset(self) -> Any:
+    def reset(self) -> Observations:
         given = self._options
         self._reset_options()  # First, so that a refused option does not block the next reset.
         for options in given:
             refuse_opponent(options, ONE_OPPONENT + "use SB3's make_vec_env.")
             warn_of_unknown(options)
-        self._lanes.restart(np.ones(self.num_envs, dtype=np.bool_), self._seeds)
+        self.episodes.restart(np.ones(self.num_envs, dtype=np.bool_), self._seeds)
         self._reset_seeds()
         self._returns[:], self._lengths[:] = 0.0, self._steps
         self._note_resets(np.ones(self.num_envs, dtype=np.bool_))
-        return self._lanes.observations.copy()
+        return self.episodes.observations.copy()
 
-    def step_async(self, actions: Any) -> None:
-        self._actions = actions
+    def step_async(self, actions: Ints) -> None:
+        self.pending_actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
         observations, rewards, ended, infos = self.exact_step()
@@ -52,39 +56,39 @@ class NativeVecEnv(FixedOptions, VecEnv):
 
     def exact_step(self) -> VecEnvStepReturn:
         """With rewards in double precision, which keeps those of any units apart."""
-        lanes = self._lanes
-        if not lanes.started:
+        episodes = self.episodes
+        if not episodes.started:
             raise reset_needed(False)
-        rewards = lanes.step(self._actions)
+        rewards = episodes.step(self.pending_actions)
         self._returns += rewards
         self._steps += 1
-        ended, infos = lanes.ended.copy(), self._infos()
+        ended, infos = episodes.ended.copy(), self._infos()
         if ended.any():
             for lane in np.flatnonzero(ended).tolist():
-                infos[lane]["terminal_observation"] = lanes.observations[lane].copy()
-                infos[lane]["TimeLimit.truncated"] = self._setting.truncates
-                # What SB3's Monitor would add, for its logs.
+                infos[lane]["terminal_observation"] = episodes.observations[lane].copy()
+                infos[lane]["TimeLimit.truncated"] = episodes.truncates
+                # For SB3's logs. Its VecMonitor would sum these in 32-bit floats.
                 length = self._steps - int(self._lengths[lane])
                 infos[lane]["episode"] = {"r": float(self._returns[lane]), "l": length}
             self._returns[ended], self._lengths[ended] = 0.0, self._steps
-            lanes.restart(ended)
+            episodes.restart(ended)
             self._note_resets(ended)
-        return lanes.observations.copy(), rewards, ended, infos
+        return episodes.observations.copy(), rewards, ended, infos
 
-    def _note_resets(self, chosen: Any) -> None:
-        columns = self._lanes.info()
+    def _note_resets(self, chosen: Mask) -> None:
+        columns = self.episodes.info()
         for lane in np.flatnonzero(chosen).tolist():
             self.reset_infos[lane] = {name: int(values[lane]) for name, values in columns.items()}
 
-    def _infos(self) -> list[dict[str, Any]]:
-        infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
-        for name, values in self._lanes.info().items():
+    def _infos(self) -> Infos:
+        infos: Infos = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
+        for name, values in self.episodes.info().items():
             for info, value in zip(infos, values.tolist(), strict=True):
                 info[name] = value
         return infos
 
-    def action_masks(self) -> Any:
-        return self._lanes.action_masks()
+    def action_masks(self) -> Mask:
+        return self.episodes.action_masks()
 
     def close(self) -> None:
         pass
@@ -111,14 +115,16 @@ class NativeVecEnv(FixedOptions, VecEnv):
 class ShapedRewards(VecEnvWrapper):
     def __init__(self, venv: VecEnv) -> None:
         super().__init__(venv)
-        shaped = setting_of(venv).shaped
-        self.pay: Callable[[Floats, Any], Floats] = lambda rewards, infos: shaped(rewards)
+        config = configs_of(venv)[0]
+        self.pay: Callable[[Floats, Infos], Floats] = lambda rewards, _: shaped_rewards(
+            config, rewards
+        )
         """The rewards that the learner sees, from the real ones and the infos."""
 
     def reset(self) -> Any:
         return self.venv.reset()
 
-    def step_wait(self) -> Any:
+    def step_wait(self) -> VecEnvStepReturn:
         step = self.venv.exact_step if isinstance(self.venv, NativeVecEnv) else self.venv.step_wait
         observations, rewards, ended, infos = step()
         paid = self.pay(rewards.astype(np.float64), infos)

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from gym_matrixgames.envs.settings import Setting, setting_of
-from gym_matrixgames.envs.wrappers import check_wrappers
+from gym_matrixgames.envs.config import Config, configs_of
+from gym_matrixgames.policies.wrapper_check import check_wrappers
 
 from .presets import algorithms_of, require_sb3, uses_masks
 
 
-def trained_setting(model: Any, env: Any) -> Setting:
+def trained_config(model: Any, env: object) -> Config:
     """The game and observation of `env`, or else of the env that the model was trained on."""
     require_sb3()
     from .networks import keeping_global_generators
@@ -20,25 +20,25 @@ def trained_setting(model: Any, env: Any) -> Setting:
     envs = [each for each in (env, model.get_env()) if each is not None]
     if not envs:
         raise ValueError("This model has no env. Pass env=, made as it was for training.")
-    setting = setting_of(envs[0])
+    config = configs_of(envs[0])[0]
     with keeping_global_generators():
         for each in envs:
             check_wrappers(each, masks=uses_masks(model))
-    spaces = setting.observation_space(), setting.action_space()
+    spaces = config.observation_space(), config.action_space()
     if (model.observation_space, model.action_space) != spaces:
         raise ValueError(
             f"The model takes {model.observation_space} and gives {model.action_space}, but the "
             f"env has {spaces[0]} and {spaces[1]}. Use the options that it was trained with."
         )
-    if fault := lost_wrapper(model, setting):
+    if fault := lost_wrapper(model, config):
         raise ValueError(fault)
-    return setting
+    return config
 
 
-def lost_wrapper(model: Any, setting: Setting) -> str:
+def lost_wrapper(model: Any, config: Config) -> str:
     """What shows that a model was parted from its wrappers, or "". SB3's files keep few traces."""
     last = model._last_obs
-    if last is not None and not all(map(setting.could_show, last)):
+    if last is not None and not all(map(config.could_show, last)):
         return (
             "This model last saw an observation that the env cannot give, so it was trained with "
             "VecNormalize, another observation wrapper, or other options. Normalised and "

@@ -10,5 +10,6 @@ Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Observations = NDArray[np.float32]
 """One observation, or one in each row."""
-Numbers, Wholes = MutableSequence[float], MutableSequence[int]
-"""For code that runs both ways: a list in plain Python, and an array when it is compiled."""
+# For code that runs both ways: a list in plain Python, and an array when it is compiled.
+Reals = MutableSequence[float]
+Wholes = MutableSequence[int]

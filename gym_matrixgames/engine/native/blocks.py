@@ -3,7 +3,8 @@
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from typing import Any
+
+from gym_matrixgames_agents.player import AnyPlayer
 
 from ..lanes import NotCompiledWarning
 from ..streams import AGENT, OPPONENT
@@ -16,7 +17,7 @@ BLOCK_BYTES, BATCH_BYTES = 2**15, 2**27
 """A block of players should fit the processor's cache, unless a network wants large batches."""
 
 
-def run_compiled(work: Work, threads: int, kept: list[Any]) -> None:
+def run_compiled(work: Work, threads: int, kept: list[AnyPlayer]) -> None:
     plans = [LanePlan(*work.sides[role], role) for role in (AGENT, OPPONENT)]
     warned = {""}
     while True:
@@ -38,7 +39,7 @@ def run_compiled(work: Work, threads: int, kept: list[Any]) -> None:
                 plan.run_as_python(str(error))
 
 
-def _play_blocks(work: Work, plans: list[LanePlan], threads: int, kept: list[Any]) -> None:
+def _play_blocks(work: Work, plans: list[LanePlan], threads: int, kept: list[AnyPlayer]) -> None:
     if any(plan.calls_python for plan in plans):
         threads = 1
     size = max(plan.size for plan in plans)

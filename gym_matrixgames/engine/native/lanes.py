@@ -3,15 +3,17 @@
 import copy
 import ctypes
 import warnings
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gym_matrixgames.support.limits import check_fits
+from gym_matrixgames.support.types import Floats, Ints
+from gym_matrixgames_agents.player import AnyPlayer, Seat, Stones
 
 from .. import streams
-from ..lanes import Loop, NotCompiledWarning
+from ..lanes import Batch, Loop, NotCompiledWarning
 from . import abi
 from .checks import guards
 from .jit import kernel, move_sampler
@@ -25,13 +27,13 @@ class NativeLanes:
 
     def __init__(self, plan: LanePlan, count: int) -> None:
         check_fits(count * plan.size, f"{count:,} copies of the player", "Ask for fewer.")
-        self.plan, self.count, self.batched = plan, count, plan.batched
+        self.plan, self.count = plan, count
         self.memory = blank(count, plan.size)
         self.streams = blank(count, abi.LANE_STREAM_BYTES)
         self.matches = np.zeros((count, 2), dtype=np.int64)
-        self.batch = plan.original._batch() if plan.batched else None
+        self.batch = Batch(plan.batched, count) if plan.batched else None
         model = plan.player if plan.layout else plan.original
-        self.objects = [copy.deepcopy(model) for _ in range(1 if plan.layout else count)]
+        self.objects: list[Any] = [copy.deepcopy(model) for _ in range(1 if plan.layout else count)]
         self._connect()
 
     def _connect(self) -> None:
@@ -65,10 +67,10 @@ class NativeLanes:
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = "count", "batched", "memory", "streams", "matches", "batch", "objects"
+        kept = "count", "memory", "streams", "matches", "batch", "objects"
         plan = self.plan
         state = {name: getattr(self, name) for name in kept}
-        state["plan"] = plan.original, plan.game, plan.role, plan.batched
+        state["plan"] = plan.original, plan.game, plan.role, bool(plan.batched)
         return state | {"compiled": plan.layout is not None, "resets": plan.resets_in_python}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -80,7 +82,7 @@ class NativeLanes:
         vars(self).update(state, plan=plan, **arrays)
         self._connect()
 
-    def run(self, loop: Loop, *arguments: Any) -> int:
+    def run(self, loop: Loop, *arguments: object) -> int:
         """`loop(lanes, *arguments)`. If a user's class cannot go on compiled, it does as Python."""
         if not self.plan.guarded:
             return call_compiled(loop, [self], *arguments)
@@ -101,30 +103,26 @@ class NativeLanes:
         warnings.warn(self.plan.warning, NotCompiledWarning, stacklevel=2)
         return call_compiled(loop, [self], *arguments)
 
-    def play(self, loop: Loop, opponents: "NativeLanes", *arguments: Any) -> int:
+    def play(self, loop: Loop, opponents: "NativeLanes", *arguments: object) -> int:
         return call_compiled(loop, [self, opponents], *arguments)
 
     def field(self, name: str) -> NDArray[Any]:
-        """One attribute of the player, across the lanes."""
         if self.plan.layout is None:
             return np.array([getattr(player, name) for player in self.objects])
         return self.plan.layout.fields[name].within(self.memory)
 
-    def strategy(self, lane: int) -> list[float]:
-        self.prepare()
-        return list(self._strategies[lane].tolist())
+    def set_strategies(self, lanes: Ints, strategies: Floats) -> None:
+        self._strategies[lanes], self.field("due")[lanes] = strategies, False
 
-    def prepare(self) -> None:
-        if self.batch is not None:
-            self.batch.fill(self)
-
-    def snapshot(self, lane: int) -> Any:
+    def snapshot(self, lane: int) -> AnyPlayer:
         if self.plan.layout is None:
-            return copy.deepcopy(self.objects[lane])
+            return cast(AnyPlayer, copy.deepcopy(self.objects[lane]))
         # `reset` also sets the attributes that compiled code never sees.
         player = copy.deepcopy(self.plan.original)
         self._reset(player, lane)
         self.plan.layout.read(self.memory[lane], player)
+        if self.batch:
+            vars(player)["policy_memory"] = self.batch.memory[[lane]]
         return player
 
     def _reset(self, player: Any, lane: int) -> None:
@@ -169,7 +167,9 @@ class NativeLanes:
             self._strategies[lane] = np.nan  # The loop reports it, with the round.
 
 
-def long_lived_lanes(player: Any, game: Any, role: int, count: int, batch: bool) -> NativeLanes:
+def long_lived_lanes(
+    player: AnyPlayer, game: Seat | Stones, role: int, count: int, batch: bool
+) -> NativeLanes:
     """Lanes for an env, between whose steps the user's program may change anything."""
     plan = LanePlan(player, game, role, batch)
     plan.resets_in_python |= bool(plan.guarded)  # `reset` may read a global.
@@ -178,7 +178,7 @@ def long_lived_lanes(player: Any, game: Any, role: int, count: int, batch: bool)
     return NativeLanes(plan, count)
 
 
-def call_compiled(loop: Loop, sides: list[NativeLanes], *arguments: Any) -> int:
+def call_compiled(loop: Loop, sides: list[NativeLanes], *arguments: object) -> int:
     """Raises what a Python player raised, or NotCompilable if a compiled player stopped."""
     try:
         return int(kernel(loop)(*(side.view for side in sides), *arguments))

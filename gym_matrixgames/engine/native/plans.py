@@ -3,14 +3,20 @@
 import contextlib
 import copy
 import itertools
+from collections.abc import Sequence
 from types import FunctionType
 from typing import Any
 
 import numpy as np
 
+from gym_matrixgames_agents.player import AnyPlayer, Seat, Stones
+
 from .. import streams
 from ..drawing import strategy_fault
+from ..inspecting import try_reset
+from ..lanes import BatchedPlayer
 from ..rehearsal import random_calls
+from ..workers import Side
 from . import abi
 from .checks import guards
 from .layout import Bytes, Field, NotCompilable, PackedGame, blank, refilled
@@ -20,18 +26,19 @@ from .players import NotOptedIn, PlayerLayout
 class LanePlan:
     """If `layout` is None the player runs as Python, and `refusal` says why, if it opted in.
 
-    With `batch`, a player that has a `_batch()` method is replaced by the compiled `stand_in` of
-    what that returns, whose `fill(lanes)` then sets the strategies of all lanes at once.
+    With `batch`, a `BatchedPlayer` is replaced by its stand-in, which compiles.
     """
 
-    def __init__(self, player: Any, game: Any, role: int, batch: bool = True) -> None:
+    def __init__(
+        self, player: AnyPlayer, game: Seat | Stones, role: int, batch: bool = True
+    ) -> None:
         self.original, self.game, self.role = player, game, role
         self.packed_game = PackedGame(game)
         self.strategy = Field(abi.STRATEGY, np.dtype(np.float64), (self.packed_game.moves,))
         self.run_as_python()
-        self.batched = batch and hasattr(player, "_batch")
-        self.player = player._batch().stand_in if self.batched else copy.deepcopy(player)
-        self.player.reset(game, np.random.default_rng(0))
+        self.batched = player if batch and isinstance(player, BatchedPlayer) else None
+        self.player = self.batched.stand_in() if self.batched else copy.deepcopy(player)
+        try_reset(self.player, game)
         # A bad strategy is left for the Python path to report.
         if not strategy_fault(getattr(self.player, "strategy", None), self.packed_game.moves):
             try:
@@ -43,7 +50,7 @@ class LanePlan:
         self.layout: PlayerLayout | None = None
         self.guarded: list[PlayerLayout] = []
         """The layouts of users' classes."""
-        self.size, self.resets_in_python, self.batched = self.strategy.end, True, False
+        self.size, self.resets_in_python, self.batched = self.strategy.end, True, None
         self.refusal = refusal
 
     def _compile(self) -> None:
@@ -80,10 +87,10 @@ class LanePlan:
 
     @property
     def calls_python(self) -> bool:
-        return self.resets_in_python or self.batched
+        return self.resets_in_python or bool(self.batched)
 
 
-def uncompiled_classes(sides: list[tuple[Any, Any]]) -> list[list[FunctionType]]:
+def uncompiled_classes(sides: Sequence[Side]) -> list[list[FunctionType]]:
     """The functions of each class that would have to be compiled for these players and games."""
     found: dict[str, list[FunctionType]] = {}
     for player, game in sides:

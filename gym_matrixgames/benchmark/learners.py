@@ -1,0 +1,205 @@
+"""The kinds of agent. To add one, write its functions, and put it in `LEARNERS` and `_kind_of`."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from numpy.random import default_rng
+
+from gym_matrixgames import sb3
+from gym_matrixgames.engine.inspecting import all_players_in
+from gym_matrixgames.envs import make_env
+from gym_matrixgames.players.policy_learner import PolicyLearner
+from gym_matrixgames.players.registry import (
+    PlayerLike,
+    build_agent,
+    is_users,
+    make_player,
+    player_names,
+)
+from gym_matrixgames.players.simulation import simulate_stones
+from gym_matrixgames.policies.as_player import PolicyPlayer
+from gym_matrixgames.sb3.presets import ALGORITHMS, require_sb3, settings_for
+from gym_matrixgames.support import specs
+from gym_matrixgames_agents import StonePlayer, checks
+from gym_matrixgames_agents.player import AnyPlayer
+from gym_matrixgames_agents.stone_learners import TableLearner
+
+from .frozen import Counted, Frozen
+from .job import Agent, Learner, Players, Terms, Trained, TrainingSetup, pack
+from .q_table import prepare_q_table, train_q_table
+from .records import ARGMAX, SAMPLED
+from .tasks import OnlineRun, Task, observing
+from .users_learners import learners_in, prepare_policy_learner, pretrain, train_policy_learner
+
+if TYPE_CHECKING:
+    from gym_matrixgames.sb3.training import Training
+
+BY_NAME = dict.fromkeys(ALGORITHMS, "network") | {"q_table": "q_table"}
+"""The agents that exist only once they are trained, with their kinds."""
+STEPS_IN_A_GAME, MOST_ENVS = 6, 256
+
+
+def make_agent(spec: str, thing: PlayerLike | PolicyLearner | None = None) -> Agent:
+    """From a spec, or from an object and the name that it goes by."""
+    from_user = thing is not None or is_users(spec)
+    if thing is None:
+        call = specs.parse(spec)
+        if call.name in BY_NAME:
+            if call.args or _holds_call(list(call.kwargs.values())):
+                raise ValueError(
+                    f"{spec}: give each setting a name and a literal value, as in "
+                    "ppo(learning_rate=1e-3) or ppo(preset='sb3')."
+                )
+            return Agent(spec, LEARNERS[BY_NAME[call.name]], None, call.kwargs)
+        if call.name.isidentifier():
+            checks.one_of("player", call.name, [*player_names(), *BY_NAME])
+        thing = build_agent(call)
+    made = thing if isinstance(thing, PolicyLearner) else make_player(thing)
+    return Agent(spec, LEARNERS[_kind_of(made)], pack(spec, made, from_user))
+
+
+def _holds_call(value: object) -> bool:
+    if isinstance(value, specs.Call):
+        return True
+    return isinstance(value, list | tuple) and any(map(_holds_call, value))
+
+
+def _kind_of(thing: AnyPlayer | PolicyLearner) -> str:
+    if isinstance(thing, PolicyLearner):
+        return "policy_learner"
+    for part in all_players_in(thing):
+        if isinstance(part, PolicyPlayer) or (isinstance(part, TableLearner) and part.first_table):
+            return "saved"
+    if learners_in(thing):
+        return "pretrained"
+    learns = isinstance(thing, StonePlayer) and not thing.stationary
+    return "stone_learner" if learns else "handwritten"
+
+
+# Players, which can play as they are.
+
+
+def prepare_player(agent: Agent, task: Task, terms: Terms) -> Agent:
+    task.check(player := agent.unpack(), 0)
+    return replace(agent, knows_payoffs="yes" if player.knows_payoffs else "no")
+
+
+def prepare_saved(agent: Agent, task: Task, terms: Terms) -> Agent:
+    task.check(player := agent.unpack(), 0)
+    for part in all_players_in(player):
+        if isinstance(part, PolicyPlayer):
+            agent = replace(agent, observed=" + ".join(part.config.slices))
+    return replace(agent, knows_payoffs="unknown")
+
+
+def untrained(agent: Agent, setup: TrainingSetup) -> Trained:
+    return Trained({SAMPLED: agent.unpack()})
+
+
+def trained_elsewhere(agent: Agent, setup: TrainingSetup) -> Trained:
+    return Trained({SAMPLED: agent.unpack()}, steps=None)
+
+
+def play_online(agent: Agent, setup: TrainingSetup) -> OnlineRun:
+    return setup.task.play_online(agent.unpack(), setup.opponent, setup.budget, setup.seed)
+
+
+def train_stone_learner(agent: Agent, setup: TrainingSetup) -> Trained:
+    """It trains by playing, and is scored with its learning stopped."""
+
+    def after(games: int) -> Counted:
+        # The same seed gives the same games, so a shorter run is the start of a longer one.
+        how: dict[str, Any] = {"runs": 1, "seed": setup.seed, "keep_players": True}
+        player = Counted(agent.unpack())
+        run = simulate_stones(player, setup.opponent, **setup.task.rules(), games=games, **how)
+        trained: Counted = run.players[0]
+        return trained
+
+    def players_after(games: int) -> Players:
+        if games:
+            return _frozen(after(games).learner)
+        untrained = agent.unpack()
+        untrained.reset(setup.task.config.game, default_rng(setup.seed))
+        return _frozen(untrained)
+
+    for mark in setup.marks:
+        setup.watch(mark, functools.partial(players_after, mark))
+    trained = after(setup.budget.train_games)
+    return Trained(_frozen(trained.learner), trained.steps)
+
+
+def _frozen(learner: StonePlayer) -> Players:
+    return {mode: Frozen(learner, mode == ARGMAX) for mode in (SAMPLED, ARGMAX)}
+
+
+# The algorithms of stable-baselines3.
+
+
+def prepare_network(agent: Agent, task: Task, terms: Terms) -> Agent:
+    """Besides SB3's arguments, its settings may have `preset`, `observe` and `history`."""
+    require_sb3()
+    options, budget = dict(agent.settings), terms.budget
+    config = observing(task, options.pop("observe", terms.observe), options.pop("history", None))
+    # Any number of envs can play a budget in games, so its guess in steps is a round number.
+    guess = max(STEPS_IN_A_GAME * (budget.train_games or budget.games) // MOST_ENVS, 1) * MOST_ENVS
+    algorithm, steps = specs.parse(agent.spec).name, budget.train_steps or budget.rounds or guess
+    settings = settings_for(algorithm, config, options.pop("preset", terms.preset), steps)
+    settings |= options | ({} if budget.training else {"n_envs": 1})
+    agent = replace(
+        agent,
+        settings=settings,
+        config=config,
+        observed=" + ".join(config.slices),
+        knows_payoffs="value and range" if settings["shaped"] and task.value is not None else "no",
+    )
+    if options:  # The presets are known to work, and checking them would load PyTorch for nothing.
+        _training(agent, TrainingSetup(task, next(iter(task.source_opponents())), budget, 0, ""))
+    return agent
+
+
+def _training(agent: Agent, setup: TrainingSetup) -> Training:
+    from gym_matrixgames.sb3.training import Training
+
+    assert agent.config is not None
+    algorithm, env = specs.parse(agent.spec).name, make_env(agent.config, setup.opponent)
+    return Training(algorithm, env, agent.settings, setup.seed, setup.name)
+
+
+def train_network(agent: Agent, setup: TrainingSetup) -> Trained:
+    from gym_matrixgames.sb3.storage import policy_bytes
+
+    def players() -> Players:
+        return {mode: training.player(mode == ARGMAX) for mode in (SAMPLED, ARGMAX)}
+
+    training, budget = _training(agent, setup), setup.budget
+    training.counter.before_step = lambda: setup.watch(training.done(budget.train_games), players)
+    training.run(steps=budget.train_steps, games=budget.train_games)
+    policy = policy_bytes(training.model)
+    return Trained(players(), training.counter.steps, policy, training.has_learned)
+
+
+def train_network_online(agent: Agent, setup: TrainingSetup) -> OnlineRun:
+    training = _training(agent, setup)
+    return setup.task.train_online(training, setup.opponent, setup.budget, setup.seed)
+
+
+@functools.cache
+def warm_up_sb3() -> None:
+    """Does the slow imports, before any clock starts."""
+    sb3.train("a2c", train_steps=5, seed=0, preset="online", opponent="uniform")
+
+
+LEARNERS = {
+    "handwritten": Learner("handwritten", prepare_player, untrained, play_online, trains=False),
+    "stone_learner": Learner("handwritten", prepare_player, train_stone_learner, play_online),
+    "pretrained": Learner("handwritten", prepare_player, pretrain, play_online, is_users=True),
+    "saved": Learner("saved", prepare_saved, trained_elsewhere, trains=False),
+    "network": Learner("network", prepare_network, train_network, train_network_online),
+    "q_table": Learner("table", prepare_q_table, train_q_table),
+    "policy_learner": Learner(
+        "own policy", prepare_policy_learner, train_policy_learner, is_users=True
+    ),
+}

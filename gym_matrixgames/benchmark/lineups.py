@@ -1,0 +1,157 @@
+"""Who plays whom when the user does not say."""
+
+from dataclasses import dataclass, replace
+
+from gym_matrixgames.players.paper import MODELS, NINE_MODELS, STONE_LEARNERS
+
+from .records import ARGMAX, SAMPLED
+
+GAMES = ("chaves", "stones")
+MORE_GAMES = ("matching_pennies", "oneill", "rpsls", "random(4, 6)")
+"""The full preset also runs the default line-up on these, in the protocols that ask for it."""
+NETWORKS = ("ppo", "a2c", "dqn")
+RELATED, UNRELATED = "(related)", "(unrelated)"
+GROUPS = {
+    RELATED: "Held out, but related to the rules that procedural draws",
+    UNRELATED: "Unrelated, since procedural cannot express them",
+}
+
+
+@dataclass(frozen=True)
+class Tuned:
+    """What `scripts/tune.py` chose for one protocol: the best of each family, and the rest."""
+
+    observe: tuple[str, ...]
+    classic: str
+    modern: str
+    deep: str
+    deep_mode: str
+    others: tuple[str, ...]
+    """The other agents whose best setting is not their default."""
+
+
+@dataclass(frozen=True)
+class Lineup:
+    always: tuple[str, ...]
+    """In every table, beside PPO and the champions."""
+    full: tuple[str, ...]
+    """What the full preset adds."""
+    population: dict[str, float]
+    """The generalist's training opponents, with their weights."""
+    held_out: dict[str, str]
+    """With their groups. Nothing is trained or tuned on these."""
+    tuned: dict[str, Tuned]
+
+    def champions(self, preset: str) -> tuple[str, ...]:
+        tuned = self.tuned[preset]
+        return tuned.classic, tuned.modern, tuned.deep
+
+    def agents(self, preset: str, full: bool) -> tuple[str, ...]:
+        chosen = [*self.always, *self.champions(preset), "ppo"]
+        if full:
+            chosen += self.tuned[preset].others
+            # The sources' agents also stay as published. Any other learner appears once.
+            names = {spec.partition("(")[0] for spec in chosen}
+            chosen += [spec for spec in (*self.full, *NETWORKS, "q_table") if spec not in names]
+        return tuple(dict.fromkeys(chosen))
+
+
+UNSEEN_SCHEDULE = "blocks([(2, 14), (0, 31), (1, 9), (2, 6), (1, 27), (0, 12)])"
+CYCLE = "sequence([0, 0, 1, 2, 1])"
+SHORT_NAMES = {UNSEEN_SCHEDULE: "new blocks", CYCLE: "cycle of 5"}
+_RELATIVES: tuple[str, ...] = (
+    UNSEEN_SCHEDULE,
+    CYCLE,
+    "switching",
+    "drifting",
+    "win_stay_lose_shift",
+)
+_RELATIVES += ("noisy(copycat)", "gullible", "mb1", "mb3(window=10)")
+_STRANGERS = ("delayed_reply", "overdue", "hold_or_cycle")
+
+_EVERYWHERE: tuple[str, ...] = ("mb2(window=3)", "mb3(window=3)", "optimistic_hedge(rate=5)")
+_EVERYWHERE += ("reward_penalty(step=0.9)", "roth_erev(forgetting=0.02)")
+_FAMILIAR = (*_EVERYWHERE, "mb1(c=4)", "hedge(rate=10)", "exp3(rate=10)", "ngram(order=1)")
+
+MATRIX = Lineup(
+    always=(*MODELS, "minimax", "ensemble"),
+    full=(
+        *NINE_MODELS,
+        "smooth_fictitious_play",
+        "hedge",
+        "optimistic_hedge",
+        "regret_matching",
+        "regret_matching_plus",
+        "exp3",
+        "wolf_phc",
+        "reward_inaction",
+        "reward_penalty",
+        "roth_erev",
+        "ngram",
+        "safe(mb1, budget=5)",
+    ),
+    population={"procedural": 7, "fictitious_play": 1, "hedge": 1, "ngram": 1},
+    held_out=dict.fromkeys(_RELATIVES, RELATED) | dict.fromkeys(_STRANGERS, UNRELATED),
+    tuned={
+        "generalist": Tuned(
+            observe=("contexts",),
+            classic="mb1",
+            modern="ensemble",
+            deep="ppo",
+            deep_mode=ARGMAX,
+            others=(
+                *_EVERYWHERE,
+                "smooth_fictitious_play(temperature=0.06)",
+                "exp3(rate=3)",
+                "wolf_phc(step=0.005)",
+                "q_table(depth=3)",
+                # It must learn to count, and so shows what `contexts` is worth.
+                "recurrent_ppo(observe=['history', 'own_history'], history=1)",
+            ),
+        ),
+        "specialist": Tuned(
+            observe=("contexts",),
+            classic="mb2(window=3)",
+            modern="ngram(order=1)",
+            deep="ppo",
+            deep_mode=ARGMAX,
+            others=(*_FAMILIAR, "q_table(depth=2)"),
+        ),
+        "online": Tuned(
+            observe=("contexts",),
+            classic="mb1(c=4)",
+            modern="ensemble",
+            deep="a2c",
+            deep_mode=SAMPLED,
+            others=_FAMILIAR,
+        ),
+    },
+)
+
+
+def exploited() -> tuple[str, ...]:
+    """The agents whose worst case is measured."""
+    return "mb1", "mb2", *MATRIX.champions("generalist"), "hedge", "safe(ensemble, budget=5)"
+
+
+_STONES_BEFOREHAND = Tuned(
+    observe=("pile",),
+    classic="stones_left(step=0.4)",
+    modern="q_learning(step=0.9)",
+    deep="ppo",
+    deep_mode=ARGMAX,
+    others=("move_number(step=0.4)", "q_table(depth=0)"),
+)
+STONES = Lineup(
+    always=STONE_LEARNERS,
+    full=(),
+    population=dict.fromkeys(("random", "take(1)", "take(2)", "perfect(mistakes=0.5)"), 1),
+    held_out=dict.fromkeys(
+        ("perfect", "perfect(mistakes=0.1)", "random([0.8, 0.2])", "random([0.2, 0.8])"), ""
+    ),
+    tuned={
+        "generalist": _STONES_BEFOREHAND,
+        "specialist": _STONES_BEFOREHAND,
+        "online": replace(_STONES_BEFOREHAND, deep="a2c", deep_mode=SAMPLED),
+    },
+)

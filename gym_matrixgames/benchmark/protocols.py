@@ -1,0 +1,265 @@
+"""How agents are trained and scored. To add a protocol, write its `run`, and enter it below."""
+
+import functools
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gym_matrixgames.engine.clock import cpu_clock
+from gym_matrixgames.players.checking import check_repeatable
+from gym_matrixgames.support import pytorch
+from gym_matrixgames_agents.player import AnyPlayer
+
+from .experiment import Experiment
+from .exploiter import train_then_exploit
+from .job import Job, Packed, Players, Trained, TrainingSetup
+from .learners import LEARNERS, warm_up_sb3
+from .records import SAMPLED, Budget, Outcome, Point, Result, Score
+from .tasks import MatrixTask, Task
+
+CURVE_MATCHES, CROSS_PLAY_MATCHES = 32, 32
+ONLINE_POINTS = 10
+
+
+@dataclass(frozen=True)
+class Protocol:
+    in_short: str
+    about: str
+    run: Callable[[Job], Outcome]
+    budget: Callable[[Task, Experiment], Budget]
+    preset: str
+    """Whose tuned settings and champions it uses: "online", "specialist" or "generalist"."""
+    split: Callable[[Job], list[Job]] = lambda job: [job]
+    """The jobs that one agent and seed take, from a job with all the opponents."""
+    seeds: tuple[int, int, int] = (5, 5, 10)
+    """Unless the user says: for a matrix game, for the stone game, and in the full preset."""
+    standard_in: tuple[str, ...] = ("default", "full")
+    """The presets of the benchmark that run it without being asked."""
+    on_population: bool = False
+    """Whether the agents train on the line-up's population."""
+    held_out: bool = False
+    """Whether one policy meets the line-up's held-out opponents, without knowing which it has."""
+    from_nothing: bool = False
+    """Whether agents are scored while they learn."""
+    exploits: bool = False
+    """Whether it makes each agent's opponent itself. That is only for matrix games."""
+    round_robin: bool = False
+    limits: str = ""
+    """What it leaves out, for error messages."""
+
+
+# SB3 draws from global generators, so two jobs in one process would disturb each other.
+_ONE_AT_A_TIME = threading.Lock()
+_CHECKED: set[object] = set()
+
+
+def run_job(job: Job) -> Outcome:
+    """In whichever process."""
+    with _ONE_AT_A_TIME, pytorch.one_thread():
+        agent = job.agent
+        if agent.learner == LEARNERS["network"]:
+            warm_up_sb3()
+        elif agent.learner.is_users and agent.packed and b"torch" in agent.packed.pickled:
+            pytorch.warm_up()
+        _check_users_player(agent.packed, job.task, 0)
+        for opponent in (*job.trained_on, *job.opponents):
+            _check_users_player(opponent, job.task, 1)
+        return PROTOCOLS[job.protocol].run(job)
+
+
+def _check_users_player(packed: Packed | None, task: Task, seat: int) -> None:
+    if packed and packed.from_user and (key := (task.fingerprint, packed, seat)) not in _CHECKED:
+        if isinstance(player := packed.unpack(), AnyPlayer):
+            check_repeatable(player, task.rules(seat))
+        _CHECKED.add(key)
+
+
+def train_then_score(job: Job, halvings: int) -> Outcome:
+    """The learning curve has a point at 0, at half the budget, at a quarter, and so on."""
+    result = job.empty_result()
+    curve = _Curve(job, halvings, job.task.lineup.tuned[PROTOCOLS[job.protocol].preset].deep_mode)
+    setup = replace(job.training_setup(), marks=tuple(curve.marks), watch=curve.watch)
+    trained = job.agent.learner.train(job.agent, setup)
+    result.training_steps, result.training_seconds = trained.steps, curve.seconds()
+    result.idle = [] if trained.updated else [each.spec for each in job.opponents]
+
+    for mode, player in trained.players.items():
+        for opponent in job.opponents:
+            began = cpu_clock()
+            metrics = _measure(job, player, opponent, job.budget.scored)
+            result.scores.append(Score(opponent.spec, mode, metrics, cpu_clock() - began))
+    for other in job.cross_play:
+        metrics = _measure(job, trained.players[SAMPLED], other, CROSS_PLAY_MATCHES)
+        result.cross_play[other.spec] = metrics[job.task.metrics[0].name]
+    if job.agent.learner.trains:
+        curve.finish(result, trained)
+    return Outcome(result, trained.policy)
+
+
+def _measure(job: Job, player: AnyPlayer, opponent: Packed, most: int) -> dict[str, float]:
+    count, seed = min(job.budget.scored, most), job.seed_for("score", opponent.spec)
+    return job.task.measure(player, opponent.unpack(), count, seed)
+
+
+class _Curve:
+    """Scores an agent in the course of its training, on the first of the scored matches."""
+
+    def __init__(self, job: Job, halvings: int, mode: str) -> None:
+        self.job, self.mode, self.metric = job, mode, job.task.metrics[0].name
+        self.marks = sorted({0, *(job.budget.training >> n for n in range(1, halvings + 1))})
+        self.points: dict[str, list[Point]] = {each.spec: [] for each in job.opponents}
+        self.began = cpu_clock()
+
+    def seconds(self) -> float:
+        """Spent on training so far."""
+        return cpu_clock() - self.began
+
+    def watch(self, done: int, players: Callable[[], Players]) -> None:
+        if self.marks and done >= self.marks[0]:
+            due = [mark for mark in self.marks if mark <= done]
+            del self.marks[: len(due)]
+            before = self.seconds()
+            now = players()  # Some learners train afresh for each point, which counts for it alone.
+            seconds = self.seconds()
+            player = now.get(self.mode, now[SAMPLED])
+            for opponent in self.job.opponents:
+                score = _measure(self.job, player, opponent, CURVE_MATCHES)[self.metric]
+                self.points[opponent.spec] += [Point(mark, score, seconds) for mark in due]
+            self.began = cpu_clock() - before
+
+    def finish(self, result: Result, trained: Trained) -> None:
+        """The last point is the agent's score in the table."""
+        self.watch(self.job.budget.training, lambda: trained.players)  # It may have stopped early.
+        result.curves = self.points
+        result.curve_mode = self.mode if self.mode in trained.players else SAMPLED
+        for score in result.scores:
+            if score.mode == result.curve_mode:
+                last = self.job.budget.training, score.metrics[self.metric], result.training_seconds
+                self.points[score.opponent].append(Point(*last))
+
+
+def score_online(job: Job) -> Outcome:
+    result, play = job.empty_result(), job.agent.learner.play_online
+    assert play is not None
+    for opponent in job.opponents:
+        began, runs = cpu_clock(), []
+        for match in range(job.budget.matches or 1):
+            seed = job.seed_for("online", opponent.spec, match)
+            name = job.run_name(opponent.spec)
+            setup = TrainingSetup(job.task, opponent.unpack(), job.budget, seed, name)
+            runs.append(play(job.agent, setup))
+        means = {name: float(np.mean([r.metrics[name] for r in runs])) for name in runs[0].metrics}
+        result.scores.append(Score(opponent.spec, SAMPLED, means, cpu_clock() - began))
+        result.idle += [] if all(run.updated for run in runs) else [opponent.spec]
+
+        course = np.mean([run.course for run in runs], axis=0)
+        parts = np.array_split(course, min(ONLINE_POINTS, len(course)))
+        ends = np.cumsum([len(part) for part in parts]).tolist()
+        result.curves[opponent.spec] = list(map(Point, ends, (float(p.mean()) for p in parts)))
+    return Outcome(result)
+
+
+def score_pairing(job: Job) -> Outcome:
+    """Nobody is trained first, and both sides are scored."""
+    (opponent,), result, began = job.opponents, job.empty_result(), cpu_clock()
+    seed = job.seed_for("score", opponent.spec)
+    metrics = job.task.measure_both(job.agent.unpack(), opponent.unpack(), job.budget, seed)
+    result.scores.append(Score(opponent.spec, SAMPLED, metrics, cpu_clock() - began))
+    result.training_steps = None if job.agent.learner.family == "saved" else 0
+    return Outcome(result)
+
+
+def training_budget(steps: int, games: int) -> Callable[[Task, Experiment], Budget]:
+    """From the standard budgets of a matrix game and of the stone game."""
+    return lambda task, experiment: task.training_budget(
+        Budget(
+            experiment.steps_budget or steps, experiment.train_games or games, experiment.matches
+        )
+    )
+
+
+def online_budget(task: Task, experiment: Experiment) -> Budget:
+    matches, games = experiment.online_matches, experiment.online_games
+    repeats = 1 if matches else 50
+    return task.online_budget(Budget(matches=matches or 1, games=games or 100, repeats=repeats))
+
+
+def tournament_budget(task: Task, experiment: Experiment) -> Budget:
+    if experiment.protocols != ("tournament",) or experiment.agents != experiment.opponents:
+        raise ValueError("A tournament has a command of its own: matrixgames tournament.")
+    return task.tournament_budget(experiment.matches, experiment.rounds)
+
+
+def one_job_per_opponent(job: Job) -> list[Job]:
+    return [replace(job, opponents=(opponent,)) for opponent in job.opponents]
+
+
+def one_training_per_opponent(job: Job) -> list[Job]:
+    if not job.agent.learner.trains:
+        return [job]
+    others = job.opponents if isinstance(job.task, MatrixTask) else ()
+    return [
+        replace(each, trained_on=(own,), cross_play=tuple(o for o in others if o is not own))
+        for own, each in zip(job.opponents, one_job_per_opponent(job), strict=True)
+    ]
+
+
+# In the order of the reports.
+PROTOCOLS = {
+    "generalist": Protocol(
+        in_short="opponents held out from training",
+        about="One policy is trained on a population, and scored on other opponents.",
+        run=functools.partial(train_then_score, halvings=5),
+        budget=training_budget(steps=102_400, games=16_000),
+        preset="generalist",
+        on_population=True,
+        held_out=True,
+    ),
+    "specialist": Protocol(
+        in_short="trained against each opponent",
+        about="A policy is trained against each opponent, and scored on it. A row with no training "
+        "steps starts every match from nothing.",
+        run=functools.partial(train_then_score, halvings=2),
+        budget=training_budget(steps=51_200, games=4000),
+        preset="specialist",
+        split=one_training_per_opponent,
+    ),
+    "online": Protocol(
+        in_short="no training first",
+        about="Everyone starts from nothing, and every round or game counts.",
+        run=score_online,
+        budget=online_budget,
+        preset="online",
+        # A network's one match is noisy, and more seeds narrow an interval faster than more matches
+        # would. Runs of stone games take too long for that in the default preset.
+        seeds=(12, 5, 20),
+        from_nothing=True,
+        limits="online is only for agents that start from nothing and are not q_table.",
+    ),
+    "exploiter": Protocol(
+        in_short="an upper bound on the worst case",
+        about="Each agent is frozen; a network is first trained as a generalist. A fresh PPO then "
+        "trains against it, to lower its payoff. The score is what the agent keeps. It is an upper "
+        "bound on the agent's true worst case, since a better exploiter may exist. A score above "
+        "the game's value shows only that this exploiter was too weak.",
+        run=train_then_exploit,
+        budget=training_budget(steps=102_400, games=0),
+        preset="generalist",
+        standard_in=("full",),
+        on_population=True,
+        exploits=True,
+        limits="exploiter is only for matrix games.",
+    ),
+    "tournament": Protocol(
+        in_short="a round robin",
+        about="Every player meets every player, itself included, in both seats.",
+        run=score_pairing,
+        budget=tournament_budget,
+        preset="online",
+        split=one_job_per_opponent,
+        standard_in=(),
+        round_robin=True,
+    ),
+}

@@ -1,0 +1,111 @@
+"""The control for the networks: tabular Q-learning on the history that they see."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gym_matrixgames.engine.streams import lane_seeds
+from gym_matrixgames.envs import make_env
+from gym_matrixgames.envs.config import Config
+from gym_matrixgames.envs.episodes import Episodes
+from gym_matrixgames.policies.as_player import Policy, policy_player
+from gym_matrixgames.sb3.presets import shaped_rewards
+from gym_matrixgames.support.types import Floats, Mask, Observations
+from gym_matrixgames_agents import checks
+from gym_matrixgames_agents.mixes import TIE
+
+from .experiment import TRAINING_ENVS
+from .job import Agent, Players, Terms, Trained, TrainingSetup
+from .records import SAMPLED
+from .tasks import Task
+
+LAST_EXPLORATION, EXPLORING_SHARE = 0.05, 0.5
+
+
+def _greedy(values: Floats) -> Floats:
+    """Even between equals, as in a state that has never been seen."""
+    return np.asarray(values >= values.max(axis=1, keepdims=True) - TIE, dtype=np.float64)
+
+
+class QTable(Policy):
+    """Q(s, a) ← Q(s, a) + (r + γ·max Q(s′, ·) − Q(s, a)) / visits(s, a)^0.7, exploring ε-greedily.
+
+    The state is the last `depth` moves of the observation, all of them by default, and the pile.
+    """
+
+    def __init__(self, config: Config, value: float | None, **options: object) -> None:
+        for name in options:
+            checks.one_of("q_table option", name, ("depth", "gamma"))
+        # A game with a value per round is only ever cut off, so its last state still has a future.
+        layout, self.endless = config.layout, value is not None
+        depth = min(checks.whole("depth", options.get("depth", layout.history)), layout.history)
+        self.gamma = checks.number("gamma", options.get("gamma", 0.5 if self.endless else 1), 0, 1)
+        widths = {
+            "history": depth * layout.opponent_moves,
+            "own_history": depth * layout.moves,
+            "pile": layout.size,
+        }
+        places = np.arange(layout.size)
+        self.parts = [part for part, width in widths.items() if width and part in config.slices]
+        chosen = [places[config.slices[part]][: widths[part]] for part in self.parts]
+        self.columns = np.concatenate([places[:0], *chosen])
+        self.moves = layout.moves
+        self.table: dict[bytes, list[float]] = {}
+        self.steps = self.episodes = 0
+
+    def states(self, observations: Observations) -> list[bytes]:
+        packed = np.packbits(observations[:, self.columns] > 0, axis=1)
+        whole, width = packed.tobytes(), packed.shape[1]
+        return [whole[row * width : (row + 1) * width] for row in range(len(packed))]
+
+    def values(self, states: list[bytes]) -> Floats:
+        unseen = [0.0] * self.moves
+        return np.array([self.table.get(state, unseen) for state in states])
+
+    def evaluate(
+        self, observations: Observations, legal: Mask, memory: Observations
+    ) -> tuple[Floats, Floats]:
+        values = self.values(self.states(observations))
+        return _greedy(values), values
+
+    def learn(self, setup: TrainingSetup, players: Players) -> None:
+        env, seed, budget = make_env(setup.task.config, setup.opponent), setup.seed, setup.budget
+        envs, rng = Episodes(env, TRAINING_ENVS), np.random.default_rng(seed)
+        envs.restart(np.ones(TRAINING_ENVS, dtype=np.bool_), lane_seeds(seed, TRAINING_ENVS))
+        visits: dict[tuple[bytes, int], int] = {}
+        while (done := self.episodes if budget.train_games else self.steps) < budget.training:
+            setup.watch(done, lambda: players)
+            share = done / budget.training
+            before = self.states(envs.observations)
+            best = _greedy(self.values(before))
+            exploring = rng.random(TRAINING_ENVS) < max(
+                1 - share / EXPLORING_SHARE, LAST_EXPLORATION
+            )
+            best[exploring] = 1.0
+            actions = (best * rng.uniform(1, 2, best.shape)).argmax(axis=1)
+            rewards = shaped_rewards(setup.task.config, envs.step(actions))
+            future = self.values(self.states(envs.observations)).max(axis=1)
+            targets = rewards + self.gamma * future * (self.endless | ~envs.ended)
+            for state, action, target in zip(
+                before, actions.tolist(), targets.tolist(), strict=True
+            ):
+                visits[state, action] = count = visits.get((state, action), 0) + 1
+                row = self.table.setdefault(state, [0.0] * self.moves)
+                row[action] += (target - row[action]) / count**0.7
+            self.steps += TRAINING_ENVS
+            self.episodes += int(envs.ended.sum())
+            if envs.ended.any():
+                envs.restart(envs.ended.copy())
+
+
+def prepare_q_table(agent: Agent, task: Task, terms: Terms) -> Agent:
+    observed = " + ".join(QTable(task.config, task.value, **agent.settings).parts)
+    knows_payoffs = "no" if task.value is None else "value and range"
+    return replace(agent, observed=observed, knows_payoffs=knows_payoffs)
+
+
+def train_q_table(agent: Agent, setup: TrainingSetup) -> Trained:
+    table = QTable(setup.task.config, setup.task.value, **agent.settings)
+    players = {SAMPLED: policy_player(table, setup.task.config, False)}
+    table.learn(setup, players)
+    return Trained(players, table.steps)

@@ -1,0 +1,266 @@
+"""A game as the benchmark sees it: its standard opponents, its budgets, and how it is scored.
+
+Both classes have the same methods, so the code above them need not ask which it has.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from gym_matrixgames.engine.drawing import bad_strategy, strategy_fault
+from gym_matrixgames.engine.inspecting import try_reset
+from gym_matrixgames.engine.matrix_loop import measure_rounds
+from gym_matrixgames.engine.results import Matches
+from gym_matrixgames.engine.streams import key_of
+from gym_matrixgames.envs.config import Config, MatrixConfig, StoneConfig, config_as_data
+from gym_matrixgames.games.catalogue import chaves
+from gym_matrixgames.games.loading import GameLike, load_either, load_game
+from gym_matrixgames.games.matrix import Game
+from gym_matrixgames.games.stones import StoneGame
+from gym_matrixgames.players.best_replies import best_win_rate
+from gym_matrixgames.players.paper import STONE_OPPONENTS, TESTS
+from gym_matrixgames.players.registry import PlayerLike
+from gym_matrixgames.players.simulation import simulate, simulate_stones
+from gym_matrixgames.support.types import Floats, Mask
+from gym_matrixgames_agents import Player, Population, StonePlayer, StonePopulation
+from gym_matrixgames_agents.player import AnyPlayer
+
+from . import ceilings, lineups
+from .frozen import Frozen
+from .records import (
+    EXPLOITABILITY,
+    GAIN,
+    OPPONENT_GAIN,
+    PAYOFF,
+    REGRET,
+    WIN_RATE,
+    Budget,
+    Ceiling,
+    Column,
+    Metrics,
+)
+
+if TYPE_CHECKING:
+    from gym_matrixgames.sb3.training import Training
+
+MANY = 50
+"""From this many matches or runs on, a benchmark repeats enough to be worth compiling."""
+RAW_PARTS = ("history", "frequencies", "own_history")
+MOST_RECORDED = 20_000_000
+"""Rounds. Beyond this there is too little luck left to be worth the memory."""
+
+
+class OnlineRun(NamedTuple):
+    metrics: Metrics
+    course: Floats
+    """What was won in each round or game."""
+    updated: bool = True
+
+
+class MatrixTask:
+    kind, lineup = "matrix", lineups.MATRIX
+    player_class, population_class = Player, Population
+    metrics = PAYOFF, GAIN, REGRET, EXPLOITABILITY
+    """The first ranks the agents."""
+    seat_metric, seats = GAIN, ("Choosing rows", "Choosing columns")
+    """What ranks the players of a tournament, and the names of its two seats."""
+    training_unit, online_unit, online_metric = "steps", "rounds", "reward"
+
+    def __init__(self, name: str, game: Game, rounds: int, history: int) -> None:
+        self.name, self.game, self.rounds = name, game, rounds
+        self.config = MatrixConfig(game, rounds, history, RAW_PARTS)
+        self.fingerprint = key_of(config_as_data(self.config))
+        self.value, self.span = game.value, game.seat(0).span
+
+    def rules(self, seat: int = 0) -> dict[str, Any]:
+        """The arguments that give `simulate` this game."""
+        return {"game": self.game, "rounds": self.rounds, "seat": seat}
+
+    def check(self, player: AnyPlayer, seat: int) -> None:
+        """Raise ValueError if the player does not fit the game."""
+        seen = self.game.seat(seat)
+        try_reset(player, seen)
+        if strategy_fault(getattr(player, "strategy", None), seen.moves):
+            raise bad_strategy(player, seen.moves, "round 1")
+
+    def source_opponents(self) -> dict[str, str]:
+        """Those of the source document, or their like, each with its label."""
+        scripted = {"minimax": "minimax", "random_blocks": "random_blocks"}
+        ours, papers = self.game.seat(0).relative, chaves().seat(0).relative
+        if np.shape(ours) == np.shape(papers) and np.allclose(ours, papers):
+            scripted = {spec: f"Test {test}" for test, spec in TESTS.items()}
+        return scripted | {"random_mix": "random_mix", "fictitious_play": "fictitious_play"}
+
+    def column(self, opponent: AnyPlayer, label: str, group: str) -> Column:
+        ceiling = ceilings.ceiling(self.game, self.rounds, opponent)
+        return Column(label, ceiling, not ceilings.pays_all_alike(self.game, opponent), group)
+
+    def training_budget(self, sizes: Budget) -> Budget:
+        return Budget(train_steps=sizes.train_steps, matches=sizes.matches, rounds=self.rounds)
+
+    def online_budget(self, sizes: Budget) -> Budget:
+        return Budget(matches=sizes.matches, rounds=self.rounds, repeats=sizes.repeats)
+
+    def tournament_budget(self, repeats: int, length: int) -> Budget:
+        return Budget(matches=repeats, rounds=length)
+
+    def _simulate(
+        self, player: PlayerLike, opponent: AnyPlayer, count: int, seed: int, record: bool
+    ) -> Matches:
+        how: dict[str, Any] = {"exact": True, "record": record, "compiled": count >= MANY or None}
+        return simulate(player, opponent, **self.rules(), matches=count, seed=seed, **how)
+
+    def _metrics(self, run: Matches, opponent: AnyPlayer, recorded: bool) -> Metrics:
+        payoff = float(run.expected_payoffs.mean())
+        same_every_match = len(run.regrets) > 1 and np.ptp(run.expected_payoffs) < 1e-9 * self.span
+        if recorded and self._is_bayesian(opponent) and not same_every_match:
+            payoff = ceilings.payoff_without_luck(self.game, run.actions, run.opponent_actions)
+        return {
+            PAYOFF.name: payoff,
+            GAIN.name: payoff - self.game.value,
+            REGRET.name: float(run.regrets.mean()),
+            EXPLOITABILITY.name: float(run.exploitabilities.mean()),
+        }
+
+    def _is_bayesian(self, opponent: AnyPlayer) -> bool:
+        return ceilings.has_bayes_ceiling(self.game, self.rounds, opponent)
+
+    def measure(self, player: PlayerLike, opponent: AnyPlayer, count: int, seed: int) -> Metrics:
+        """Score `count` matches, each of which starts from the same player."""
+        record = self._is_bayesian(opponent) and count * self.rounds <= MOST_RECORDED
+        return self._metrics(
+            self._simulate(player, opponent, count, seed, record), opponent, record
+        )
+
+    def measure_both(
+        self, player: PlayerLike, opponent: AnyPlayer, budget: Budget, seed: int
+    ) -> Metrics:
+        """Score a pairing of a tournament."""
+        run = self._simulate(player, opponent, budget.matches, seed, False)
+        gain = float(run.opponent_expected_payoffs.mean()) - self.game.seat(1).value
+        return self._metrics(run, opponent, False) | {OPPONENT_GAIN.name: gain}
+
+    def play_online(
+        self, player: PlayerLike, opponent: AnyPlayer, budget: Budget, seed: int
+    ) -> OnlineRun:
+        run = self._simulate(player, opponent, budget.repeats, seed, True)
+        return OnlineRun(self._metrics(run, opponent, True), run.rewards.mean(axis=0))
+
+    def train_online(
+        self, training: Training, opponent: AnyPlayer, budget: Budget, seed: int
+    ) -> OnlineRun:
+        """Train a network on one match, and score all that it plays."""
+        played = training.run_first_match(seed, steps=self.rounds)
+        rewards, mine, theirs, x, y = map(np.array, zip(*played, strict=True))
+        expected, regrets, conceded = measure_rounds(self.game.payoffs, x.T, y.T)
+        run = Matches(
+            expected_payoffs=expected.mean(keepdims=True),
+            regrets=np.maximum(regrets.mean(keepdims=True), 0.0),
+            exploitabilities=np.maximum(self.value + conceded, 0.0),
+            actions=mine[None],
+            opponent_actions=theirs[None],
+        )
+        metrics, hidden = self._metrics(run, opponent, True), type(opponent) in ceilings.HIDDEN
+        if budget.repeats > 1 and hidden and not self._is_bayesian(opponent):
+            # Its one match may be kinder than the many of the cheap agents. Regret is not.
+            many = self.play_online("minimax", opponent, budget, seed).metrics
+            payoff = many[PAYOFF.name] + many[REGRET.name] - metrics[REGRET.name]
+            metrics |= {PAYOFF.name: payoff, GAIN.name: payoff - self.value}
+        return OnlineRun(metrics, rewards, training.has_learned)
+
+
+class StoneTask:
+    kind, lineup = "stones", lineups.STONES
+    player_class, population_class = StonePlayer, StonePopulation
+    metrics = (WIN_RATE,)
+    seat_metric, seats = WIN_RATE, ("As the agent", "As the opponent")
+    training_unit, online_unit, online_metric = "games", "games", WIN_RATE.name
+    value, span = None, 1.0
+
+    def __init__(self, name: str, game: StoneGame) -> None:
+        self.name, self.game, self.config = name, game, StoneConfig(**game.options())
+        self.fingerprint = key_of(config_as_data(self.config))
+
+    def rules(self, seat: int = 0) -> dict[str, Any]:
+        return self.game.options()
+
+    def check(self, player: AnyPlayer, seat: int) -> None:
+        try_reset(player, self.game)
+
+    def source_opponents(self) -> dict[str, str]:
+        return {spec: spec for spec in STONE_OPPONENTS}
+
+    def column(self, opponent: AnyPlayer, label: str, group: str) -> Column:
+        ceiling = Ceiling(1.0, False, "every game won")
+        if _is_stationary(opponent):
+            ceiling = Ceiling(best_win_rate(opponent, **self.rules()), True, "dynamic programming")
+        return Column(label, ceiling, group=group)
+
+    def training_budget(self, sizes: Budget) -> Budget:
+        return Budget(train_games=sizes.train_games, games=sizes.matches)
+
+    def online_budget(self, sizes: Budget) -> Budget:
+        return Budget(games=sizes.games, repeats=sizes.repeats)
+
+    def tournament_budget(self, repeats: int, length: int) -> Budget:
+        return Budget(runs=repeats, games=length)
+
+    def _wins(
+        self, player: PlayerLike, opponent: AnyPlayer, runs: int, games: int, seed: int
+    ) -> Mask:
+        how: dict[str, Any] = {"seed": seed, "compiled": runs >= MANY or None}
+        return simulate_stones(player, opponent, **self.rules(), runs=runs, games=games, **how).wins
+
+    def measure(self, player: PlayerLike, opponent: AnyPlayer, count: int, seed: int) -> Metrics:
+        # Games go side by side, for the networks' batches, unless the opponent learns across them.
+        if _is_stationary(opponent):
+            return {WIN_RATE.name: float(self._wins(player, opponent, count, 1, seed).mean())}
+        player = player.through_a_run() if isinstance(player, Frozen) else player
+        return {WIN_RATE.name: float(self._wins(player, opponent, 1, count, seed).mean())}
+
+    def measure_both(
+        self, player: PlayerLike, opponent: AnyPlayer, budget: Budget, seed: int
+    ) -> Metrics:
+        wins = self._wins(player, opponent, budget.runs, budget.games, seed)
+        return {WIN_RATE.name: float(wins.mean())}
+
+    def play_online(
+        self, player: PlayerLike, opponent: AnyPlayer, budget: Budget, seed: int
+    ) -> OnlineRun:
+        wins = self._wins(player, opponent, budget.repeats, budget.games, seed)
+        return OnlineRun({WIN_RATE.name: float(wins.mean())}, wins.mean(axis=0))
+
+    def train_online(
+        self, training: Training, opponent: AnyPlayer, budget: Budget, seed: int
+    ) -> OnlineRun:
+        played = training.run_first_match(seed, games=budget.games)
+        wins = np.array([float(step.reward > 0) for step in played if step.reward])
+        return OnlineRun({WIN_RATE.name: float(wins.mean())}, wins, training.has_learned)
+
+
+def _is_stationary(opponent: AnyPlayer) -> bool:
+    return isinstance(opponent, StonePlayer) and opponent.stationary
+
+
+Task = MatrixTask | StoneTask
+TASKS: dict[str, type[Task]] = {"matrix": MatrixTask, "stones": StoneTask}
+
+
+def make_task(
+    name: str, given: GameLike, rounds: int, history: int, reading: dict[str, Any]
+) -> Task:
+    game = load_either(given, **reading) if isinstance(given, str) else load_game(given, **reading)
+    if isinstance(game, StoneGame):
+        return StoneTask(name, game)
+    return MatrixTask(name, game, rounds, history)
+
+
+def observing(task: Task, observe: Sequence[str], history: int | None = None) -> Config:
+    """The task's game with another observation."""
+    options: dict[str, Any] = task.config.options() | {"observe": observe}
+    if history is not None:
+        options["history"] = history
+    return type(task.config)(**options)

@@ -1,0 +1,122 @@
+"""A user's function from observations to probabilities, as a player."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from gym_matrixgames.envs.config import Config, MatrixConfig, StoneConfig
+from gym_matrixgames.games.loading import GameLike, load_either
+from gym_matrixgames.games.stones import StoneGame
+from gym_matrixgames.support.types import Floats, Mask, Observations
+from gym_matrixgames_agents import Player, StonePlayer
+
+from .as_player import Policy, policy_player
+
+SUM_TOLERANCE = 0.01
+"""Wide enough for a softmax in 16-bit floats. The player scales each row to sum to 1."""
+
+
+class FunctionPolicy(Policy):
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self.function = function
+
+    def evaluate(
+        self, observations: Observations, legal: Mask, memory: Observations
+    ) -> tuple[Floats, Floats]:
+        shares = _as_array(self.function(observations.copy()))  # It may change its argument.
+        _check_probabilities(shares, legal.shape)
+        return shares, shares
+
+
+def _as_array(result: Any) -> Floats:
+    if hasattr(result, "detach"):  # NumPy takes neither PyTorch's gradients nor its bfloat16.
+        result = result.detach().cpu().double().numpy()
+    try:
+        return np.asarray(result, dtype=np.float64)
+    except (TypeError, ValueError, RuntimeError):
+        raise ValueError(
+            f"The policy returned a {type(result).__name__}, which is not an array of numbers. "
+            "Return only the probabilities, such as a distribution's probs."
+        ) from None
+
+
+def _check_probabilities(shares: Floats, shape: tuple[int, ...]) -> None:
+    if shares.shape != shape:
+        raise ValueError(
+            f"The policy returned the shape {shares.shape}, not {shape}. Return one row for each "
+            f"observation, with the probability of each of the {shape[1]} actions."
+        )
+    if not np.isfinite(shares).all():
+        raise ValueError(
+            "The policy returned NaN or infinity. Check whether its training has diverged, and "
+            "whether it can take an observation of all zeros."
+        )
+    wrong = (shares.min(axis=1) < 0) | (np.abs(shares.sum(axis=1) - 1) > SUM_TOLERANCE)
+    if wrong.any():
+        raise ValueError(
+            f"The policy returned the row {shares[wrong.argmax()].round(4)}, but probabilities are "
+            "at least 0 and sum to 1. If these are logits, apply a softmax over the last axis."
+        )
+
+
+def from_policy(
+    function: Callable[[Observations], Any],
+    game: GameLike = "chaves",
+    *,
+    observe: Sequence[str] | None = None,
+    history: int | None = None,
+    seat: int | None = None,
+    rounds: int | None = None,
+    deterministic: bool = False,
+) -> Player | StonePlayer:
+    """Make a player from a function that maps observations to action probabilities.
+
+    The function sees what the env would show it. It is called once per round for up to 1,024
+    matches, and must depend on its argument alone. An option left out has the env's default.
+
+    Args:
+        function: Takes a float32 NumPy array with one observation in each row. Returns a NumPy,
+            PyTorch or JAX array with one row of probabilities for each.
+        game: A matrix game, or a stone game such as "stones" or "stones(30, takes=(1, 3, 4))".
+        observe: The parts of the observation.
+        history: How many last moves are observed.
+        seat: In a matrix game, whether the player chooses rows (0) or columns (1).
+        rounds: In a matrix game, the length of the match that the "clock" part measures.
+        deterministic: Play the most probable action, instead of drawing one.
+
+    Returns:
+        A `Player`, or a `StonePlayer` for a stone game.
+
+    Raises:
+        ValueError: An option is wrong. During play: the function returned a wrong shape, NaN, or
+            rows that are not probabilities.
+
+    Example:
+        >>> import gym_matrixgames as mg
+        >>> def beat_last(seen):  # Paper after rock, and so on. Even odds in the first round.
+        ...     return seen[:, [2, 0, 1]] + (1 - seen.sum(axis=1, keepdims=True)) / 3
+        >>> player = mg.from_policy(beat_last, "rps", observe=["history"], history=1)
+        >>> run = mg.simulate(player, "sequence([0])", "rps", rounds=4, matches=2, exact=True)
+        >>> run.expected_payoffs.tolist()
+        [0.75, 0.75]
+    """
+    if not callable(function):
+        raise ValueError(
+            f"from_policy needs a function of the observations, not {function!r}. "
+            "For an SB3 model, use gym_matrixgames.sb3.as_player."
+        )
+    options = {"observe": observe, "history": history, "seat": seat, "rounds": rounds}
+    given = {name: value for name, value in options.items() if value is not None}
+    return policy_player(FunctionPolicy(function), _config_for(game, given), deterministic)
+
+
+def _config_for(game: GameLike, options: dict[str, Any]) -> Config:
+    loaded = load_either(game) if isinstance(game, str) else game
+    if not isinstance(loaded, StoneGame):
+        return MatrixConfig(loaded, **options)
+    if foreign := [name for name in ("seat", "rounds") if name in options]:
+        raise ValueError(f"A stone game has no {foreign[0]}. Leave it out.")
+    return StoneConfig(**loaded.options(), **options)

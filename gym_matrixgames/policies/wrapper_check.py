@@ -1,0 +1,186 @@
+"""Telling whether an env's wrappers leave its observations and actions as they are.
+
+Players and policies are matched to the bare env, so under any other wrapper their scores would be
+wrong. Gymnasium's wrappers, its vector wrappers and SB3's are all judged here, without loading SB3.
+"""
+
+import copy
+import enum
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.vector import VectorActionWrapper, VectorObservationWrapper, VectorWrapper
+
+LIBRARIES = ("gymnasium", "stable_baselines3", "sb3_contrib", "gym_matrixgames")
+HARMLESS = {
+    "Autoreset",
+    "DictInfoToList",
+    "HumanRendering",
+    "Monitor",
+    "NormalizeReward",
+    "OrderEnforcing",
+    "PassiveEnvChecker",
+    "RecordEpisodeStatistics",
+    "RecordVideo",
+    "RenderCollection",
+    "RewardWrapper",
+    "ShapedRewards",
+    "TimeLimit",
+    "VecCheckNan",
+    "VecMonitor",
+    "VecNormalize",
+    "VecVideoRecorder",
+    "VectorRewardWrapper",
+    "_CountingEnv",
+}
+"""Classes in those libraries whose own `step` and `reset` pass everything on, rewards aside."""
+BASES = {"Env", "Wrapper", "VectorEnv", "VectorWrapper", "VecEnv", "VecEnvWrapper"}
+TRANSFORMING = (
+    gym.ObservationWrapper,
+    gym.ActionWrapper,
+    VectorObservationWrapper,
+    VectorActionWrapper,
+)
+PLAYING = {"reset", "step", "step_async", "step_wait"}
+TRIAL_STEPS = 500
+
+
+class Verdict(enum.Enum):
+    PASSES_ON = enum.auto()
+    CHANGES = enum.auto()
+    UNKNOWN = enum.auto()
+
+
+def is_from_library(cls: type) -> bool:
+    return cls.__module__.partition(".")[0] in LIBRARIES
+
+
+def check_wrappers(env: object, masks: bool = False) -> None:
+    """Refuse wrappers that change observations or actions, or action masks if `masks`."""
+    doubtful = set()
+    for name, verdict in _verdicts(env, masks):
+        if verdict is Verdict.CHANGES:
+            raise ValueError(
+                f"{name} changes the observations, actions or action masks, so scores with and "
+                "without it would differ. Normalised, stacked or otherwise transformed ones are "
+                "not supported: leave the wrapper out, and choose what is seen with observe= and "
+                "history=. VecNormalize may normalise rewards alone, with norm_obs=False."
+            )
+        if verdict is Verdict.UNKNOWN:
+            doubtful.add(name)
+    for name in sorted(doubtful):
+        warnings.warn(
+            f"{name} could not be copied and tried. If it changes observations or actions, the "
+            "scores will be wrong. To change rewards alone, subclass gymnasium.RewardWrapper.",
+            stacklevel=4,
+        )
+
+
+def layers(env: object) -> Iterator[Any]:
+    """The env, all that it wraps, and the sub-envs that are in this process."""
+    yield env
+    inside = _inside(env)
+    for inner in getattr(env, "envs", ()) if inside is None else [inside]:
+        yield from layers(inner)
+
+
+def _inside(layer: Any) -> Any:
+    if isinstance(layer, gym.Wrapper | VectorWrapper):
+        return layer.env
+    return getattr(layer, "venv", None)
+
+
+def _verdicts(env: Any, masks: bool) -> Iterator[tuple[str, Verdict]]:
+    for layer in layers(env):
+        if _inside(layer) is not None:
+            yield type(layer).__name__, _verdict(layer, masks)
+        elif isinstance(layer, gym.vector.AsyncVectorEnv):
+            for make in layer.env_fns:
+                yield from _verdicts(make(), masks)
+        elif hasattr(layer, "remotes"):  # SB3's SubprocVecEnv.
+            for verdict in (Verdict.CHANGES, Verdict.UNKNOWN):
+                found = layer.env_is_wrapped(_Judged(verdict, masks))
+                if any(found):
+                    yield f"A wrapper in {layer.env_method('__str__')[found.index(True)]}", verdict
+
+
+@dataclass
+class _Judged:
+    """Stands for a class in `env_is_wrapped`, SB3's one way to visit a worker's wrappers."""
+
+    verdict: Verdict
+    masks: bool
+
+    def __instancecheck__(self, layer: Any) -> bool:
+        return _verdict(layer, self.masks) is self.verdict
+
+
+def _verdict(layer: Any, masks: bool) -> Verdict:
+    kind = type(layer)
+    if kind in (gym.wrappers.FlattenObservation, gym.wrappers.vector.FlattenObservation):
+        return Verdict.PASSES_ON  # Ours are flat already.
+    if isinstance(layer, TRANSFORMING) or vars(layer).get("norm_obs"):
+        return Verdict.CHANGES
+    masks = masks and hasattr(kind, "action_masks")
+    authors = [cls for cls in kind.__mro__ if PLAYING & set(vars(cls))]
+    known = all(is_from_library(cls) and cls.__name__ in HARMLESS | BASES for cls in authors)
+    if known and not masks:
+        return Verdict.PASSES_ON
+    if layer.observation_space != _inside(layer).observation_space:
+        return Verdict.CHANGES
+    if hasattr(layer.unwrapped, "processes"):  # Copies of its pipes would close the real ones.
+        return Verdict.UNKNOWN
+    try:
+        return _trial(layer, masks)
+    except Exception:  # It is the user's code, and may hold a file or need the wrappers below it.
+        return Verdict.UNKNOWN
+
+
+def _trial(layer: Any, masks: bool) -> Verdict:
+    """Play a copy of the wrapper around a copy of the bare env, and compare what each sees."""
+    inner = copy.deepcopy(layer.unwrapped)
+    # SB3's wrappers defeat a plain deepcopy, with their `__getattr__` and `class_attributes`.
+    outer = object.__new__(type(layer))
+    copies = {id(layer): outer, id(_inside(layer)): inner, id(layer.unwrapped): inner}
+    for name, value in vars(layer).items():
+        vars(outer)[name] = value if name == "class_attributes" else copy.deepcopy(value, copies)
+    inside, outside = _record(inner), _record(outer)
+    moves = getattr(inner, "single_action_space", inner.action_space).n
+    rng, count, ended = np.random.default_rng(0), getattr(inner, "num_envs", None), True
+    for _ in range(TRIAL_STEPS):
+        if ended:
+            outer.reset()
+        legal = inner.action_masks() if masks else ()
+        if np.any(legal) and not np.array_equal(outer.action_masks(), legal):
+            return Verdict.CHANGES
+        _, _, *flags, _ = outer.step(rng.integers(moves, size=count))
+        ended = bool(np.any(flags))
+        if len(inside) != len(outside) or not all(map(np.array_equal, inside, outside)):
+            return Verdict.CHANGES
+        inside.clear()
+        outside.clear()
+    return Verdict.PASSES_ON
+
+
+def _record(env: Any) -> list[Any]:
+    """A list that will get every action that `env` takes and every observation that it gives."""
+    seen: list[Any] = []
+
+    def recording(method: Callable[..., Any]) -> Callable[..., Any]:
+        def recorded(*actions: Any, **options: Any) -> Any:
+            seen.extend(copy.deepcopy(actions))
+            result = method(*actions, **options)
+            if result is not None:
+                seen.append(copy.deepcopy(result[0] if isinstance(result, tuple) else result))
+            return result
+
+        return recorded
+
+    # SB3's `step` only calls the other two.
+    for name in PLAYING - {"step"} if hasattr(env, "step_wait") else ("reset", "step"):
+        setattr(env, name, recording(getattr(env, name)))
+    return seen

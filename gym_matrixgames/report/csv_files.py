@@ -1,0 +1,126 @@
+"""Results as the rows of CSV files. They all join on game, protocol, agent, mode and opponent."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from gym_matrixgames.benchmark.analysis import across_games
+from gym_matrixgames.benchmark.leaderboard import SCORE_COLUMNS, Leaderboard, Row
+from gym_matrixgames.benchmark.records import MEAN
+from gym_matrixgames.benchmark.verdicts import all_verdicts
+
+Record = dict[str, Any]
+RecordsOf = Callable[[list[Leaderboard]], Iterable[Record]]
+
+_KEYS = ["game", "protocol", "agent", "mode", "opponent"]
+_COST = ["training_steps", "knows_payoffs"]
+SUMMARY_COLUMNS = [*_KEYS, "metric", "mean", "low", "high", "seeds", "ceiling", "ceiling_kind"]
+SUMMARY_COLUMNS += [*_COST, "cpu_seconds", "agent_label", "opponent_label", "observed"]
+DIFFERENCE_COLUMNS = [*_KEYS, "other_agent", "other_mode", "metric", "difference"]
+DIFFERENCE_COLUMNS += ["uncorrected_low", "uncorrected_high", "holm_p", "verdict"]
+CURVE_COLUMNS = [*_KEYS, "seed", "played", "metric", "score", "cpu_seconds"]
+VERDICT_COLUMNS = ["game", "protocol", "question", "agent", "other_agent", "difference", "low"]
+VERDICT_COLUMNS += ["high", "verdict", "margin", "seeds", "seeds_needed", "metric", "mode"]
+VERDICT_COLUMNS += ["other_mode", "agent_label", "other_agent_label", "driver", "driver_share"]
+ACROSS_GAMES_COLUMNS = ["protocol", "agent", "mode", "iqm", "low", "high", "games", "agent_label"]
+
+
+def _keys(table: Leaderboard, row: Row, opponent: str) -> Record:
+    values = table.game, table.protocol, row.agent, row.mode, opponent
+    return dict(zip(_KEYS, values, strict=True))
+
+
+def _results(tables: list[Leaderboard]) -> list[Record]:
+    """One score in each row, sorted, with nothing that depends on the machine's speed."""
+    records: list[Any] = [line for table in tables for line in table.scores.to_dict("records")]
+    return sorted(records, key=lambda record: [record[name] for name in SCORE_COLUMNS[:7]])
+
+
+def _summary(table: Leaderboard) -> Iterator[Record]:
+    for row, column in itertools.product(table.rows, table.columns):
+        for metric in table.task.metrics:
+            best = table.ceiling(column) if metric == table.metric else None
+            yield _keys(table, row, column) | {
+                "metric": metric.name,
+                **table.estimate(row, column, metric)._asdict(),
+                "seeds": len(table.seeds),
+                "ceiling": best and best[0],
+                "ceiling_kind": best and ("exact" if best[1] else "bound"),
+                "training_steps": row.training_steps,
+                "knows_payoffs": row.knows_payoffs,
+                "cpu_seconds": round(row.cpu_seconds, 3),
+                "agent_label": row.label,
+                "opponent_label": table.label(column),
+                "observed": row.observed,
+            }
+
+
+def _differences(table: Leaderboard) -> Iterator[Record]:
+    for column in table.ranked_columns:
+        for pair in table.differences(column):
+            yield _keys(table, pair.first, column) | {
+                "other_agent": pair.second.agent,
+                "other_mode": pair.second.mode,
+                "metric": table.ranking_metric.name,
+                "difference": pair.estimate.mean,
+                "uncorrected_low": pair.estimate.low,
+                "uncorrected_high": pair.estimate.high,
+                "holm_p": pair.p,
+                "verdict": "better" if pair.significant else "tie",
+            }
+
+
+def _curves(table: Leaderboard) -> Iterator[Record]:
+    for row in table.rows:
+        means = zip(table.seeds, table.curve(row, MEAN).tolist(), strict=False)
+        for (opponent, seed), curve in (row.curves | {(MEAN, s): c for s, c in means}).items():
+            for played, score, seconds in curve:
+                point = {"played": round(played), "score": score, "cpu_seconds": seconds}
+                yield (
+                    _keys(table, row, opponent)
+                    | {"seed": seed, "metric": table.curve_metric}
+                    | point
+                )
+
+
+def _verdicts(tables: list[Leaderboard]) -> Iterator[Record]:
+    for found in all_verdicts(tables):
+        driver, share = found.driver or (None, None)
+        yield _keys(found.table, found.row, MEAN) | {
+            "question": found.question,
+            "other_agent": found.other.agent,
+            "difference": found.difference.mean,
+            "low": found.difference.low,
+            "high": found.difference.high,
+            "verdict": found.verdict,
+            "margin": found.margin,
+            "seeds": len(found.table.seeds),
+            "seeds_needed": found.seeds_needed,
+            "metric": found.table.metric.name,
+            "other_mode": found.other.mode,
+            "agent_label": found.row.label,
+            "other_agent_label": found.other.label,
+            "driver": driver,
+            "driver_share": share,
+        }
+
+
+def _across_games(tables: list[Leaderboard]) -> Iterator[Record]:
+    for summary in itertools.chain(*across_games(tables).values()):
+        row, found = summary.row, summary.interquartile_mean()
+        values = summary.protocol, row.agent, row.mode, *found, len(summary.games), row.label
+        yield dict(zip(ACROSS_GAMES_COLUMNS, values, strict=True))
+
+
+def _of_each(records_of: Callable[[Leaderboard], Iterable[Record]]) -> RecordsOf:
+    return lambda tables: (record for table in tables for record in records_of(table))
+
+
+FILES: dict[str, tuple[RecordsOf, list[str]]] = {
+    "verdicts": (_verdicts, VERDICT_COLUMNS),
+    "results": (_results, SCORE_COLUMNS),
+    "summary": (_of_each(_summary), SUMMARY_COLUMNS),
+    "differences": (_of_each(_differences), DIFFERENCE_COLUMNS),
+    "curves": (_of_each(_curves), CURVE_COLUMNS),
+    "across_games": (_across_games, ACROSS_GAMES_COLUMNS),
+}
