@@ -40,11 +40,8 @@ def cli(capsys, tmp_path, monkeypatch):
 
 @pytest.fixture
 def without_figures(monkeypatch):
-    """Drawing is most of a tiny benchmark's time. The report's own tests do draw."""
-    module = "gym_matrixgames.report.benchmark"
-    monkeypatch.setattr(f"{module}.figures_of", lambda table, name: [])
-    monkeypatch.setattr(f"{module}.verdict_figure", lambda verdicts: "")
-    monkeypatch.setattr(f"{module}.crossover_figure", lambda table, name: None)
+    """Saving figures is most of a tiny benchmark's time. The report's own tests do draw."""
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
 
 
 @pytest.fixture

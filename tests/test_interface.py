@@ -3,10 +3,13 @@
 import dataclasses
 import inspect
 import json
+import re
 import shutil
+import tempfile
 from pathlib import Path
 
 import gymnasium as gym
+import pandas as pd
 import pytest
 import typer
 from gymnasium.envs.registration import load_env_creator
@@ -16,12 +19,11 @@ import gym_matrixgames as mg
 import gym_matrixgames_agents as agents
 from gym_matrixgames import pettingzoo, sb3
 from gym_matrixgames.benchmark.experiment import Experiment
-from gym_matrixgames.cli import app, match, play, tournament
+from gym_matrixgames.cli import app
 from gym_matrixgames.games.catalogue import CATALOGUE
 from gym_matrixgames.games.matrix import game_data
 from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames.players.registry import BUILT_IN, factory_of
-from gym_matrixgames.report import records
 from gym_matrixgames.support.specs import options_of
 
 RECORD = FIXTURES / "interface.json"
@@ -86,11 +88,23 @@ def interface():
         found[f"matrixgames {name}"] = [
             f"{option.opts[0]}={option.default}" for option in command.params
         ]
-    for command in (match, tournament, play):
-        found[f"sizes of {command.__name__}"] = [
-            f"{name}={size}" for name, size in inspect.getmodule(command).SIZES.items()
-        ]
-    return found | {name: value for name, value in vars(records).items() if "_COLUMNS" in name}
+    commands = typer.main.get_command(app).commands
+    for name in ("match", "tournament", "play"):
+        stated = {
+            o.name: re.search(r"Default: (\d+)", o.help or "")
+            for o in commands[name].params
+            if o.opts[0][0] == "-"
+        }
+        found[f"sizes of {name}"] = [f"{size}={n[1]}" for size, n in stated.items() if n]
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
+        mg.run_benchmark(
+            ["mb1"], protocols="specialist", opponents="mb2", seeds=1, matches=1, jobs=1, out=folder
+        )
+        for name in ("results", "summary", "differences", "curves", "verdicts", "across_games"):
+            key = name if name == "across_games" else name.removesuffix("s")
+            found[f"{key.upper()}_COLUMNS"] = list(pd.read_csv(Path(folder, f"{name}.csv")))
+    return found
 
 
 def broken_promises(now):
@@ -114,7 +128,7 @@ def test_the_manual_lists_it(root):
     names = [name for module in MODULES[:3] for name in module.__all__]
     assert all(f"`{name}`" in page for name in (*names, *typer.main.get_command(app).commands))
     page = (root / "docs" / "agents.md").read_text(encoding="utf-8")
-    assert all(f"`{name}" in page for name in BUILT_IN)
+    assert set(BUILT_IN) - set(re.findall(r"`(\w+)[`(]", page)) == set()
 
 
 # The fixtures below were saved by release 1.0.0. Never make them again: add new ones beside them.

@@ -8,5 +8,4 @@ from helpers import FIXTURES
 def test_a_program_for_1_0_0_prints_what_it_did_then(python):
     """The expected output is from commit 626e90b. Never record it again."""
     expected = json.loads((FIXTURES / "program_1_0_0.json").read_text())
-    # Compiling would take most of the time, and other tests show that it changes nothing.
-    assert json.loads(python(FIXTURES / "program_1_0_0.py", NUMBA_DISABLE_JIT="1")) == expected
+    assert json.loads(python(FIXTURES / "program_1_0_0.py")) == expected

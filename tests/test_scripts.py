@@ -3,26 +3,30 @@ import sys
 
 import pytest
 
-BENCHMARK = "--seeds 1 --matches 2 --train-steps 32 --protocol specialist --jobs 1"
-BENCHMARK += " --agent q_table --opponent"
 PEERS = "OpenSpiel", "CartPole", "Nashpy", "uncompiled", "Greenberg", "3×3"
+RUNS = {
+    "benchmark_matrix": ("--rollouts 1 --runs 2", ["2.306 +- 0.000", "PPO, untrained"]),
+    "benchmark_stones": ("--block 5 --runs 2", ["all 50 games", "best possible is 100.0"]),
+    "first_minute": ("--quick", ["without Numba", "four agents"]),
+    "maskable_stones": ("--train-steps 256", ["MaskablePPO wins"]),
+    "own_learner": ("--train-steps 256", ["ActorCritic (argmax)"]),
+    "reproduce": ("--runs 10", ["Table 1: "]),
+    "self_play": ("--generations 2 --train-steps 64", ["Generation 2 wins"]),
+    "speed": ("--quick", PEERS),
+    "train_baseline": ("--agent a2c --train-steps 256", ["a2c: "]),
+    "tune": ("mb2 chaves online", ["chaves, online, best first", "mb2(window=3) sampled"]),
+}
+
+
+def test_every_script_is_run(root):
+    others = {"convert_people", "timing"}  # By test_recorded.py, and by two scripts.
+    assert {path.stem for path in (root / "scripts").glob("*.py")} == set(RUNS) | others
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("script", "arguments", "expected"),
-    [
-        ("maskable_stones", "--train-steps 256", ["MaskablePPO wins"]),
-        ("self_play", "--generations 2 --train-steps 64", ["Generation 2 wins"]),
-        ("train_baseline", "--agent a2c --train-steps 256", ["a2c: "]),
-        ("benchmark_matrix", f"{BENCHMARK} minimax", ["2.306"]),
-        ("benchmark_stones", f"{BENCHMARK} random", ["percent of games won"]),
-        ("reproduce", "--help", ["1974 paper"]),
-        ("speed", "--quick", PEERS),
-        ("first_minute", "--help", ["nothing compiled yet"]),
-    ],
-)
-def test_scripts(script, arguments, expected, root, cli, capsys, monkeypatch, without_figures):
+@pytest.mark.parametrize("script", RUNS)
+def test_scripts(script, root, cli, capsys, monkeypatch, without_figures):
+    arguments, expected = RUNS[script]
     monkeypatch.setattr(sys, "argv", [script, *arguments.split()])
     monkeypatch.syspath_prepend(root / "scripts")
     monkeypatch.delattr("os.sched_setaffinity", raising=False)  # Later tests need both cores.

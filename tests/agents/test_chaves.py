@@ -178,7 +178,8 @@ def test_self_play_brackets_the_value_of_any_zero_sum_game(model, simultaneous):
     path = mg.self_play(model, game, rounds=1500, simultaneous=simultaneous)
     assert path.lower.max() <= game.value + 1e-12 and game.value <= path.upper.min() + 1e-12
     assert np.allclose(path.y.sum(axis=1), 1)
-    assert "(" in model or path.upper[-1] - path.lower[-1] < 0.1
+    if "(" not in model:  # A modified model need not converge.
+        assert path.upper[-1] - path.lower[-1] < 0.1
 
 
 def test_a_window_as_long_as_the_match_changes_nothing_in_self_play():

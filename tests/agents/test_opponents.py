@@ -138,7 +138,7 @@ def test_noise_and_population():
 )
 @pytest.mark.parametrize("seat", [0, 1])
 def test_players_fit_any_shape_and_seat(game, seat):
-    from gym_matrixgames.benchmark.tasks.lineups import MATRIX
+    from gym_matrixgames.benchmark.lineups import MATRIX
 
     others = (
         "random_mix",

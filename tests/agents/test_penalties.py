@@ -2,12 +2,11 @@
 
 import numpy as np
 import pytest
+from benchmark_helpers import planned
 
 import gym_matrixgames as mg
-from gym_matrixgames.benchmark.tasks.ceilings import ceiling
 from gym_matrixgames.games.solver import exact_strategies
-from gym_matrixgames.report.matches import matches_table
-from gym_matrixgames_agents import Mixed, Safe, Uniform
+from gym_matrixgames_agents import Safe, Uniform
 
 PENALTIES = [-9999, -1e10, -1e18]
 INFORMED = ["mb1", "mb2", "mb3", "ngram", "ensemble", "beat_last", "smooth_fictitious_play"]
@@ -80,7 +79,9 @@ def test_forbidden_moves_leave_the_solution_alone(penalty):
 
 def test_the_best_possible_score_survives_a_penalty():
     game = mg.Game(forbidden_row(-1e18))
-    assert ceiling(game, 10, Mixed([0.25, 0.75])).value == pytest.approx(0.5)
+    cast = {"agents": "mb1", "protocols": "online", "opponents": "mixed([0.25, 0.75])"}
+    (column,) = planned(games=[game], **cast)["boards"][0]["opponents"].values()
+    assert column["ceiling"]["value"] == pytest.approx(0.5)
 
 
 def test_ordinary_games_keep_their_whole_range():
@@ -91,9 +92,10 @@ def test_ordinary_games_keep_their_whole_range():
 
 
 @pytest.mark.parametrize("payoffs", [[[0.12, 0.08], [0.07, 0.11]], [[0.11, 0.11]], [[0.11]]])
-def test_small_scores_are_printed(payoffs):
-    game = mg.Game([*payoffs, [-9999] * len(payoffs[0])])
+def test_small_scores_are_printed(payoffs, cli):
+    mg.save_game([*payoffs, [-9999] * len(payoffs[0])], "game.json")
     last = [f"sequence([{move}])" for move in (len(payoffs) - 1, len(payoffs[0]) - 1)]
-    run = mg.simulate(*last, game, rounds=5, exact=True, **PLAIN)
-    rows = matches_table(("a", "b"), game, 5, run).rows
-    assert rows[0][1].text.startswith("0.110") and rows[1][1].text.startswith("-0.110")
+    rows = cli("match", *last, "--game=game.json", "--rounds=5", "--matches=2").out.splitlines()[
+        3:5
+    ]
+    assert [row.split()[1][:5] for row in rows] == ["0.110", "-0.11"]

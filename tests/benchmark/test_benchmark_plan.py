@@ -1,131 +1,137 @@
+"""Who is to play whom, as the manifest says before any job runs."""
+
+import runpy
 import shutil
 from pathlib import Path
 
 import pytest
+from benchmark_helpers import planned
 
 import gym_matrixgames as mg
-from gym_matrixgames.benchmark import tuning
-from gym_matrixgames.benchmark.experiment import make_experiment
-from gym_matrixgames.benchmark.plan import make_plan
-from gym_matrixgames_agents import Uniform
+import gym_matrixgames_agents as agents
 
 NEW_PROTOCOL = """
-from ..records import SAMPLED, Budget, Outcome, Score
-from .base import Protocol
 
-class Glimpse(Protocol):
-    rank = 50
-    name, preset, standard_in = "glimpse", "online", ()
-    in_short = about = "one match"
+def glimpse(job):
+    result = job.empty_result()
+    for opponent in job.opponents:
+        metrics = job.task.measure(job.agent.unpack(), opponent.unpack(), 1, job.seed_for("score"))
+        result.scores.append(Score(opponent.spec, SAMPLED, metrics, 0.0))
+    return Outcome(result)
 
-    def budget(self, task, experiment):
-        return Budget(matches=1, rounds=experiment.rounds)
-
-    def run(self, job):
-        result = job.empty_result()
-        player = job.agent.train(None).players[SAMPLED]
-        for opponent in job.cast.opponents:
-            metrics = job.task.measure(player, opponent.unpack(), 1, job.seed_for("score"))
-            result.scores.append(Score(opponent.spec, SAMPLED, metrics, 0.0))
-        return Outcome(result)
-"""
-NEW_LEARNER = """
-from gym_matrixgames_agents import MoveSequence
-from ..records import SAMPLED
-from .base import Named, Trained
-
-class Stubborn(Named):
-    rank, names, family = 99, ("stubborn",), "table"
-
-    def prepare(self, task, preset, budget, observe):
-        self.settings = self.options
-
-    def knows_payoffs(self, task):
-        return "no"
-
-    def train(self, lesson):
-        return Trained({SAMPLED: MoveSequence([self.settings["move"]])})
+PROTOCOLS["glimpse"] = Protocol(
+    "one match", "One match.", glimpse, lambda task, _: Budget(matches=1), "online", standard_in=()
+)
 """
 
 
-def plan(**settings):
-    return make_plan(make_experiment(settings))
+def tables(**settings):
+    return {(table["game"], table["protocol"]): table for table in planned(**settings)["boards"]}
+
+
+def pairs(table, kind):
+    return {(agent, other) for name, agent, _, other, _ in table["questions"] if name == kind}
 
 
 @pytest.fixture(scope="module")
 def full():
-    return plan(preset="full", seeds=2)
-
-
-def table_of(planned, game, protocol):
-    (table,) = (t for t in planned.tables if (t.game, t.protocol) == (game, protocol))
-    return table
+    return tables(preset="full", seeds=2)
 
 
 def test_the_full_preset(full):
-    assert len({job.name for job in full.jobs}) == len(full.jobs)
-    ceilings = [c.ceiling for c in table_of(full, "chaves", "specialist").opponents.values()]
-    assert [c.value for c in ceilings] == pytest.approx([83 / 36, 4.25, 2.75, 3.545, 6], abs=1e-3)
-    assert [c.exact for c in ceilings] == [True] * 4 + [False]
-    assert {t.kind for t in full.tables if t.protocol == "exploiter"} == {"matrix"}
+    jobs = [job for table in full.values() for job in table["jobs"]]
+    assert len(set(jobs)) == len(jobs)
+    ceilings = [c["ceiling"] for c in full["chaves", "specialist"]["opponents"].values()]
+    assert [c["value"] for c in ceilings] == pytest.approx(
+        [83 / 36, 4.25, 2.75, 3.545, 6], abs=1e-3
+    )
+    assert [c["exact"] for c in ceilings] == [True] * 4 + [False]
+    assert [game for game, protocol in full if protocol == "exploiter"] == ["chaves"]
 
 
 def test_the_default_run_asks_two_questions_in_each_of_six_tables():
-    asked = [[question.name for question in table.questions] for table in plan(seeds=1).tables]
+    asked = [[question[0] for question in t["questions"]] for t in tables(seeds=1).values()]
     assert asked == [["classic", "modern"]] * 6
 
 
 def test_yours_meets_the_champions_only_on_request():
     cast = {"games": "chaves", "protocols": "online", "agents": ["uniform", "copycat"]}
-    (alone,), (joined,) = plan(**cast).tables, plan(**cast, champions=True).tables
-    assert [(q.agent, q.other_agent) for q in alone.questions] == [("uniform", "copycat")]
-    champions = set(joined.agents) - set(alone.agents)
-    pairs = {(q.agent, q.other_agent) for q in joined.questions if q.name == "yours"}
-    assert len(champions) == 3 and pairs == {(a, c) for a in alone.agents for c in champions}
-    for impostor in (Uniform(), "uniform"):
+    (alone,), (joined,) = tables(**cast).values(), tables(**cast, champions=True).values()
+    assert pairs(alone, "yours") == {("uniform", "copycat")} and len(alone["questions"]) == 1
+    champions = set(joined["agents"]) - set(alone["agents"])
+    assert len(champions) == 3
+    assert pairs(joined, "yours") == {(a, c) for a in alone["agents"] for c in champions}
+    for impostor in (agents.Uniform(), "uniform"):
         with pytest.raises(ValueError, match="name of a champion"):
-            plan(**cast | {"agents": {min(champions): impostor}}, champions=True)
+            tables(**cast | {"agents": {min(champions): impostor}}, champions=True)
 
 
 def test_an_object_never_stands_in_for_a_spec():
     with pytest.raises(ValueError, match="Two agents are called 'mb1'"):
-        make_experiment({"agents": {"mb1": Uniform(), "Theirs": "mb1"}})
+        tables(agents={"mb1": agents.Uniform(), "Theirs": "mb1"})
 
 
-def test_a_budget_in_steps_also_sizes_the_stone_game():
-    assert make_experiment({"train_steps": 1600}).train_games == 100
-    assert make_experiment({"train_steps": 1600, "train_games": 7}).train_games == 7
+@pytest.mark.parametrize(("given", "games"), [({}, 100), ({"train_games": 7}, 7)])
+def test_a_budget_in_steps_also_sizes_the_stone_game(given, games):
+    found = tables(agents="stones_left", train_steps=1600, **given)
+    assert found["stones", "specialist"]["budget"]["train_games"] == games
 
 
 def test_generalists_are_never_scored_on_what_they_trained_on(full):
     for game in ("chaves", "stones"):
-        table = table_of(full, game, "generalist")
-        assert table.population and set(table.opponents).isdisjoint(table.population)
+        table = full[game, "generalist"]
+        assert table["population"] and set(table["opponents"]).isdisjoint(table["population"])
     cast = {"agents": "q_table", "protocols": "generalist", "games": "chaves"}
-    member = table_of(full, "chaves", "generalist").population[-1]
-    assert member not in plan(**cast, opponents=member).tables[0].population
+    *rest, member = full["chaves", "generalist"]["population"]
+    assert tables(**cast, opponents=member)["chaves", "generalist"]["population"] == rest
     with pytest.raises(ValueError, match="both trained and scored"):
-        plan(**cast, opponents="mb2", train_opponents="fictitious_play")
+        tables(**cast, opponents="mb2", train_opponents="fictitious_play")
 
 
-def test_tuning_meets_no_held_out_opponent(full):
-    for (game, _), opponents in tuning.OPPONENTS.items():
-        assert set(opponents).isdisjoint(table_of(full, game, "generalist").opponents)
+def test_tuning_meets_no_held_out_opponent(full, root):
+    for (game, _), opponents in runpy.run_path(root / "scripts/tune.py")["OPPONENTS"].items():
+        assert set(opponents).isdisjoint(full[game, "generalist"]["opponents"])
 
 
 def test_the_standard_line_up_fits_other_games():
     games = ["random(2, 4, zero_sum=False)", "stones(9, takes=[2, 3, 5])"]
-    planned = plan(games=games, seeds=1)
-    assert len(planned.tables) == 6 and all(table.opponents for table in planned.tables)
-    assert "noisy(copycat)" not in table_of(planned, games[0], "generalist").opponents
+    found = tables(games=games, seeds=1)
+    assert len(found) == 6 and all(table["opponents"] for table in found.values())
+    assert "noisy(copycat)" not in found[games[0], "generalist"]["opponents"]
+
+
+@pytest.fixture
+def edited(tmp_path):
+    """Adds text to a file in a copy of the source, which `python` then runs."""
+    for package in (mg, agents):
+        shutil.copytree(package.__path__[0], tmp_path / package.__name__)
+
+    def add(name, text):
+        with Path(tmp_path, f"gym_matrixgames{name}.py").open("a") as file:
+            file.write(text)
+
+    return add
+
+
+DUEL = ["-m", "gym_matrixgames", "benchmark", "--agent=sequence([1])", "--agent=sequence([0])"]
+DUEL += ["--opponent=sequence([0])", "--rounds=3", "--matches=1", "--seeds=2", "--jobs=1"]
 
 
 @pytest.mark.slow
-def test_a_protocol_and_a_learner_are_one_file_each(python, tmp_path):
-    copy = Path(shutil.copytree(mg.__path__[0], tmp_path / "gym_matrixgames"))
-    (copy / "benchmark/protocols/glimpse.py").write_text(NEW_PROTOCOL)
-    (copy / "benchmark/learners/stubborn.py").write_text(NEW_LEARNER)
-    cast = ["--agent=stubborn(move=1)", "--agent=stubborn(move=0)", "--opponent=sequence([0])"]
-    sizes = ["--protocol=glimpse", "--rounds=3", "--seeds=2", "--jobs=1"]
-    printed = python("-m", "gym_matrixgames", "benchmark", *cast, *sizes)
-    assert "stubborn(move=1) is better than stubborn(move=0) by 5.000" in printed
+def test_a_protocol_is_one_function_and_one_entry(python, edited):
+    edited("/benchmark/protocols", NEW_PROTOCOL)
+    printed = python(*DUEL, "--protocol=glimpse")
+    assert "sequence([1]) is better than sequence([0]) by 5.000" in printed
+
+
+@pytest.mark.slow
+def test_jobs_are_renamed_by_the_source_that_they_depend_on(python, edited, root):
+    ask = f"import sys; sys.path.append({str(root / 'tests')!r}); import benchmark_helpers as b; "
+    ask += (
+        "print(b.planned(agents='mb1', protocols='online', opponents='mb2')['boards'][0]['jobs'])"
+    )
+    names = [python("-c", ask)]
+    for name in ("/report/page", "/cli/match", "_agents/mixes", "/sb3/training", "/envs/matrix"):
+        edited(name, "EDITED = True\n")
+        names.append(python("-c", ask))
+    assert names[0] == names[1] == names[2] and len(set(names)) == 4

@@ -3,7 +3,6 @@ import json
 import os
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,6 @@ from benchmark_helpers import MINE, QUICK, SMALL, wait_for
 from helpers import FIXTURES, read_csv
 
 import gym_matrixgames as mg
-from gym_matrixgames.benchmark.store import Store
 
 pytestmark = [pytest.mark.usefixtures("without_figures"), pytest.mark.slow]
 
@@ -78,10 +76,14 @@ def test_all_three_protocols_with_real_networks(cli):
         frozenset(["history", "pile"]),
     }
 
-    kept = next(Path("out/policies").glob("chaves-generalist-ppo*"))
-    assert zipfile.is_zipfile(kept) and mg.simulate(
-        f"policy({str(kept)!r})", "mb1", rounds=3, matches=1
+    # The kept policy is the one that was scored: by argmax, against a schedule, nothing is drawn.
+    (kept,) = Path("out/policies").glob("chaves-generalist-ppo*seed0*")
+    again = mg.simulate(
+        f"policy({str(kept)!r}, deterministic=True)", "blocks", rounds=20, matches=1
     )
+    where = {"protocol": "generalist", "agent": agents[0], "mode": "argmax", "opponent": "blocks"}
+    (scored,) = values("score", **where, seed="0", metric="payoff")
+    assert again.mean_payoffs == pytest.approx([float(scored)])
     assert json.loads(Path("out/manifest.json").read_text())["versions"]["torch"]
 
 
@@ -151,7 +153,7 @@ def test_failing_agents_lose_only_their_own_rows(cli):
     assert {row["agent"] for row in read_csv("out/results.csv")} == {"mb2"}
 
 
-def test_another_experiments_folder_is_refused_but_can_be_reused(cli, monkeypatch):
+def test_another_experiments_folder_is_refused_but_can_be_reused(cli):
     Path("mine.py").write_text(MINE)
     command = [*QUICK, "--agent", "mine.py:Mine"]
     assert cli(*command, "--out", "out").status == 0
@@ -160,8 +162,9 @@ def test_another_experiments_folder_is_refused_but_can_be_reused(cli, monkeypatc
     assert "other files" in cli(*command, "--out", ".").err
     assert before == {path: path.read_bytes() for path in Path("out").rglob("*.*")}
 
-    monkeypatch.setattr("gym_matrixgames.benchmark.run.run_job", None)
     assert cli(*QUICK, "--reuse", "out", "--out", "less").status == 0
+    # A job that ran again would have other timings.
+    assert {job.read_bytes() for job in Path("less/jobs").iterdir()} < set(before.values())
 
 
 def test_a_full_disk_loses_nothing(cli, monkeypatch):
@@ -174,7 +177,7 @@ def test_a_full_disk_loses_nothing(cli, monkeypatch):
         ran = cli(*QUICK, "--out", "out")
     assert ran.status == 2 and "No space" in ran.err and "resumes" in ran.err
     (finished,) = Path("out/jobs").iterdir()
-    assert Store(Path("out")).result(finished.stem).agent == "mb2"
+    assert json.loads(finished.read_text())["agent"] == "mb2"
     assert cli(*QUICK, "--out", "out").status == 0 and len(read_csv("out/results.csv")) == 8
 
 

@@ -7,7 +7,6 @@ from benchmark_helpers import QUICK, SMALL
 from helpers import read_csv
 
 import gym_matrixgames as mg
-from gym_matrixgames.benchmark.experiment import split_label
 
 pytestmark = [pytest.mark.usefixtures("without_figures"), pytest.mark.slow]
 
@@ -122,7 +121,9 @@ def test_labels_name_rows_without_changing_the_experiment(cli):
     assert names == {("mb1(c=4)", "Ours (quick)"), ("mb2", "mb2")}
     assert "95% Student's t interval over 2 seeds" in Path("out/tables.md").read_text("utf-8")
     assert "Two players" in cli(*QUICK, "--agent=mb2=mb1").err
-    assert split_label("runs/lr=0.1/mine.py:Mine(a=1)") == ("", "runs/lr=0.1/mine.py:Mine(a=1)")
+    assert (
+        str(Path("runs/lr=0.1/mine.py")) in cli(*QUICK, "--agent=runs/lr=0.1/mine.py:Mine(a=1)").err
+    )
 
 
 def test_pretrain_cannot_choose_its_opponent(tmp_path):

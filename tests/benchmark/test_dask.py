@@ -3,12 +3,14 @@ import os
 import shutil
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from benchmark_helpers import MINE, QUICK, wait_for
 
+import gym_matrixgames as mg
 from gym_matrixgames.benchmark import cluster
 from gym_matrixgames.support.processes import Failure
 
@@ -82,3 +84,39 @@ def test_jobs_that_only_shared_a_dying_worker_get_another_try(monkeypatch):
     outcomes = dict(cluster.run_on_dask(["first", "crashes", "last"], None))
     assert outcomes["first"] == outcomes["last"] == "done"
     assert isinstance(outcomes["crashes"], Failure)
+
+
+@pytest.mark.slow
+def test_a_cluster_with_no_workers_says_so_and_one_with_other_source_is_refused(
+    cli, tmp_path, without_figures
+):
+    from distributed import LocalCluster
+
+    copy = Path(shutil.copytree(mg.__path__[0], tmp_path / "worker" / "gym_matrixgames"))
+    (copy / "edited.py").write_text("EDITED = True\n")
+    warned, workers = [], []
+
+    def start_a_worker(message, *_):
+        warned.append(str(message))
+        if "no workers" in str(message):
+            worker = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--no-nanny"]
+            loopback = [
+                "--host",
+                "127.0.0.1",
+                "--no-dashboard",
+                "--dashboard-address",
+                "127.0.0.1:0",
+            ]
+            workers.append(subprocess.Popen([*worker, *loopback], cwd=copy.parent))
+
+    local = LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+    with local, warnings.catch_warnings(action="always"):
+        address, warnings.showwarning = local.scheduler_address, start_a_worker
+        try:
+            results = mg.run_benchmark(["mb1"], protocols="online", seeds=1, dask=address)
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+    assert any(f"dask worker {address}" in text for text in warned)
+    assert "other gym-matrixgames source" in results.failures[0]

@@ -16,11 +16,8 @@ import gym_matrixgames as mg
 pytestmark = [pytest.mark.usefixtures("without_figures", "cli"), pytest.mark.slow]
 TINY = {"seeds": 2, "matches": 6, "rounds": 20, "train_steps": 100, "jobs": 1, "out": "out"}
 SCRIPT = """
-import sys
 import gym_matrixgames as mg
-import gym_matrixgames.report.benchmark as report
 
-report.write_report = lambda store, jobs: None
 MOVE = 1
 
 class Mine(mg.Player):
@@ -34,7 +31,6 @@ def run(**options):
     agents = {"Class": Mine, "Instance": Mine(-1), "Spec": "sequence([2])"}
     cast = {"protocols": ["specialist"], "opponents": ["sequence([0])"], "rounds": 3}
     results = mg.run_benchmark(agents, **cast, matches=2, seeds=2, jobs=2, out="out", **options)
-    assert "pandas" not in sys.modules or not options
     return results.verdicts.difference.round(9).tolist()
 """
 

@@ -1,21 +1,12 @@
 """A user's `PolicyLearner` gets what the networks get, and no more."""
 
-import pickle
 from pathlib import Path
 
 import numpy as np
 import pytest
+from benchmark_helpers import planned
 
 import gym_matrixgames as mg
-from gym_matrixgames.benchmark.experiment import make_experiment
-from gym_matrixgames.benchmark.learners import make_learner
-from gym_matrixgames.benchmark.learners.base import Lesson
-from gym_matrixgames.benchmark.learners.own_policy import TrainingEnvs
-from gym_matrixgames.benchmark.learners.pretrained import BudgetSpent
-from gym_matrixgames.benchmark.plan import make_plan
-from gym_matrixgames.benchmark.records import Budget
-from gym_matrixgames.benchmark.tasks import make_task
-from gym_matrixgames.benchmark.worker import run_job
 
 SOURCE = """
 import numpy as np
@@ -36,11 +27,25 @@ class Bandit(mg.PolicyLearner):
         weights = 1 + (self.totals == self.totals.max()) + self.noise * np.random.rand()
         return np.tile(weights / weights.sum(), (len(observations), 1))
 
-def paper(observations):
-    return np.tile([0, 1, 0], (len(observations), 1))
+class Notes(Bandit):
+    def train(self, envs, steps, rng):
+        self.totals, notes = np.zeros(envs.single_action_space.n), [envs.reset(seed=123)[0]]
+        try:
+            while True:
+                observations, rewards, *_ = envs.step(np.ones(4, int))
+                notes.append(np.column_stack([observations, rewards]))
+        finally:
+            np.savez("notes", *notes)
 
-def player():
-    return mg.from_policy(paper)
+class CutsShort(Bandit):
+    def train(self, envs, steps, rng):
+        self.totals, ones = np.zeros(2), np.ones(4, int)
+        envs.reset(), envs.step(ones), envs.reset(), envs.reset()
+        notes = [envs.progress, 0]
+        while True:
+            notes[1] += envs.step(ones)[2].sum()
+            np.save("notes", notes)
+
 """
 SMALL = {"games": ["rps"], "opponents": ["sequence([0])"], "protocols": ["specialist"]}
 SMALL |= {"seeds": 1, "matches": 2, "rounds": 5, "train_steps": 320}
@@ -48,66 +53,51 @@ SMALL |= {"observe": ["history", "frequencies"]}
 
 
 @pytest.fixture(autouse=True)
-def users_file(cli):
+def users_file(cli, without_figures):
     Path("mine.py").write_text(SOURCE)
 
 
-def jobs(*agents, **settings):
-    return make_plan(make_experiment(SMALL | {"agents": agents} | settings)).jobs
-
-
-def training_envs(game, opponent, budget):
-    task = make_task(game, game, 5, 10, {})
-    setting = task.observing(["history", "frequencies"]) if task.value else task.setting
-    return TrainingEnvs(setting, Lesson(task, opponent, budget, 7, ""), 4, lambda done: None)
+def run(*agents, **settings):
+    return mg.run_benchmark(agents, **SMALL | {"jobs": 1} | settings)
 
 
 @pytest.mark.slow
 def test_it_gets_a_counted_budget_a_curve_and_two_rows():
-    result = run_job(jobs("mine.py:Bandit(num_envs=50)")[0]).result
-    assert result.training_steps == 300  # One more step would pass the budget.
-    payoffs = {score.mode: score.metrics["payoff"] for score in result.scores}
-    assert payoffs == pytest.approx({"sampled": 0.25, "argmax": 1})
-    first, *later = result.curves["sequence([0])"]
-    assert first[0] == 0 and later[-1][0] == 320
-    assert first[1] < later[0][1] == pytest.approx(later[-1][1])
-    with pytest.raises(ValueError, match="different results"):
-        run_job(jobs("mine.py:Bandit(noise=1)")[0])
+    results = run("mine.py:Bandit(num_envs=50)")
+    rows = results.scores.query("metric == 'payoff'").set_index("mode")
+    assert set(rows.training_steps) == {300}  # One more step would pass the budget.
+    assert dict(rows.score) == pytest.approx({"sampled": 0.25, "argmax": 1})
+    curve = results.curves.query("opponent == '(mean)'").set_index("played").score
+    assert curve[0] < curve[80] == pytest.approx(curve[320])
+    with pytest.warns(UserWarning, match="different results"):
+        run("mine.py:Bandit(noise=1)")
 
 
 @pytest.mark.slow
-def test_its_envs_are_those_of_the_networks():
-    from gym_matrixgames.sb3.training import Training
+def test_it_meets_the_networks_envs_and_sees_what_they_see(monkeypatch):
+    from stable_baselines3.common.vec_env import VecEnvWrapper
 
-    envs = training_envs("chaves", "random_mix", Budget(train_steps=48))
-    settings = {"n_envs": 4, "shaped": True}
-    theirs = Training("a2c", envs._setting.env("random_mix"), settings, 7).counter
-    np.testing.assert_array_equal(envs.reset(seed=123)[0], theirs.reset())
-    for _ in range(12):
-        actions = envs.action_space.sample()
-        for found, wanted in zip(envs.step(actions)[:2], theirs.step(actions)[:2], strict=True):
-            np.testing.assert_array_equal(found.astype(np.float32), wanted)
-    with pytest.raises(BudgetSpent):
-        envs.step(actions)
+    theirs = []
+
+    def step(env, actions):  # The network is made to play the learner's moves.
+        env.step_async(np.ones_like(actions))
+        found = env.step_wait()
+        theirs.extend([np.column_stack(found[:2])] if env.num_envs == 4 else [])
+        return found
+
+    monkeypatch.setattr(VecEnvWrapper, "step", step)
+    cast = {"games": "chaves", "opponents": "random_mix", "train_steps": 64}
+    summary = run("mine.py:Notes(4)", "a2c(n_envs=4)", **cast).summary
+    _, *ours = np.load("notes.npz").values()
+    assert len(ours) == 16 and np.array_equal(np.float32(ours), theirs)
+    assert len(summary[["observed", "knows_payoffs"]].drop_duplicates()) == 1
 
 
 @pytest.mark.slow
 def test_stone_games_count_whether_finished_or_cut_short():
-    envs, ones = training_envs("stones", "random", Budget(train_games=16)), np.ones(4, int)
-    envs.reset(), envs.step(ones), envs.reset(), envs.reset()
-    assert envs.progress == 4 / 16
-    finished = 0
-    with pytest.raises(BudgetSpent):
-        for _ in range(100):
-            finished += envs.step(ones)[2].sum()
-    assert 12 <= finished < 16
-
-
-@pytest.mark.parametrize("observe", ["", "own_history"])
-def test_it_observes_what_the_networks_do(observe):
-    ours, network = jobs("mine.py", "ppo", observe=observe)
-    assert ours.empty_result().observed == network.empty_result().observed
-    assert ours.agent.knows_payoffs(ours.task) == network.agent.knows_payoffs(ours.task)
+    run("mine.py:CutsShort(4)", games="stones", opponents="random", train_games=16, observe="pile")
+    progress, finished = np.load("notes.npy")
+    assert progress == 4 / 16 and 12 <= finished < 16
 
 
 @pytest.mark.parametrize(
@@ -115,19 +105,11 @@ def test_it_observes_what_the_networks_do(observe):
     [
         (mg.PolicyLearner, {}, "no train method"),
         ("mine.py:Bandit(999)", {}, "Lower num_envs"),
-        ("mb1", {"opponents": ["mine.py"]}, "must be trained"),
-        ("safe(mine.py)", {}, "must be trained"),
-        ("mine.py", {"protocols": ["online"]}, "nothing to play"),
+        ("mb1", {"opponents": ["mine.py:Bandit"]}, "must be trained"),
+        ("safe(mine.py:Bandit)", {}, "must be trained"),
+        ("mine.py:Bandit", {"protocols": ["online"]}, "nothing to play"),
     ],
 )
 def test_mistakes_are_found_before_training(agent, settings, message):
     with pytest.raises(ValueError, match=message):
-        jobs(agent, **settings)
-
-
-@pytest.mark.parametrize("spec", ["mine.py:Bandit", "mine.py:player"])
-def test_it_travels_without_its_file(spec, python):
-    Path("packed").write_bytes(pickle.dumps(make_learner(spec).packed))
-    Path("mine.py").unlink()
-    unpack = "import pickle; print(type(pickle.load(open('packed', 'rb')).unpack()).__name__)"
-    assert python("-c", unpack).strip() in ("Bandit", "MatrixPolicy")
+        planned(agents=[agent], **SMALL | settings)

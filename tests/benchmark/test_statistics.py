@@ -4,11 +4,19 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from benchmark_helpers import made_up
 from scipy import stats
 
 import gym_matrixgames as mg
-from gym_matrixgames.benchmark.tasks.ceilings import bayes_optimal, payoff_without_luck
-from gym_matrixgames.support.statistics import all_pairs, binomial_error, estimate, holm, paired_p
+from gym_matrixgames.benchmark.ceilings import bayes_optimal, payoff_without_luck
+from gym_matrixgames.support.statistics import (
+    all_pairs,
+    binomial_error,
+    estimate,
+    holm,
+    paired_p,
+    win_rate,
+)
 
 
 def test_against_scipy_and_by_hand():
@@ -87,3 +95,23 @@ def test_payoff_without_luck_has_the_mean_of_the_payoff_and_stays_under_the_ceil
         paid += chance * game.payoffs[mine, theirs].mean()
         without_luck += chance * found
     assert without_luck == pytest.approx(paid)
+
+
+@pytest.mark.parametrize(
+    ("rate", "games", "seeds"), [(0.5, 3, 2), (0.02, 20, 3), (0.99, 100, 10), (0.995, 1, 500)]
+)
+def test_win_rate_intervals_are_possible_and_cover(rate, games, seeds):
+    experiments = np.random.default_rng(0).binomial(games, rate, (1000, seeds)) / games
+    _, low, high = np.array([win_rate(units, games) for units in experiments]).T
+    assert low.min() >= 0 and high.max() <= 1
+    assert np.mean((low <= rate) & (rate <= high)) >= 0.94
+
+
+def test_no_interval_of_win_rates_passes_what_is_possible(tmp_path):
+    def score_of(game, agent, seed, opponent):
+        return {"perfect": [1 / 3, 1], "random": [0.6, 0]}[agent][seed]
+
+    cast = {"agents": ["perfect", "random"], "opponents": "random", "protocols": "specialist"}
+    results = made_up(tmp_path, score_of, **cast, seeds=2, matches=3)
+    assert set(results.summary.low) == {0} and set(results.summary.high) == {1}
+    assert results.verdicts[["low", "high"]].to_numpy().tolist() == [[-1, 1]]

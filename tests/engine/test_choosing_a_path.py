@@ -11,8 +11,7 @@ import pytest
 from test_compiled_players import LATE, odd
 
 import gym_matrixgames as mg
-from gym_matrixgames.engine import matrix_loop, running, switching
-from gym_matrixgames.engine.matrix_loop import EXPECTED, TOTALS, measure
+from gym_matrixgames.engine import running, switching
 from gym_matrixgames.engine.native import cache
 
 SEAT = mg.load_game("chaves").seat(1)
@@ -57,19 +56,17 @@ def test_a_terminal_is_told_once_of_compiling(terminal, lines, monkeypatch, caps
     assert capsys.readouterr().err.count("Compiling") == lines
 
 
-def test_rounds_measured_together_round_as_they_do_one_by_one(monkeypatch):
-    monkeypatch.setattr(matrix_loop, "MOST_UNMEASURED", 100)
-    rng = np.random.default_rng(0)
-    game, x, y = rng.normal(size=(11, 9)), rng.dirichlet([1] * 11), rng.dirichlet([1] * 9)
-    players = [f"mixed({mix.tolist()})" for mix in (x, y)]
-    run = mg.simulate(
-        *players, game, rounds=64, matches=1, exact=True, keep_players=True, compiled=False
-    )
-    opponent, totals = mg.make_player(players[1]), np.zeros(TOTALS)
-    opponent.reset(mg.load_game(game).seat(1), rng)
-    for _ in range(64):
-        measure(game, run.players[0].strategy, opponent.strategy, totals, 0)
-    assert run.expected_payoffs[0] == totals[EXPECTED] / 64
+@pytest.mark.slow
+def test_a_long_match_is_measured_alike_on_both_paths():
+    game = np.random.default_rng(0).normal(size=(3, 3))
+    runs = [
+        mg.simulate(
+            "mb1", "random_mix", game, rounds=6000, matches=1, seed=0, exact=True, compiled=c
+        )
+        for c in (False, True)
+    ]
+    for name in ("expected_payoffs", "regrets", "opponent_exploitabilities"):
+        assert getattr(runs[0], name) == getattr(runs[1], name)
 
 
 @pytest.mark.slow
@@ -110,5 +107,5 @@ def test_an_env_shows_its_compiled_opponent_and_can_be_pickled(switch_at_once, m
         if n == 20:
             switched = pickle.loads(pickle.dumps(switched))
         np.testing.assert_equal(switched.step(n % 3), plain.step(n % 3))
-    assert switched._opponent._compiled.borrowed
+    assert switched._opponent._player._compiled.borrowed
     assert switched.opponent.estimate == plain.opponent.estimate

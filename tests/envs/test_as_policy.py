@@ -78,7 +78,7 @@ def test_each_sub_env_is_played_by_its_own_payoffs():
 
 def test_an_observation_that_hides_the_opening_take_is_refused():
     env = gym.make("StoneGame-v0", first="random", observe=("pile", "turn"))
-    assert mg.as_policy("perfect", env)
+    mg.as_policy("perfect", env)
     with pytest.raises(ValueError, match="'history'"):
         mg.as_policy("stones_left", env)
 

@@ -79,7 +79,7 @@ def test_a_stone_opponent_remembers_only_its_own_games():
 
 def test_a_heavy_opponent_keeps_its_lane_between_episodes(monkeypatch):
     expected = episode(gym.make(MATRIX, opponent="mb1", rounds=12), 0)
-    monkeypatch.setattr("gym_matrixgames.envs.matrix.is_heavy", lambda player, game: True)
+    monkeypatch.setattr("gym_matrixgames.envs.opponents.is_heavy", lambda player, game: True)
     env, stepped = gym.make(MATRIX, rounds=12).unwrapped, []
     for spec in ("mb1", "mb2", "mb1"):
         played = episode(env, 0, opponent=spec)

@@ -1,4 +1,5 @@
 import copy
+import json
 import pickle
 import warnings
 
@@ -58,7 +59,8 @@ def test_both_checkers_pass_without_a_warning(env_id, options):
     with warnings.catch_warnings(action="error"):
         check_env(gym.make(env_id, **options).unwrapped, skip_render_check=bool(options))
         sb3_check_env(gym.make(env_id, **options))
-    assert gym.make(env_id, **options).spec.to_json()
+    spec = gym.make(env_id, **options).spec
+    assert type(spec).from_json(spec.to_json()).kwargs == json.loads(json.dumps(options))
 
 
 @cases

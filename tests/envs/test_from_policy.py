@@ -35,7 +35,7 @@ def test_one_call_per_round_gives_what_one_call_per_match_does(compiled, monkeyp
     width = 4 if compiled else 3
     assert [len(batch) for batch in function.batches[:4]] == [1, width, width, width]
 
-    player.batch_policy.always_batched = False
+    player.policy.always_batched = False
     alone = mg.simulate(player, "mb1", compiled=False, keep_players=True, **how)
     for name in ("actions", "expected_payoffs", "opponent_regrets", "exploitabilities"):
         np.testing.assert_array_equal(getattr(run, name), getattr(alone, name))
@@ -49,7 +49,7 @@ def test_stone_games_are_batched_in_plain_python():
     player = mg.from_policy(function := Logged(2), "stones(9)")
     wins = mg.simulate_stones("random", player, **how).wins
     assert len(function.batches[0]) == 5
-    player.batch_policy.always_batched = False
+    player.policy.always_batched = False
     np.testing.assert_array_equal(wins, mg.simulate_stones("random", player, **how).wins)
 
 

@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 
 import gym_matrixgames as mg
-from gym_matrixgames.envs.policy_players import BatchPolicy, policy_player
-from gym_matrixgames.envs.settings import MatrixSetting
 from gym_matrixgames.pettingzoo import MatrixGameParallelEnv
 
 PARTS = ("history", "contexts", "reward", "blend")
@@ -127,23 +125,16 @@ def test_the_vector_env_shows_the_same_bits(game, parts):
         np.testing.assert_array_equal(native.step(actions)[0], single.step(actions)[0])
 
 
-class Recorder(BatchPolicy):
-    def __init__(self):
-        self.seen = []
-
-    def evaluate(self, observations, legal, memory):
-        self.seen.append(observations[0].copy())
-        return legal * 1.0, legal * 1.0
-
-
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_a_policy_sees_the_same_bits_as_a_player(compiled):
-    # `blend` is slow to compile, and the vector env's test has already compared it.
-    parts = PARTS[:-1] if compiled else PARTS
-    setting, policy = MatrixSetting(PAYOFFS, 30, observe=parts), Recorder()
-    player = policy_player(policy, setting, deterministic=False)
+    given, seen = [], {"game": PAYOFFS, "rounds": 30, "observe": PARTS}
+
+    def policy(observations):
+        given.append(observations[0])
+        return np.full((len(observations), 2), 0.5)
+
     options = {"rounds": 30, "matches": 1, "seed": 0, "record": True, "compiled": compiled}
-    run = mg.simulate(player, "random_mix", PAYOFFS, **options)
-    seen, _ = play(setting.env("random_mix"), run.actions[0])
-    np.testing.assert_array_equal([row for row in policy.seen if row.any()][:29], seen[:29])
+    run = mg.simulate(mg.from_policy(policy, **seen), "random_mix", PAYOFFS, **options)
+    shown, _ = play(gym.make("MatrixGame-v0", **seen), run.actions[0])
+    np.testing.assert_array_equal([row for row in given if row.any()][:29], shown[:29])

@@ -99,7 +99,7 @@ def test_a_game_that_a_reset_cuts_short_is_nobodys_win_unless_it_was_decided(sto
     env = make("StoneGame-v0", opponent=Counts(), first="opponent", stones=stones).unwrapped
     for seed in (0, None, None, None):
         env.reset(seed=seed)
-    opponent = env._lanes.opponents.snapshot(0) if make is gym.make_vec else env.opponent
+    opponent = env.episodes.opponents.snapshot(0) if make is gym.make_vec else env.opponent
     assert (opponent.finished, opponent.abandoned) == told
 
 

@@ -80,7 +80,13 @@ CHANGING = [
 @pytest.mark.parametrize("make", HARMLESS)
 def test_harmless_wrappers_are_accepted(make):
     env = make()
-    assert sb3.as_player(A2C("MlpPolicy", env).learn(10)) and mg.as_policy("mb1", env)
+    model = A2C("MlpPolicy", env).learn(10)
+    observations = model.env.reset()
+    first = mg.simulate(
+        sb3.as_player(model, deterministic=True), "uniform", "rps", matches=1, record=True
+    )
+    assert first.actions[0, 0] == model.predict(observations, deterministic=True)[0][0]
+    assert mg.as_policy("sequence([2])", env).predict(observations)[0][0] == 2
 
 
 @pytest.mark.parametrize("make", CHANGING)
@@ -101,7 +107,7 @@ def test_wrappers_that_change_the_play_are_refused(make, tmp_path):
 def test_wrappers_are_found_in_other_processes():
     fine = vec_env.SubprocVecEnv([lambda: Bonus(rps())], "fork")
     mirrored = vec_env.SubprocVecEnv([rps, lambda: Monitor(Mirror(rps()))], "fork")
-    assert mg.as_policy("mb1", fine)
+    mg.as_policy("mb1", fine)
     with pytest.warns(UserWarning, match="VecBonus could not be copied"):
         mg.as_policy("mb1", VecBonus(fine))
     assert fine.reset().shape == (1, 6)
@@ -113,8 +119,8 @@ def test_wrappers_are_found_in_other_processes():
 @pytest.mark.slow
 def test_gymnasiums_vector_wrappers_are_judged_too():
     native = gym.make_vec("MatrixGame-v0", 2)
-    assert mg.as_policy("mb1", wrappers.vector.RecordEpisodeStatistics(native))
-    assert mg.as_policy("mb1", wrappers.vector.NormalizeReward(native))
+    mg.as_policy("mb1", wrappers.vector.RecordEpisodeStatistics(native))
+    mg.as_policy("mb1", wrappers.vector.NormalizeReward(native))
     for env in (
         wrappers.vector.TransformAction(native, lambda actions: 2 - actions),
         gym.make_vec("MatrixGame-v0", 1, "sync", wrappers=[Mirror]),
@@ -136,7 +142,7 @@ def test_masks_must_be_the_envs_own():
     def masked(masks):
         return MaskablePPO("MlpPolicy", ActionMasker(gym.make("StoneGame-v0"), masks))
 
-    assert sb3.as_player(masked(lambda env: env.unwrapped.action_masks()))
+    sb3.as_player(masked(lambda env: env.unwrapped.action_masks()))
     with pytest.raises(ValueError, match="ActionMasker"):
         sb3.as_player(masked(lambda env: np.array([True, False])))
 
@@ -153,4 +159,4 @@ def test_a_model_loaded_without_its_normaliser_is_refused(algorithm, tmp_path):
         with pytest.raises(ValueError, match="Normalised"):
             sb3.as_player(A2C.load(tmp_path / "True", rps()))
     sb3.save_model(algorithm.load(tmp_path / "False"), tmp_path / "ours", rps())
-    assert sb3.as_player(sb3.load_model(tmp_path / "ours", rps()))
+    sb3.as_player(sb3.load_model(tmp_path / "ours", rps()))

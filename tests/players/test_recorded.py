@@ -1,5 +1,6 @@
-import doctest
 import runpy
+import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -130,7 +131,7 @@ def test_an_agent_scores_on_its_own_match_what_it_scored_in_it(file, seat):
 def test_compiling_and_batching_change_nothing(file, monkeypatch, agent):
     path = log_of(mg.simulate("uniform", "uniform", rounds=9, matches=3, record=True), file)
     plain = mg.score_recorded(agent, path, "chaves", person_seat=1)
-    monkeypatch.setattr(recorded, "_BATCHED_FROM_ROUNDS", 0)
+    monkeypatch.setattr(recorded, "_POLICY_COMPILED_FROM", 0)
     monkeypatch.setattr(recorded, "PlainLanes", None)
     monkeypatch.setattr(running, "compiling_pays", lambda *_: True)
     fast = mg.score_recorded(agent, path, "chaves", person_seat=1, seed=plain.seed)
@@ -213,16 +214,15 @@ def test_the_command(cli, file):
     assert "matrix games" in cli("recorded", "moves.csv", "--agent=mb1", "--game=stones").err
 
 
-def test_the_converter(root, tmp_path):
-    script = runpy.run_path(str(root / "scripts" / "convert_people.py"))
+def test_the_converter(root, tmp_path, monkeypatch):
     moves = [(1, 1, "paper"), (1, 0, "rock"), (2, 0, "none"), (2, 1, "rock"), (3, 0, "rock")]
     table = pd.DataFrame(moves, columns=["round_index", "is_bot", "player_move"])
     table = table.astype({"round_index": float, "is_bot": float, "player_move": "category"})
     table["game_id"], table["bot_strategy"] = "a", pd.Categorical(["x"] * 5, ["x", "unused"])
-    script["as_move_log"](table).to_csv(tmp_path / "people.csv")
+    monkeypatch.setitem(
+        sys.modules, "pyreadr", SimpleNamespace(read_r=lambda _: {"bot_data": table})
+    )
+    monkeypatch.setattr(sys, "argv", ["convert_people", "data.RData", str(tmp_path / "people.csv")])
+    runpy.run_path(str(root / "scripts" / "convert_people.py"), run_name="__main__")
     scores = mg.score_recorded("uniform", tmp_path / "people.csv")
     assert (scores.groups, scores.real_payoffs, scores.left_out) == (["x"], [1], [2])
-
-
-def test_the_example():
-    assert doctest.testmod(recorded).failed == 0

@@ -1,4 +1,5 @@
 import copy
+import zipfile
 
 import gymnasium as gym
 import numpy as np
@@ -6,15 +7,16 @@ import pytest
 from helpers import read_csv
 
 import gym_matrixgames as mg
-from gym_matrixgames.benchmark.roshambo import ENV, play_the_bots, scores
+from gym_matrixgames.benchmark.roshambo import scores
 
 
 @pytest.mark.slow
-def test_the_harness_gives_iocaines_published_return():
-    (totals,) = play_the_bots({"iocaine": "roshambo('iocainebot')"}, 3, seed=0).values()
+@pytest.mark.parametrize(("bot", "published"), [("greenberg", 288.15), ("iocainebot", 255.00)])
+def test_the_harness_gives_the_published_returns(cli, bot, published):
+    cli("roshambo", f"roshambo('{bot}')", "--matches=3", "--jobs=1", "--out=bots.csv")
+    means = [float(row["mean"]) for row in read_csv("bots.csv")]
     # Three matches a bot leave a standard error of about 4.
-    assert len(totals) == 43
-    assert scores(totals).population_return.mean == pytest.approx(255.00, abs=12)
+    assert len(means) == 43 and np.mean(means) == pytest.approx(published, abs=12)
 
 
 @pytest.mark.slow
@@ -27,17 +29,13 @@ def test_the_command_and_the_ensemble(cli):
 
 @pytest.mark.slow
 def test_the_command_trains_saves_and_scores_ppo(cli, monkeypatch):
-    monkeypatch.setattr(
-        "gym_matrixgames.benchmark.roshambo.bot_names", lambda: ["copybot", "rockbot"]
-    )
-    monkeypatch.setattr("gym_matrixgames.benchmark.roshambo.POPULATION", "random_mix")
-    # What the policy observes is tested elsewhere, and slow to compile.
-    monkeypatch.setitem(ENV, "observe", ("history",))
+    monkeypatch.setattr("pyspiel.roshambo_bot_names", lambda: ["copybot", "rockbot"])
     small = "--matches", 2, "--jobs", 1
     ran = cli(
         "roshambo", "ppo", "--train-steps", 4096, "--save", "ppo.zip", "--out", "a.csv", *small
     )
     assert "Trained ppo for 4,096 steps" in ran.out
+    assert b'"blend"' in zipfile.ZipFile("ppo.zip").read("matrixgames.json")
     assert cli("roshambo", "policy('ppo.zip')", "--out", "b.csv", *small).status == 0
     assert [row["mean"] for row in read_csv("a.csv")] == [row["mean"] for row in read_csv("b.csv")]
 
@@ -85,3 +83,9 @@ def test_a_bot_is_never_played_past_its_promise():
         ).mean_payoffs
         == 1
     )
+
+
+def test_an_openspiel_without_bots_is_explained(monkeypatch):
+    monkeypatch.delattr("pyspiel.make_roshambo_bot")
+    with pytest.raises(ImportError, match="no RoShamBo bots"):
+        mg.make_player("roshambo('rockbot')")

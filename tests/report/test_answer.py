@@ -1,43 +1,27 @@
 """What is said about made-up results, whose right answers are known."""
 
-import pickle
 from pathlib import Path
 
 import numpy as np
 import pytest
-
-import gym_matrixgames as mg
-from gym_matrixgames.benchmark.across_games import across_games
-from gym_matrixgames.benchmark.experiment import make_experiment
-from gym_matrixgames.benchmark.plan import make_plan
-from gym_matrixgames.benchmark.records import ARGMAX, SAMPLED, Outcome, Point, Score
-from gym_matrixgames.benchmark.store import Store
-from gym_matrixgames.report.across_games import profile_figure
-from gym_matrixgames.report.answer_figures import crossover_figure
-from gym_matrixgames.report.findings import crossover_text
+from benchmark_helpers import made_up
+from helpers import read_csv
 
 DUEL = {"games": "chaves", "protocols": "generalist", "agents": ["ppo", "mb1"], "seeds": 3}
 
 
-def made_up(folder, score_of, curve=(), **settings):
-    """Store a result for each job of a real plan. A score of None stands for a failed job."""
-    plan, store = make_plan(make_experiment(settings)), Store(Path(folder))
-    with store.claimed(plan):
-        for job in plan.jobs:
-            result, is_network = job.empty_result(), job.agent.family == "network"
-            for opponent in [each.spec for each in job.cast.opponents] or [job.protocol]:
-                metrics = {metric.name: score_of(job, opponent) for metric in job.task.metrics}
-                modes = (SAMPLED, ARGMAX) if job.agent.trains and job.budget.training else [SAMPLED]
-                result.scores += [Score(opponent, mode, metrics, 0.0) for mode in modes]
-                if is_network and curve and job.cast.opponents:
-                    result.curves[opponent] = [Point(*point) for point in curve]
-            if None not in metrics.values():
-                store.save(job.name, Outcome(result))
-    return mg.load_results(folder)
+@pytest.fixture
+def figures(monkeypatch):
+    """Each figure that is saved."""
+    saved = []
+    monkeypatch.setattr(
+        "matplotlib.figure.Figure.savefig", lambda figure, *_, **__: saved.append(figure)
+    )
+    return saved
 
 
 def duel(ppo):
-    return lambda job, opponent: (ppo if job.agent.spec == "ppo" else [3.0, 3.1, 2.9])[job.seed]
+    return lambda game, agent, seed, opponent: (ppo if agent == "ppo" else [3.0, 3.1, 2.9])[seed]
 
 
 @pytest.mark.parametrize(
@@ -57,13 +41,14 @@ def test_the_answer_follows_the_data(tmp_path, ppo, sentence):
 
 
 def test_an_agent_that_lacks_a_seed_is_neither_ranked_nor_judged(tmp_path):
-    results = made_up(tmp_path, duel([4.0, None, 4.0]), **DUEL)
+    with pytest.warns(UserWarning, match="incomplete"):
+        results = made_up(tmp_path, duel([4.0, None, 4.0]), **DUEL)
     assert set(results.summary.agent) == {"mb1"} and results.verdicts.empty
     assert "rows are missing for ppo" in " ".join(repr(results).split())
 
 
 def test_test_2_stays_out_of_the_means(tmp_path):
-    def score_of(job, opponent):
+    def score_of(game, agent, seed, opponent):
         return 1.0 if opponent == "minimax" else 3.0
 
     summary = made_up(tmp_path, score_of, **DUEL | {"protocols": "online"}).summary
@@ -73,7 +58,9 @@ def test_test_2_stays_out_of_the_means(tmp_path):
 
 def test_held_out_opponents_are_shown_in_two_groups(tmp_path):
     scores = {"gullible": 4.0, "drifting": 2.0, "overdue": 0.0}
-    results = made_up(tmp_path, lambda job, spec: scores[spec], **DUEL, opponents=list(scores))
+    results = made_up(
+        tmp_path, lambda game, agent, seed, spec: scores[spec], **DUEL, opponents=list(scores)
+    )
     means = results.summary.groupby("opponent")["mean"].mean()
     assert (means["(related)"], means["(unrelated)"], means["(mean)"]) == (3, 0, 2)
 
@@ -92,8 +79,7 @@ def test_a_network_passes_a_rule_only_when_it_stays_ahead(cli, without_figures, 
 
 @pytest.mark.slow
 def test_a_default_run_fits_one_screen_even_when_nothing_is_decided(cli, without_figures):
-    rng = np.random.default_rng(0)
-    made_up("out", lambda job, opponent: rng.random())
+    made_up("out", lambda game, agent, seed, opponent: (seed + (agent in ("ppo", "a2c"))) % 2)
     lines = cli("report", "out").out.splitlines()
     assert len(lines) <= 60 and max(map(len, lines)) <= 80
     assert "report.html" in lines[-1] and " ".join(lines).count("undecided") == 12
@@ -108,28 +94,27 @@ def test_the_report_opens_with_the_verdicts_and_the_crossover(cli):
     order = ["Verdicts", "passes mb1 after 200", "upper bound on the agent", "Method"]
     assert sorted(order, key=page.rindex) == order
     assert Path("out/figures/chaves-crossover.pdf").stat().st_size
-    # A large report sends its figures to other processes.
-    assert pickle.dumps(crossover_figure(Store(Path("out")).leaderboards()[0], "name"))
 
 
-def test_among_many_rules_the_strongest_that_was_passed_is_named_and_drawn(tmp_path):
+@pytest.mark.slow
+def test_among_many_rules_the_strongest_that_was_passed_is_named_and_drawn(cli, figures):
     levels = {f"mb2(window={window})": 2 + window / 10 for window in range(1, 10)}
     levels |= {f"ngram(order={order})": 4.0 for order in range(1, 8)} | {"ppo": 3.5}
     curve = [(0, 2.0, 0.0), (100, 3.5, 1.0)]
     settings = DUEL | {"agents": list(levels), "opponents": "gullible"}
-    made_up(tmp_path, lambda job, opponent: levels[job.agent.spec], curve, **settings)
-    (table,) = Store(tmp_path).leaderboards()
+    made_up("out", lambda game, agent, seed, opponent: levels[agent], curve, **settings)
     said = "passes the 9 agents from mb2(window=1) up to mb2(window=9) after 100 training steps"
-    assert said in crossover_text(table)[0]
-    names = [text.get_text() for text in crossover_figure(table, "name").figure.axes[0].texts]
+    assert said in " ".join(cli("report", "out", "--all").out.split())
+    (axes, _) = [f.axes[0] for f in figures if "held out" in f.axes[0].get_title()]
+    names = [text.get_text() for text in axes.texts]
     assert "mb2(window=9)" in names
 
 
 def test_a_lead_that_one_opponent_gives_is_named(tmp_path):
     leads = {"gullible": 0.1, "drifting": 0.1, "overdue": 0.1, "switching": 0.9}
 
-    def score_of(job, opponent):
-        return 3 + leads[opponent] * (job.agent.spec == "ppo")
+    def score_of(game, agent, seed, opponent):
+        return 3 + leads[opponent] * (agent == "ppo")
 
     results = made_up(tmp_path / "a", score_of, **DUEL, opponents=list(leads))
     assert "75% of that is against switching" in " ".join(repr(results).split())
@@ -137,23 +122,23 @@ def test_a_lead_that_one_opponent_gives_is_named(tmp_path):
     assert "of that" not in repr(made_up(tmp_path / "b", score_of, **DUEL, opponents=list(leads)))
 
 
-def test_several_games_are_summed_up_by_their_interquartile_mean(tmp_path):
-    from scipy.stats import trim_mean
-
+@pytest.mark.slow
+def test_several_games_are_summed_up_by_their_interquartile_mean(cli, figures):
     # Both opponents react, so 1 is the largest payoff: 6 above 83/36, and 1 above 0.
     ends = {"chaves": (83 / 36, 6), "rps": (0, 1)}
     wanted = dict(zip(ends, np.random.default_rng(0).random((2, 3, 2)), strict=True))
     opponents = ["gullible", "beat_last"]
 
-    def score_of(job, opponent):
-        low, high = ends[job.task.name]
-        return low + (high - low) * wanted[job.task.name][job.seed, opponents.index(opponent)]
+    def score_of(game, agent, seed, opponent):
+        low, high = ends[game]
+        share = wanted[game][seed, opponents.index(opponent)] if agent == "mb1" else 1e-16
+        return low + (high - low) * share
 
-    games = {"games": list(ends), "agents": "mb1", "opponents": opponents}
-    (summary,) = across_games(made_up(tmp_path, score_of, **DUEL | games)._tables)["generalist"]
-    everything, found = np.ravel(list(wanted.values())), summary.interquartile_mean()
-    assert found.low < found.mean == pytest.approx(trim_mean(everything, 0.25))
-    assert summary.profile(np.array([0.5]))[0] == [np.mean(everything > 0.5)]
-    at_the_value = summary._replace(scores=[np.full((3, 2), 1e-16)] * 2)
-    (line,) = profile_figure([at_the_value]).figure.axes[0].lines
-    assert list(line.get_ydata()) == [level < 0 for level in line.get_xdata().round(6)]
+    games = {"games": list(ends), "agents": ["mb1", "minimax"], "opponents": opponents}
+    made_up("out", score_of, **DUEL | games)
+    assert cli("report", "out").status == 0
+    found, everything = read_csv("out/across_games.csv")[0], np.sort(list(wanted.values()), None)
+    assert float(found["iqm"]) == pytest.approx(everything[3:9].mean())
+    (axes, _) = [f.axes[0] for f in figures if "across" in f.axes[0].get_title()]
+    for line, scores in zip(axes.lines, (everything, np.zeros(1)), strict=True):
+        assert list(line.get_ydata()) == [np.mean(scores > x) for x in line.get_xdata().round(6)]

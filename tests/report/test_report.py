@@ -4,11 +4,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from benchmark_helpers import made_up
 from helpers import FIXTURES, read_csv
-
-from gym_matrixgames.report.document import Cell, Document, Section, Table
-from gym_matrixgames.report.page import as_html
-from gym_matrixgames.report.text_tables import as_csv, as_latex, as_markdown
 
 pytestmark = pytest.mark.slow
 NASTY = "=1+1 <script>document.title='x'</script> $a_b$ \\input{x} | *&"
@@ -57,14 +54,41 @@ def test_the_page_in_a_browser(cli, browser, tmp_path):
         assert shown == sorted(shown, reverse=descending) and shown[0] != shown[-1]
 
 
-def test_users_text_stays_text(browser):
-    table = Table(NASTY, [NASTY], [[Cell(NASTY, marked=True)]], NASTY)
+def labelled(cli, *labels):
+    agents = dict(zip(labels, ["mb1", "mb2", "ngram"], strict=False))
+    cast = {"agents": agents, "protocols": "specialist", "opponents": "blocks", "seeds": 2}
+    made_up("out", lambda game, agent, seed, opponent: -1.5, **cast)
+    return cli("report", "out")
+
+
+def test_users_text_stays_text(cli, browser, without_figures):
+    labelled(cli, NASTY, 'x,"y')
     page = browser.new_page()
-    page.set_content(as_html(Document("Title", [NASTY], [Section(NASTY, [NASTY, table])])))
-    assert page.title() == "Title" and page.locator("td").inner_text() == NASTY
-    assert as_csv([{"a": "=1+1", "b": -1.5, "c": 'x,"y'}]) == 'a,b,c\n\'=1+1,-1.5,"x,""y"\n'
-    assert r"\$a\_b\$ \textbackslash{}input\{x\} \textbar{} {*}\&" in as_latex(table)
-    assert r"&lt;/script> $a\_b$ \\input{x} \| \*&amp;" in as_markdown(table)
+    page.set_content(Path("out/report.html").read_text(encoding="utf-8"))
+    assert page.title() != "x" and NASTY in page.locator("td").all_text_contents()
+    rows = read_csv("out/summary.csv")
+    assert {(row["agent_label"], row["mean"]) for row in rows} == {
+        (f"'{NASTY}", "-1.5"),
+        ('x,"y', "-1.5"),
+    }
+    latex, markdown = (Path(f"out/tables.{kind}").read_text("utf-8") for kind in ("tex", "md"))
+    assert r"\$a\_b\$ \textbackslash{}input\{x\} \textbar{} {*}\&" in latex
+    assert r"&lt;/script> $a\_b$ \\input{x} \| \*&amp;" in markdown
+
+
+def test_any_label_is_drawn_or_reported(cli, monkeypatch):
+    legends = []
+
+    def savefig(figure, *_, **__):
+        legends.extend(text.get_text() for legend in figure.legends for text in legend.get_texts())
+
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", savefig)
+    cast = {"agents": {"_mine ε": "ppo", "石头": "mb1"}, "protocols": "generalist", "games": "rps"}
+    made_up("out", lambda *_: 0.0, [(0, 0.0, 0.0), (100, 1.0, 1.0)], **cast, seeds=2)
+    ran = cli("report", "out")
+    assert "lacks 头石, so" in ran.err and "cannot set 石头" in ran.err
+    assert "_mine ε, argmax" in legends
+    assert r"mine $\varepsilon$" in Path("out/tables.tex").read_text("utf-8")
 
 
 def test_an_awkward_name_reaches_every_output(cli):

@@ -4,6 +4,7 @@ import pytest
 from helpers import read_csv
 
 
+@pytest.mark.slow
 def test_reproduce(cli):
     ran = cli("reproduce", "--out", "out", "--runs", 400)
     assert ran.status == 0

@@ -96,7 +96,7 @@ def test_a_predict_that_plays_otherwise_is_refused(tmp_path):
             return super().predict(observation, deterministic=True)
 
     model = Greedy("MlpPolicy", rps(), seed=0)
-    assert sb3.as_player(model, deterministic=True)
+    sb3.as_player(model, deterministic=True)
     for use in (sb3.as_player, lambda model: sb3.save_model(model, tmp_path / "model")):
         with pytest.raises(ValueError, match="predict of its own"):
             use(model)
@@ -123,7 +123,11 @@ def test_lambda_schedules_of_format_1_run_only_if_trusted_and_of_this_python(tmp
     model, path = scheduled(), tmp_path / "model.zip"
     model.save(path)
     record = {"format": "gym-matrixgames policy", "version": 1, "algorithm": "ppo"}
-    record["env"] = rps().unwrapped._setting.describe()
+    record["env"] = {
+        "game": {"payoffs": mg.load_game("rps").payoffs.tolist()},
+        "history": 10,
+        "observe": ["history", "frequencies"],
+    }
     with zipfile.ZipFile(path, "a") as opened:
         opened.writestr("matrixgames.json", json.dumps(record))
     load = functools.partial(sb3.load_model, path, rps(), shaped=False)

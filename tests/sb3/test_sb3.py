@@ -14,7 +14,6 @@ from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecNorm
 
 import gym_matrixgames as mg
 from gym_matrixgames import sb3
-from gym_matrixgames.sb3.networks import NetworkPolicy
 
 pytestmark = pytest.mark.slow
 
@@ -153,12 +152,12 @@ def model():
 
 
 def test_a_policy_takes_either_seat_and_runs_in_batches(model, monkeypatch):
-    player, batches, evaluate = sb3.as_player(model), [], NetworkPolicy.evaluate
+    player, batches, evaluate = sb3.as_player(model), [], type(model.policy).get_distribution
     plain = mg.simulate(player, player, "rps", rounds=10, matches=3, seed=0, compiled=False)
     monkeypatch.setattr(
-        NetworkPolicy,
-        "evaluate",
-        lambda self, seen, *rest: batches.append(len(seen)) or evaluate(self, seen, *rest),
+        type(model.policy),
+        "get_distribution",
+        lambda self, seen: batches.append(len(seen)) or evaluate(self, seen),
     )
     batched = mg.simulate(player, player, "rps", rounds=10, matches=500, seed=0)
     assert np.array_equal(batched.mean_payoffs[:3], plain.mean_payoffs)
@@ -252,7 +251,7 @@ def test_normalised_observations_are_refused(model):
             sb3.as_player(model, env)
         with pytest.raises(ValueError, match="normalise"):
             evaluate_policy(mg.as_policy("mb2", env), env, 1, warn=False)
-    assert sb3.as_player(model, VecNormalize(DummyVecEnv([plain]), norm_obs=False))
+    sb3.as_player(model, VecNormalize(DummyVecEnv([plain]), norm_obs=False))
 
 
 def test_bad_settings_are_named():

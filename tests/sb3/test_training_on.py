@@ -20,8 +20,6 @@ from stable_baselines3.common.utils import LinearSchedule
 
 import gym_matrixgames as mg
 from gym_matrixgames import sb3
-from gym_matrixgames.benchmark.experiment import make_experiment
-from gym_matrixgames.benchmark.plan import make_plan
 
 pytestmark = pytest.mark.slow
 # The value is 75 and the range is 300, so the shaped rewards are (payoff - 75) * 6 / 300.
@@ -87,10 +85,13 @@ def test_every_update_of_a_budget_learns():
         assert notes.rates == pytest.approx(rates)
 
 
-def test_a_budget_in_games_is_annealed():
-    settings = {"agents": "ppo(n_envs=4, n_steps=8, batch_size=32)", "games": "stones"}
-    job = make_plan(make_experiment(settings | {"protocols": "specialist"})).jobs[0]
-    job.agent.start("random", 0).run(games=100, callback=(notes := Notes()))
+def test_a_budget_in_games_is_annealed(cli, without_figures, monkeypatch):
+    notes, learn = Notes(), PPO.learn
+    monkeypatch.setattr(
+        PPO, "learn", lambda model, steps, callback, **how: learn(model, steps, [*callback, notes])
+    )
+    cast = {"games": "stones", "protocols": "specialist", "opponents": "random", "train_games": 100}
+    mg.run_benchmark(["ppo(n_envs=4, n_steps=8, batch_size=32)"], **cast, seeds=1, jobs=1)
     assert notes.rates == sorted(notes.rates, reverse=True)
     assert 0 < notes.rates[-1] < notes.rates[0] / 5
 
