@@ -183,13 +183,13 @@ def run_benchmark(
             failed = run_plan(
                 plan,
                 store,
-                jobs=jobs,
+                processes=jobs,
                 dask=dask,
                 earlier=Store(Path(reuse).expanduser()) if reuse else earlier,
                 resume=resume,
                 show_progress=show,
                 show_verdicts=show_verdicts,
-                then=lambda: write_report(store, jobs),
+                write_report=lambda: write_report(store, jobs),
             )
     except (KeyboardInterrupt, OSError):
         if (store.folder / "jobs").is_dir():

@@ -20,7 +20,7 @@ RULES = ["minimax", "mb1", "mb2", "mb3", "ensemble"]
 ROLLOUT = 2048  # Stock PPO learns after this many steps.
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--rollouts", type=int, default=10, help="how long PPO trains")
+parser.add_argument("--rollouts", type=int, default=8, help="how long PPO trains")
 parser.add_argument("--runs", type=int, default=3, help="independent trainings, at least 2")
 parser.add_argument("--figure", default="benchmark_matrix.png")
 options = parser.parse_args()

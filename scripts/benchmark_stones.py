@@ -20,7 +20,7 @@ RULES = ["random", "move_number", "stones_left", "q_learning"]  # The first neve
 BLOCKS = 10
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--block", type=int, default=300, help="games for each point of the curves")
+parser.add_argument("--block", type=int, default=250, help="games for each point of the curves")
 parser.add_argument("--runs", type=int, default=3, help="independent runs, at least 2")
 parser.add_argument("--figure", default="benchmark_stones.png")
 options = parser.parse_args()

@@ -1,4 +1,4 @@
-"""What an experiment is, and the two presets."""
+"""The settings of an experiment, from flags, a file or Python."""
 
 import dataclasses
 import numbers

@@ -46,7 +46,7 @@ def _questions_of_version_1(stored: dict[str, Any], experiment: dict[str, Any]) 
         TASKS[stored["kind"]].lineup,
         stored["agents"],
     )
-    tuned = lineup.tuned[protocol.preset]
+    tuned = lineup.tuned[protocol.tuned_for]
     for family in ("classic", "modern"):
         if (champion := getattr(tuned, family)) not in agents:
             name = champion.partition("(")[0]

@@ -38,6 +38,7 @@ class Job:
     agent: Agent
     budget: Budget
     seed: int
+    """Which of the experiment's seeds, counted from 0. `seed_for` gives the real ones."""
     root_seed: int
     opponents: tuple[Packed, ...]
     trained_on: tuple[Packed, ...] = ()
@@ -105,6 +106,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Agent:
+    """What a spec stands for, with the way in which it learns."""
+
     spec: str
     learner: Learner
     packed: Packed | None
@@ -114,10 +117,11 @@ class Agent:
     config: Config | None = None
     observed: str = "moves"
     knows_payoffs: str = "no"
+    """These two are words for the report."""
 
     def unpack(self) -> Any:
         """A fresh copy of the player or `PolicyLearner`."""
-        assert self.packed is not None
+        assert self.packed is not None, f"{self.spec} exists only once its learner has trained it."
         return self.packed.unpack()
 
 
@@ -126,7 +130,7 @@ class Learner:
     """How a kind of agent is prepared, trained and played. `learners.LEARNERS` has them all."""
 
     family: str
-    prepare: Callable[[Agent, Task, Terms], Agent]
+    prepare: Callable[[Agent, Task, TableSettings], Agent]
     """Raises ValueError if the agent's settings do not fit."""
     train: Callable[[Agent, TrainingSetup], Trained]
     play_online: Callable[[Agent, TrainingSetup], OnlineRun] | None = None
@@ -137,10 +141,10 @@ class Learner:
 
 
 @dataclass(frozen=True)
-class Terms:
+class TableSettings:
     """What all the agents of a table share."""
 
-    preset: str
+    tuned_for: str
     budget: Budget
     observe: tuple[str, ...]
 

@@ -97,7 +97,7 @@ class Leaderboard:
     def __init__(self, plan: TablePlan, results: list[Result | None]) -> None:
         self.plan, self.seeds, self.task = plan, plan.seeds, TASKS[plan.kind]
         self.game, self.protocol, self.span = plan.game, plan.protocol, plan.span
-        self.rules = PROTOCOLS[plan.protocol]
+        self.protocol_info = PROTOCOLS[plan.protocol]
         self.opponents, self.metric = dict(plan.opponents), self.task.metrics[0]
         self.resolution = 1e-9 * plan.span + 1e-13 * abs(plan.value or 0.0)
         """Scores this close differ by rounding alone."""
@@ -204,7 +204,11 @@ class Leaderboard:
                 return None
             values = [value for value, _ in parts]
             # Only an agent that is told which opponent it has can reach them all.
-            told = not (self.rules.held_out or self.rules.from_nothing or self.rules.round_robin)
+            told = not (
+                self.protocol_info.held_out
+                or self.protocol_info.from_nothing
+                or self.protocol_info.round_robin
+            )
             exact = told and all(exact for _, exact in parts)
             return float(min(values) if column == WORST else np.mean(values)), exact
         stored = self.opponents[column].ceiling
@@ -219,13 +223,13 @@ class Leaderboard:
 
     @property
     def curve_unit(self) -> str:
-        online = self.rules.from_nothing
+        online = self.protocol_info.from_nothing
         return self.task.online_unit if online else f"training {self.task.training_unit}"
 
     @property
     def curve_metric(self) -> str:
         """Online, a curve is of what was really won, round by round or game by game."""
-        return self.task.online_metric if self.rules.from_nothing else self.metric.name
+        return self.task.online_metric if self.protocol_info.from_nothing else self.metric.name
 
     def curve(self, row: Row, column: str) -> Floats:
         """The fields of `Point`, with the shape (seeds, points, fields). Empty if there is none."""

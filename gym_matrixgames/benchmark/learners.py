@@ -1,4 +1,7 @@
-"""The kinds of agent. To add one, write its functions, and put it in `LEARNERS` and `_kind_of`."""
+"""The kinds of agent.
+
+To add one, write its functions, and enter it in `LEARNERS`, and in `BY_NAME` or `_kind_of`.
+"""
 
 from __future__ import annotations
 
@@ -28,7 +31,7 @@ from gym_matrixgames_agents.player import AnyPlayer
 from gym_matrixgames_agents.stone_learners import TableLearner
 
 from .frozen import Counted, Frozen
-from .job import Agent, Learner, Players, Terms, Trained, TrainingSetup, pack
+from .job import Agent, Learner, Players, TableSettings, Trained, TrainingSetup, pack
 from .q_table import prepare_q_table, train_q_table
 from .records import ARGMAX, SAMPLED
 from .tasks import OnlineRun, Task, observing
@@ -82,12 +85,12 @@ def _kind_of(thing: AnyPlayer | PolicyLearner) -> str:
 # Players, which can play as they are.
 
 
-def prepare_player(agent: Agent, task: Task, terms: Terms) -> Agent:
+def prepare_player(agent: Agent, task: Task, table: TableSettings) -> Agent:
     task.check(player := agent.unpack(), 0)
     return replace(agent, knows_payoffs="yes" if player.knows_payoffs else "no")
 
 
-def prepare_saved(agent: Agent, task: Task, terms: Terms) -> Agent:
+def prepare_saved(agent: Agent, task: Task, table: TableSettings) -> Agent:
     task.check(player := agent.unpack(), 0)
     for part in all_players_in(player):
         if isinstance(part, PolicyPlayer):
@@ -114,16 +117,18 @@ def train_stone_learner(agent: Agent, setup: TrainingSetup) -> Trained:
         # The same seed gives the same games, so a shorter run is the start of a longer one.
         how: dict[str, Any] = {"runs": 1, "seed": setup.seed, "keep_players": True}
         player = Counted(agent.unpack())
-        run = simulate_stones(player, setup.opponent, **setup.task.rules(), games=games, **how)
+        run = simulate_stones(
+            player, setup.opponent, **setup.task.simulate_options(), games=games, **how
+        )
         trained: Counted = run.players[0]
         return trained
 
     def players_after(games: int) -> Players:
         if games:
             return _frozen(after(games).learner)
-        untrained = agent.unpack()
-        untrained.reset(setup.task.config.game, default_rng(setup.seed))
-        return _frozen(untrained)
+        fresh = agent.unpack()
+        fresh.reset(setup.task.config.game, default_rng(setup.seed))
+        return _frozen(fresh)
 
     for mark in setup.marks:
         setup.watch(mark, functools.partial(players_after, mark))
@@ -138,15 +143,15 @@ def _frozen(learner: StonePlayer) -> Players:
 # The algorithms of stable-baselines3.
 
 
-def prepare_network(agent: Agent, task: Task, terms: Terms) -> Agent:
+def prepare_network(agent: Agent, task: Task, table: TableSettings) -> Agent:
     """Besides SB3's arguments, its settings may have `preset`, `observe` and `history`."""
     require_sb3()
-    options, budget = dict(agent.settings), terms.budget
-    config = observing(task, options.pop("observe", terms.observe), options.pop("history", None))
+    options, budget = dict(agent.settings), table.budget
+    config = observing(task, options.pop("observe", table.observe), options.pop("history", None))
     # Any number of envs can play a budget in games, so its guess in steps is a round number.
     guess = max(STEPS_IN_A_GAME * (budget.train_games or budget.games) // MOST_ENVS, 1) * MOST_ENVS
     algorithm, steps = specs.parse(agent.spec).name, budget.train_steps or budget.rounds or guess
-    settings = settings_for(algorithm, config, options.pop("preset", terms.preset), steps)
+    settings = settings_for(algorithm, config, options.pop("preset", table.tuned_for), steps)
     settings |= options | ({} if budget.training else {"n_envs": 1})
     agent = replace(
         agent,

@@ -8,7 +8,7 @@ from .records import ARGMAX, SAMPLED
 
 GAMES = ("chaves", "stones")
 MORE_GAMES = ("matching_pennies", "oneill", "rpsls", "random(4, 6)")
-"""The full preset also runs the default line-up on these, in the protocols that ask for it."""
+"""The full preset also runs the default line-up on these, in the protocols that are `held_out`."""
 NETWORKS = ("ppo", "a2c", "dqn")
 RELATED, UNRELATED = "(related)", "(unrelated)"
 GROUPS = {
@@ -25,7 +25,9 @@ class Tuned:
     classic: str
     modern: str
     deep: str
+    """The champions of the sources' rules, of later handwritten learners, and of the networks."""
     deep_mode: str
+    """Whether the verdicts take an agent's sampled row, or its argmax one."""
     others: tuple[str, ...]
     """The other agents whose best setting is not their default."""
 
@@ -42,14 +44,14 @@ class Lineup:
     """With their groups. Nothing is trained or tuned on these."""
     tuned: dict[str, Tuned]
 
-    def champions(self, preset: str) -> tuple[str, ...]:
-        tuned = self.tuned[preset]
+    def champions(self, tuned_for: str) -> tuple[str, ...]:
+        tuned = self.tuned[tuned_for]
         return tuned.classic, tuned.modern, tuned.deep
 
-    def agents(self, preset: str, full: bool) -> tuple[str, ...]:
-        chosen = [*self.always, *self.champions(preset), "ppo"]
+    def agents(self, tuned_for: str, full: bool) -> tuple[str, ...]:
+        chosen = [*self.always, *self.champions(tuned_for), "ppo"]
         if full:
-            chosen += self.tuned[preset].others
+            chosen += self.tuned[tuned_for].others
             # The sources' agents also stay as published. Any other learner appears once.
             names = {spec.partition("(")[0] for spec in chosen}
             chosen += [spec for spec in (*self.full, *NETWORKS, "q_table") if spec not in names]

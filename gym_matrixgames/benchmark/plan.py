@@ -14,7 +14,7 @@ from gym_matrixgames_agents.player import AnyPlayer
 from . import lineups
 from .experiment import Experiment
 from .exploiter import EXPLOITER
-from .job import Agent, Job, Packed, Terms
+from .job import Agent, Job, Packed, TableSettings
 from .learners import make_agent
 from .protocols import PROTOCOLS, Protocol
 from .records import Budget, Ceiling, Column, TablePlan
@@ -117,23 +117,25 @@ class _Planner:
 
     def agents(self, task: Task, protocol: Protocol, budget: Budget) -> list[Agent]:
         experiment, lineup = self.experiment, task.lineup
-        standard = lineup.agents(protocol.preset, self.full and task.name not in self.more_games)
+        standard = lineup.agents(protocol.tuned_for, self.full and task.name not in self.more_games)
         if protocol.exploits:
             standard = lineups.exploited()
         if experiment.agents:
-            standard = lineup.champions(protocol.preset) if experiment.champions else ()
+            standard = lineup.champions(protocol.tuned_for) if experiment.champions else ()
         for spec in experiment.agents:
             shown = dict(experiment.labels).get(spec, spec)
             if shown in standard and (shown != spec or ("agents", spec) in experiment.objects):
                 raise ValueError(f"{shown} is the name of a champion. Give yours another label.")
         observe = tuple(part for part in experiment.observe if part in _parts(task))
-        terms = Terms(protocol.preset, budget, observe or lineup.tuned[protocol.preset].observe)
+        table = TableSettings(
+            protocol.tuned_for, budget, observe or lineup.tuned[protocol.tuned_for].observe
+        )
         prepared = []
         for spec in dict.fromkeys([*experiment.agents, *standard]):
             agent = self.agent("agents", spec)
             if _plays(agent, task) and (agent.learner.play_online or not protocol.from_nothing):
                 try:
-                    prepared.append(agent.learner.prepare(agent, task, terms))
+                    prepared.append(agent.learner.prepare(agent, task, table))
                 except ValueError as error:
                     raise ValueError(f"{spec} on {task.name}: {error}") from error
         return prepared
@@ -180,7 +182,7 @@ class _Planner:
             jobs += protocol.split(job)
         if not jobs:
             return
-        specs, tuned = [agent.spec for agent in agents], task.lineup.tuned[protocol.preset]
+        specs, tuned = [agent.spec for agent in agents], task.lineup.tuned[protocol.tuned_for]
         with_champions = experiment.champions or not experiment.agents
         questions = questions_for(tuned, specs, experiment.agents, with_champions)
         self.plan.jobs += jobs

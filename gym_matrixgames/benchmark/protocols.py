@@ -27,25 +27,31 @@ ONLINE_POINTS = 10
 class Protocol:
     in_short: str
     about: str
+    """For the report. `in_short` goes in brackets after the name."""
     run: Callable[[Job], Outcome]
     budget: Callable[[Task, Experiment], Budget]
-    preset: str
+    """How much each job trains and plays."""
+    tuned_for: str
     """Whose tuned settings and champions it uses: "online", "specialist" or "generalist"."""
     split: Callable[[Job], list[Job]] = lambda job: [job]
     """The jobs that one agent and seed take, from a job with all the opponents."""
     seeds: tuple[int, int, int] = (5, 5, 10)
     """Unless the user says: for a matrix game, for the stone game, and in the full preset."""
-    standard_in: tuple[str, ...] = ("default", "full")
+    standard_in: tuple[str, ...] = ()
     """The presets of the benchmark that run it without being asked."""
     on_population: bool = False
     """Whether the agents train on the line-up's population."""
     held_out: bool = False
-    """Whether one policy meets the line-up's held-out opponents, without knowing which it has."""
+    """Whether one policy meets the line-up's held-out opponents, without knowing which it has.
+
+    The full preset runs such a protocol on more games.
+    """
     from_nothing: bool = False
     """Whether agents are scored while they learn."""
     exploits: bool = False
     """Whether it makes each agent's opponent itself. That is only for matrix games."""
     round_robin: bool = False
+    """Whether the agents are also the opponents, and are ranked over both seats."""
     limits: str = ""
     """What it leaves out, for error messages."""
 
@@ -72,14 +78,16 @@ def run_job(job: Job) -> Outcome:
 def _check_users_player(packed: Packed | None, task: Task, seat: int) -> None:
     if packed and packed.from_user and (key := (task.fingerprint, packed, seat)) not in _CHECKED:
         if isinstance(player := packed.unpack(), AnyPlayer):
-            check_repeatable(player, task.rules(seat))
+            check_repeatable(player, task.simulate_options(seat))
         _CHECKED.add(key)
 
 
-def train_then_score(job: Job, halvings: int) -> Outcome:
+def train_then_score(job: Job, curve_halvings: int) -> Outcome:
     """The learning curve has a point at 0, at half the budget, at a quarter, and so on."""
     result = job.empty_result()
-    curve = _Curve(job, halvings, job.task.lineup.tuned[PROTOCOLS[job.protocol].preset].deep_mode)
+    curve = _Curve(
+        job, curve_halvings, job.task.lineup.tuned[PROTOCOLS[job.protocol].tuned_for].deep_mode
+    )
     setup = replace(job.training_setup(), marks=tuple(curve.marks), watch=curve.watch)
     trained = job.agent.learner.train(job.agent, setup)
     result.training_steps, result.training_seconds = trained.steps, curve.seconds()
@@ -104,11 +112,11 @@ def _measure(job: Job, player: AnyPlayer, opponent: Packed, most: int) -> dict[s
 
 
 class _Curve:
-    """Scores an agent in the course of its training, on the first of the scored matches."""
+    """Scores an agent in the rewards of its training, on the first of the scored matches."""
 
-    def __init__(self, job: Job, halvings: int, mode: str) -> None:
+    def __init__(self, job: Job, curve_halvings: int, mode: str) -> None:
         self.job, self.mode, self.metric = job, mode, job.task.metrics[0].name
-        self.marks = sorted({0, *(job.budget.training >> n for n in range(1, halvings + 1))})
+        self.marks = sorted({0, *(job.budget.training >> n for n in range(1, curve_halvings + 1))})
         self.points: dict[str, list[Point]] = {each.spec: [] for each in job.opponents}
         self.began = cpu_clock()
 
@@ -154,8 +162,8 @@ def score_online(job: Job) -> Outcome:
         result.scores.append(Score(opponent.spec, SAMPLED, means, cpu_clock() - began))
         result.idle += [] if all(run.updated for run in runs) else [opponent.spec]
 
-        course = np.mean([run.course for run in runs], axis=0)
-        parts = np.array_split(course, min(ONLINE_POINTS, len(course)))
+        rewards = np.mean([run.rewards for run in runs], axis=0)
+        parts = np.array_split(rewards, min(ONLINE_POINTS, len(rewards)))
         ends = np.cumsum([len(part) for part in parts]).tolist()
         result.curves[opponent.spec] = list(map(Point, ends, (float(p.mean()) for p in parts)))
     return Outcome(result)
@@ -187,7 +195,8 @@ def online_budget(task: Task, experiment: Experiment) -> Budget:
 
 
 def tournament_budget(task: Task, experiment: Experiment) -> Budget:
-    if experiment.protocols != ("tournament",) or experiment.agents != experiment.opponents:
+    round_robin = experiment.agents and experiment.agents == experiment.opponents
+    if experiment.protocols != ("tournament",) or not round_robin:
         raise ValueError("A tournament has a command of its own: matrixgames tournament.")
     return task.tournament_budget(experiment.matches, experiment.rounds)
 
@@ -211,9 +220,10 @@ PROTOCOLS = {
     "generalist": Protocol(
         in_short="opponents held out from training",
         about="One policy is trained on a population, and scored on other opponents.",
-        run=functools.partial(train_then_score, halvings=5),
+        run=functools.partial(train_then_score, curve_halvings=5),
         budget=training_budget(steps=102_400, games=16_000),
-        preset="generalist",
+        tuned_for="generalist",
+        standard_in=("default", "full"),
         on_population=True,
         held_out=True,
     ),
@@ -221,9 +231,10 @@ PROTOCOLS = {
         in_short="trained against each opponent",
         about="A policy is trained against each opponent, and scored on it. A row with no training "
         "steps starts every match from nothing.",
-        run=functools.partial(train_then_score, halvings=2),
+        run=functools.partial(train_then_score, curve_halvings=2),
         budget=training_budget(steps=51_200, games=4000),
-        preset="specialist",
+        tuned_for="specialist",
+        standard_in=("default", "full"),
         split=one_training_per_opponent,
     ),
     "online": Protocol(
@@ -231,7 +242,8 @@ PROTOCOLS = {
         about="Everyone starts from nothing, and every round or game counts.",
         run=score_online,
         budget=online_budget,
-        preset="online",
+        tuned_for="online",
+        standard_in=("default", "full"),
         # A network's one match is noisy, and more seeds narrow an interval faster than more matches
         # would. Runs of stone games take too long for that in the default preset.
         seeds=(12, 5, 20),
@@ -246,7 +258,7 @@ PROTOCOLS = {
         "the game's value shows only that this exploiter was too weak.",
         run=train_then_exploit,
         budget=training_budget(steps=102_400, games=0),
-        preset="generalist",
+        tuned_for="generalist",
         standard_in=("full",),
         on_population=True,
         exploits=True,
@@ -257,9 +269,8 @@ PROTOCOLS = {
         about="Every player meets every player, itself included, in both seats.",
         run=score_pairing,
         budget=tournament_budget,
-        preset="online",
+        tuned_for="online",
         split=one_job_per_opponent,
-        standard_in=(),
         round_robin=True,
     ),
 }

@@ -15,7 +15,7 @@ from gym_matrixgames_agents import checks
 from gym_matrixgames_agents.mixes import TIE
 
 from .experiment import TRAINING_ENVS
-from .job import Agent, Players, Terms, Trained, TrainingSetup
+from .job import Agent, Players, TableSettings, Trained, TrainingSetup
 from .records import SAMPLED
 from .tasks import Task
 
@@ -98,7 +98,7 @@ class QTable(Policy):
                 envs.restart(envs.ended.copy())
 
 
-def prepare_q_table(agent: Agent, task: Task, terms: Terms) -> Agent:
+def prepare_q_table(agent: Agent, task: Task, table: TableSettings) -> Agent:
     observed = " + ".join(QTable(task.config, task.value, **agent.settings).parts)
     knows_payoffs = "no" if task.value is None else "value and range"
     return replace(agent, observed=observed, knows_payoffs=knows_payoffs)

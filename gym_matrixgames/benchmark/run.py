@@ -17,15 +17,15 @@ def run_plan(
     plan: Plan,
     store: Store,
     *,
-    jobs: int = 1,
+    processes: int = 1,
     dask: str | None = None,
     earlier: Store | None = None,
     resume: bool = False,
     show_progress: Callable[[int, int], None],
     show_verdicts: Callable[[list[Verdict]], None],
-    then: Callable[[], None],
+    write_report: Callable[[], None],
 ) -> list[tuple[Job, str]]:
-    """Return the jobs that failed, with their errors. `then` runs before the folder is freed.
+    """Return the jobs that failed, with their errors. The folder is locked throughout.
 
     Finished jobs, here or in `earlier`, are kept. Those of a user's players need `resume`.
     """
@@ -53,7 +53,7 @@ def run_plan(
         if client is None:
             # Workers that are on different games do not compile the same code at once.
             outcomes = run_tasks(
-                run_job, left, jobs, lambda job: job.task.name, lambda job: job.runs_alone
+                run_job, left, processes, lambda job: job.task.name, lambda job: job.runs_alone
             )
         else:
             outcomes = run_on_dask(left, client)
@@ -67,5 +67,5 @@ def run_plan(
             table = next(table for table in plan.tables if job.name in table.jobs)
             if waiting.isdisjoint(table.jobs):
                 show_verdicts(verdicts_of(store.leaderboard(table), questions))
-        then()
+        write_report()
     return failures

@@ -21,8 +21,8 @@ from .plan import Plan
 from .records import Outcome, Result, TablePlan
 
 MANIFEST, LOCK, EARLIER = "manifest.json", ".lock", "earlier"
-TABLES = ("results", "summary", "differences", "curves", "verdicts", "across_games")
-REPORT_FILES = ("report.html", "tables.md", "tables.tex", *(f"{name}.csv" for name in TABLES))
+CSV_NAMES = ("results", "summary", "differences", "curves", "verdicts", "across_games")
+REPORT_FILES = ("report.html", "tables.md", "tables.tex", *(f"{name}.csv" for name in CSV_NAMES))
 LIBRARIES = (
     "axelrod",
     "gym-matrixgames",
@@ -54,6 +54,7 @@ def changed_versions(expected: dict[str, str]) -> list[str]:
 def _described(plan: Plan) -> dict[str, Any]:
     experiment = as_data(dataclasses.replace(plan.experiment, objects={}))
     del experiment["objects"]
+    # The format calls the tables "boards".
     return {"experiment": experiment, "boards": list(map(as_data, plan.tables))}
 
 

@@ -1,6 +1,6 @@
 """A game as the benchmark sees it: its standard opponents, its budgets, and how it is scored.
 
-Both classes have the same methods, so the code above them need not ask which it has.
+Both classes have the same methods, so that a protocol works with either.
 """
 
 from __future__ import annotations
@@ -46,7 +46,7 @@ from .records import (
 if TYPE_CHECKING:
     from gym_matrixgames.sb3.training import Training
 
-MANY = 50
+COMPILE_FROM = 50
 """From this many matches or runs on, a benchmark repeats enough to be worth compiling."""
 RAW_PARTS = ("history", "frequencies", "own_history")
 MOST_RECORDED = 20_000_000
@@ -55,7 +55,7 @@ MOST_RECORDED = 20_000_000
 
 class OnlineRun(NamedTuple):
     metrics: Metrics
-    course: Floats
+    rewards: Floats
     """What was won in each round or game."""
     updated: bool = True
 
@@ -75,7 +75,7 @@ class MatrixTask:
         self.fingerprint = key_of(config_as_data(self.config))
         self.value, self.span = game.value, game.seat(0).span
 
-    def rules(self, seat: int = 0) -> dict[str, Any]:
+    def simulate_options(self, seat: int = 0) -> dict[str, Any]:
         """The arguments that give `simulate` this game."""
         return {"game": self.game, "rounds": self.rounds, "seat": seat}
 
@@ -110,11 +110,19 @@ class MatrixTask:
     def _simulate(
         self, player: PlayerLike, opponent: AnyPlayer, count: int, seed: int, record: bool
     ) -> Matches:
-        how: dict[str, Any] = {"exact": True, "record": record, "compiled": count >= MANY or None}
-        return simulate(player, opponent, **self.rules(), matches=count, seed=seed, **how)
+        how: dict[str, Any] = {
+            "exact": True,
+            "record": record,
+            "compiled": count >= COMPILE_FROM or None,
+        }
+        return simulate(
+            player, opponent, **self.simulate_options(), matches=count, seed=seed, **how
+        )
 
     def _metrics(self, run: Matches, opponent: AnyPlayer, recorded: bool) -> Metrics:
         payoff = float(run.expected_payoffs.mean())
+        # The expected payoff of each round's strategies. Against random_mix, even the luck of the
+        # hidden mixes is taken out, unless there is none, as for minimax.
         same_every_match = len(run.regrets) > 1 and np.ptp(run.expected_payoffs) < 1e-9 * self.span
         if recorded and self._is_bayesian(opponent) and not same_every_match:
             payoff = ceilings.payoff_without_luck(self.game, run.actions, run.opponent_actions)
@@ -184,7 +192,7 @@ class StoneTask:
         self.name, self.game, self.config = name, game, StoneConfig(**game.options())
         self.fingerprint = key_of(config_as_data(self.config))
 
-    def rules(self, seat: int = 0) -> dict[str, Any]:
+    def simulate_options(self, seat: int = 0) -> dict[str, Any]:
         return self.game.options()
 
     def check(self, player: AnyPlayer, seat: int) -> None:
@@ -196,7 +204,9 @@ class StoneTask:
     def column(self, opponent: AnyPlayer, label: str, group: str) -> Column:
         ceiling = Ceiling(1.0, False, "every game won")
         if _is_stationary(opponent):
-            ceiling = Ceiling(best_win_rate(opponent, **self.rules()), True, "dynamic programming")
+            ceiling = Ceiling(
+                best_win_rate(opponent, **self.simulate_options()), True, "dynamic programming"
+            )
         return Column(label, ceiling, group=group)
 
     def training_budget(self, sizes: Budget) -> Budget:
@@ -211,8 +221,10 @@ class StoneTask:
     def _wins(
         self, player: PlayerLike, opponent: AnyPlayer, runs: int, games: int, seed: int
     ) -> Mask:
-        how: dict[str, Any] = {"seed": seed, "compiled": runs >= MANY or None}
-        return simulate_stones(player, opponent, **self.rules(), runs=runs, games=games, **how).wins
+        how: dict[str, Any] = {"seed": seed, "compiled": runs >= COMPILE_FROM or None}
+        return simulate_stones(
+            player, opponent, **self.simulate_options(), runs=runs, games=games, **how
+        ).wins
 
     def measure(self, player: PlayerLike, opponent: AnyPlayer, count: int, seed: int) -> Metrics:
         # Games go side by side, for the networks' batches, unless the opponent learns across them.

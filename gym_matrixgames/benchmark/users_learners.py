@@ -25,7 +25,7 @@ from gym_matrixgames.sb3.presets import shaped_rewards
 from gym_matrixgames_agents import Player, checks
 from gym_matrixgames_agents.player import AnyPlayer
 
-from .job import Agent, Terms, Trained, TrainingSetup
+from .job import Agent, TableSettings, Trained, TrainingSetup
 from .records import ARGMAX, SAMPLED
 from .tasks import Task, observing
 
@@ -34,8 +34,8 @@ class BudgetSpent(BaseException):
     """Not an Exception, so that a learner's own error handling lets it through."""
 
 
-def prepare_policy_learner(agent: Agent, task: Task, terms: Terms) -> Agent:
-    budget = terms.budget
+def prepare_policy_learner(agent: Agent, task: Task, table: TableSettings) -> Agent:
+    budget = table.budget
     learner = agent.unpack()
     for method in ("train", "policy"):
         if getattr(learner, method) == getattr(PolicyLearner, method).__get__(learner):
@@ -46,7 +46,7 @@ def prepare_policy_learner(agent: Agent, task: Task, terms: Terms) -> Agent:
             f"One step of {count:,} envs would pass the budget of {budget.training:,} "
             f"{task.training_unit}. Lower num_envs, or raise the budget."
         )
-    config, shaped = observing(task, terms.observe), task.value is not None
+    config, shaped = observing(task, table.observe), task.value is not None
     return replace(
         agent,
         settings={"n_envs": count, "shaped": shaped},
@@ -149,7 +149,7 @@ def pretrain(agent: Agent, setup: TrainingSetup) -> Trained:
     with contextlib.suppress(BudgetSpent):
         learner.pretrain(env, steps, np.random.default_rng(key_of("draws", setup.seed)))
     # Learning on from one scored match to the next would be training beyond the budget.
-    check_repeatable(players[SAMPLED], setup.task.rules())
+    check_repeatable(players[SAMPLED], setup.task.simulate_options())
     return Trained(players, env.steps_taken)
 
 

@@ -121,7 +121,8 @@ def benchmark(
     where = {name: settings.pop(name) for name in names if name in settings}
     experiment = make_experiment(settings)
     for spec in experiment.games:
-        load_and_describe(spec, dict(experiment.reading))
+        if isinstance(given := experiment.objects.get(("games", spec), spec), str):
+            load_and_describe(given, dict(experiment.reading))
     run_experiment(settings | where, everything)
 
 

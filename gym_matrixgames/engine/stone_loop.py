@@ -91,7 +91,7 @@ def play_games(
 ) -> int:
     """Play up to `allowance` more moves in each lane, and leave the next mover ready to move."""
     games = wins.shape[1]
-    unfinished = 0
+    unfinished, seen, takes = 0, agents.game, len(game.takes)
     for lane in range(len(progress)):
         run, position = first + lane, progress[lane]
         fresh = not position[STARTED]
@@ -108,18 +108,18 @@ def play_games(
             if step >= 0:
                 side = position[MOVER]
                 rng = opponents.moves(lane) if side else agents.moves(lane)
-                drawn = draw_move(opponent if side else agent, len(game.takes), rng.random())
+                drawn = draw_move(opponent if side else agent, takes, rng.random())
                 if drawn == BAD_STRATEGY:
                     position[FAULTY_SIDE] = 1 + side
                     return FAULT
-                play_take(game, position, drawn, agent, opponent, agents.game)
+                play_take(game, position, drawn, agent, opponent, seen)
             # A loop, since a new game's pile may be too small for any take.
             while position[PLAYED] < games and winner(game, position) != NOBODY:
-                won = finish_game(game, position, agent, opponent, agents.game)
+                won = finish_game(game, position, agent, opponent, seen)
                 wins[run, position[PLAYED]] = won
                 position[PLAYED] += 1
                 deal(game, position, opponents.dealing(lane))
             if position[PLAYED] < games:
-                plan_take(position, opponent if position[MOVER] else agent, agents.game)
+                plan_take(position, opponent if position[MOVER] else agent, seen)
         unfinished += 1 if position[PLAYED] < games else 0
     return unfinished

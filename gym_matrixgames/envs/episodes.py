@@ -23,7 +23,7 @@ from .observations import FAULTY, OPEN, STATE_SIZE, TURNS, Layout, clear, joined
 
 FINE = -1
 """What a loop returns, or else the lane whose opponent has a bad strategy."""
-ONE_OPPONENT = "A native vector env keeps the one that it was made with. Use a population, or "
+ONE_OPPONENT = "A native vector env keeps the one that it was made with. Use a population, or {}."
 
 
 class Episodes:

@@ -43,9 +43,9 @@ class _TwoPlayers(FixedOptions):
         self.np_random = np.random.default_rng()
         named = dict(zip(PLAYERS, configs, strict=True))
         self.observation_spaces: dict[str, Any] = {
-            p: s.observation_space() for p, s in named.items()
+            p: config.observation_space() for p, config in named.items()
         }
-        self.action_spaces = {p: s.action_space() for p, s in named.items()}
+        self.action_spaces = {p: config.action_space() for p, config in named.items()}
 
     @property
     def np_random(self) -> np.random.Generator:

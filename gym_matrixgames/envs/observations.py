@@ -75,7 +75,11 @@ class Part:
     def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
         """Take in the step that `state` describes. `view` and `memory` are this part's alone.
 
-        This also runs compiled. `view` is float32, so do the arithmetic in `memory`.
+        This also runs compiled. `view` is float32, so do the arithmetic in `memory`. Read
+        only the fields of `layout`, and not its properties.
+
+        A stone game calls it more often for PettingZoo than for Gymnasium, with NO_ACTION for a
+        side that has not moved. So a stone part must neither count its calls nor read `reward`.
         """
         raise NotImplementedError
 

@@ -78,7 +78,7 @@ class NativeVectorEnv(FixedOptions, VectorEnv[Observations, Any, Any]):
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Observations, dict[str, Any]]:
-        refuse_opponent(options, ONE_OPPONENT + 'pass vectorization_mode="sync" to make_vec.')
+        refuse_opponent(options, ONE_OPPONENT.format('pass vectorization_mode="sync" to make_vec'))
         warn_of_unknown(options, known=["reset_mask"])
         seeds: Any = seed
         if seed is not None and not np.iterable(seed):

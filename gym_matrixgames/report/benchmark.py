@@ -12,8 +12,7 @@ from gym_matrixgames.benchmark.store import Store
 from gym_matrixgames.benchmark.verdicts import all_verdicts
 from gym_matrixgames.support.files import write_unless_locked
 
-from . import csv_files as records
-from . import findings, leaderboards
+from . import csv_files, findings, leaderboards
 from .answer_figures import crossover_figure, profile_figure, verdict_figure
 from .document import Cell, Document, Picture, Section, Table
 from .leaderboards import across_games_table
@@ -25,12 +24,12 @@ from .text_tables import as_csv, as_latex, as_markdown
 
 def write_report(store: Store, processes: int = 1) -> None:
     manifest, tables, folder = store.manifest(), store.leaderboards(), store.folder
-    for name, (records_of, columns) in records.FILES.items():
+    for name, (records_of, columns) in csv_files.FILES.items():
         write_unless_locked(folder / f"{name}.csv", as_csv(records_of(tables), columns))
     slugs = _slugs(tables)
     with drawing():
         sections = [*_answer(tables, slugs), *(_section(t, slugs[t.game]) for t in tables)]
-    title = "Tournament" if tables[0].rules.round_robin else "Classic rules against deep RL"
+    title = "Tournament" if tables[0].protocol_info.round_robin else "Classic rules against deep RL"
     document = Document(title, findings.caveats(tables), sections)
     write_unless_locked(folder / "tables.md", "\n".join(map(as_markdown, document.tables())))
     packages = "% Needs \\usepackage{booktabs,adjustbox}\n"
@@ -69,7 +68,7 @@ def _answer(tables: list[Leaderboard], slugs: dict[str, str]) -> Iterator[Sectio
             if (driver := findings.driver_text(v))
         ]
         yield Section("Verdicts", [verdict_figure(verdicts), *drivers, words])
-    held_out = [table for table in tables if table.rules.held_out]
+    held_out = [table for table in tables if table.protocol_info.held_out]
     if pictures := [p for table in held_out if (p := crossover_figure(table, slugs[table.game]))]:
         passes = (findings.crossover_text(table) for table in held_out)
         yield Section("When deep RL passes the rules", [*pictures, *itertools.chain(*passes)])
@@ -82,7 +81,7 @@ def _answer(tables: list[Leaderboard], slugs: dict[str, str]) -> Iterator[Sectio
 
 
 def _section(table: Leaderboard, slug: str) -> Section:
-    about = table.rules.about
+    about = table.protocol_info.about
     if table.plan.population:
         about += f" The population: {', '.join(table.plan.population)}."
     for column in (name for name in table.summaries if name in GROUPS):

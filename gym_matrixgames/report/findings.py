@@ -48,7 +48,7 @@ def ceiling_text(table: Leaderboard, column: str) -> str:
 
 
 def heading(table: Leaderboard) -> str:
-    return f"{table.game}, {table.protocol} ({table.rules.in_short})"
+    return f"{table.game}, {table.protocol} ({table.protocol_info.in_short})"
 
 
 def agent_text(row: Row) -> str:

@@ -31,7 +31,7 @@ def print_summary(console: Console, tables: list[Leaderboard], everything: bool 
             if everything or not shown.folded:
                 print_table(console, shown)
         for table in tables if everything else ():
-            for sentence in findings.crossover_text(table) if table.rules.held_out else ():
+            for sentence in findings.crossover_text(table) if table.protocol_info.held_out else ():
                 say(sentence)
     else:
         for _, of_one_game in itertools.groupby(tables, lambda table: table.game):

@@ -160,10 +160,10 @@ def risk_figure(table: Leaderboard, name: str) -> list[Picture]:
 
 
 def figures_of(table: Leaderboard, name: str) -> list[Picture]:
-    if table.rules.round_robin:
+    if table.protocol_info.round_robin:
         players = [row.agent for row in table.rows]
         scores = {row.name: [table.estimate(row, o).mean for o in players] for row in table.rows}
         return [_heat_map(table, name, scores, players), *risk_figure(table, name)]
-    if table.rules.held_out:
+    if table.protocol_info.held_out:
         return risk_figure(table, name)
     return curves_figure(table, name) + cross_play_figure(table, name)

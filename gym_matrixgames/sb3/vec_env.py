@@ -39,7 +39,7 @@ class NativeVecEnv(FixedOptions, VecEnv):
         given = self._options
         self._reset_options()  # First, so that a refused option does not block the next reset.
         for options in given:
-            refuse_opponent(options, ONE_OPPONENT + "use SB3's make_vec_env.")
+            refuse_opponent(options, ONE_OPPONENT.format("use SB3's make_vec_env"))
             warn_of_unknown(options)
         self.episodes.restart(np.ones(self.num_envs, dtype=np.bool_), self._seeds)
         self._reset_seeds()

@@ -14,13 +14,14 @@ NEW_PROTOCOL = """
 
 def glimpse(job):
     result = job.empty_result()
+    player = job.agent.learner.train(job.agent, job.training_setup()).players[SAMPLED]
     for opponent in job.opponents:
-        metrics = job.task.measure(job.agent.unpack(), opponent.unpack(), 1, job.seed_for("score"))
+        metrics = job.task.measure(player, opponent.unpack(), 1, job.seed_for("score"))
         result.scores.append(Score(opponent.spec, SAMPLED, metrics, 0.0))
     return Outcome(result)
 
 PROTOCOLS["glimpse"] = Protocol(
-    "one match", "One match.", glimpse, lambda task, _: Budget(matches=1), "online", standard_in=()
+    "one match", "One match.", glimpse, lambda task, _: Budget(matches=1), "online"
 )
 """
 
@@ -135,3 +136,8 @@ def test_jobs_are_renamed_by_the_source_that_they_depend_on(python, edited, root
         edited(name, "EDITED = True\n")
         names.append(python("-c", ask))
     assert names[0] == names[1] == names[2] and len(set(names)) == 4
+
+
+def test_a_tournament_is_no_protocol_of_the_benchmark():
+    with pytest.raises(ValueError, match="a command of its own"):
+        tables(protocols="tournament")

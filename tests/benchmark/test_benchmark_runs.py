@@ -190,6 +190,11 @@ def test_a_toml_file_is_the_same_as_flags(cli):
     assert Path("a/results.csv").read_bytes() == Path("b/results.csv").read_bytes()
 
 
+def test_a_toml_file_may_label_a_game(cli):
+    Path("run.toml").write_text('game = {Mine = "chaves"}')
+    assert "Mine, specialist" in cli(*QUICK, "run.toml").out
+
+
 def test_a_failing_player_leaves_the_rest_of_a_tournament(cli):
     Path("mine.py").write_text(MINE)
     ran = cli(

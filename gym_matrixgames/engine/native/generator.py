@@ -45,4 +45,5 @@ def _random(self: Any) -> Any:
 
 register_jitable(**INLINE)(next_word)
 register_jitable(**INLINE)(seed_stream)
+# Cached code finds this class by name.
 StreamType, as_stream = declare(Stream, {"random": _random})
