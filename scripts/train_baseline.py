@@ -19,7 +19,7 @@ if __name__ == "__main__":
             options.agent,
             game=options.game,
             opponent=options.opponent,
-            observe=("contexts",),  # As in the benchmark.
+            observe=("history", "frequencies", "own_history"),  # As in the benchmark.
             train_steps=options.train_steps,
             seed=options.seed,
         )

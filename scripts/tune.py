@@ -1,4 +1,4 @@
-"""Repeat the search behind the presets and champions: four candidates for each setting.
+"""Compare the presets and champions with their neighbours, to check them or to tune further.
 
 It uses opponents and seeds on which no score is reported.
 """
@@ -10,28 +10,28 @@ from typing import Any
 import gym_matrixgames as mg
 
 SIZES: dict[str, Any] = {"seeds": 2, "seed": 9030903728490873612, "matches": 100}
-_FAMILIAR = ("blocks([(1, 12), (0, 25), (2, 9), (0, 16), (2, 30)])", "markov", "regret_matching")
+_BLOCKS = "blocks([(1, 12), (0, 25), (2, 9), (0, 16), (2, 30)])"
+_FAMILIAR = (_BLOCKS, "markov", "regret_matching", "beat_last", "mixed([0.5, 0.1, 0.4])")
+_FAMILIES: tuple[str, ...] = (
+    "table=2",
+    "table=0, blocks=0, best_reply=0",
+    "table=0, blocks=0, cycle=0",
+)
+_FAMILIES += ("table=0, best_reply=0, cycle=0",)
 _STONES = ("random([0.35, 0.65])", "perfect(mistakes=0.02)")
 OPPONENTS = {
     ("chaves", "generalist"): (
-        *("procedural(table=2)", "markov", "random_blocks", "beat_last"),
-        *("regret_matching", "noisy(mb2(window=5))"),
+        *(f"procedural({weights})" for weights in _FAMILIES),
+        *(_BLOCKS, "markov", "beat_last", "noisy(mb2(window=5))", "mixed([0.5, 0.1, 0.4])"),
     ),
-    ("chaves", "specialist"): _FAMILIAR,
-    ("chaves", "online"): (*_FAMILIAR, "mixed([0.5, 0.1, 0.4])"),
+    ("chaves", "specialist"): (*_FAMILIAR, "noisy(mb2(window=5))"),
+    ("chaves", "online"): _FAMILIAR,
     **{("stones", protocol): _STONES for protocol in ("generalist", "specialist", "online")},
 }
-DISCOUNTS = {"chaves": (0.3, 0.6), "stones": (0.9, 1.0)}
-RATES = {"ppo": (3e-3, 1e-2), "a2c": (3e-3, 1e-2), "dqn": (1e-3, 3e-3)}
-OBSERVATIONS = {
-    "chaves": (
-        ["history", "frequencies", "own_history"],
-        ["contexts"],
-        ["contexts", "blend"],
-        ["contexts", "history", "own_history"],
-    ),
-    "stones": (["pile"], ["pile", "turn"], ["pile", "history"], ["pile", "turn", "history"]),
-}
+CHANGES: tuple[str, ...] = ("", "gamma=0.3", "gamma=0.6", "gamma=0.9", "history=3", "history=10")
+CHANGES += ("learning_rate=0.001", "learning_rate=0.003", "learning_rate=0.01")
+BONUSES = ("ent_coef=0.02", "ent_coef=0.1", "ent_coef=0.3")
+NETWORKS = dict.fromkeys(("ppo", "a2c", "recurrent_ppo"), CHANGES + BONUSES) | {"dqn": CHANGES}
 GRIDS: dict[str, dict[str, tuple[str, tuple[float, ...]]]] = {
     "chaves": {
         "mb1": ("c", (2, 4, 8, 16)),
@@ -62,11 +62,8 @@ UNTUNED = {"chaves": [*NINE_MODELS, "ensemble", "regret_matching_plus"], "stones
 
 
 def candidates(game: str) -> dict[str, list[str]]:
-    """By family. The observation is chosen with PPO, and all networks then use it."""
-    found = {"observe": [f"ppo(observe={parts})" for parts in OBSERVATIONS[game]]}
-    for name, rates in RATES.items():
-        pairs = itertools.product(DISCOUNTS[game], rates)
-        found[name] = [f"{name}(gamma={gamma}, learning_rate={rate})" for gamma, rate in pairs]
+    """By family. A network is tried with its preset, and with one change at a time."""
+    found = {name: [f"{name}({change})" for change in NETWORKS[name]] for name in NETWORKS}
     for name, (option, values) in GRIDS[game].items():
         found[name] = [f"{name}({option}={value})" for value in values]
     return found | {"untuned": UNTUNED[game]}

@@ -88,7 +88,7 @@ def made_up(folder, score_of, curve=(), **settings):
                 "observed": "moves",
                 "curves": dict.fromkeys(scores if network and curve else (), curve),
             }
-            job["curve_mode"] = modes[-1]
+            job |= {"curve_mode": modes[-1], "training_steps": 1000 * network}
             job["scores"] = [
                 {
                     "opponent": o,

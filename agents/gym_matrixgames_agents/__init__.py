@@ -9,6 +9,7 @@ from .dilemma import Grim, Pavlov, TitForTat
 from .ensemble import Ensemble
 from .fixed import Minimax, Mixed, RandomMix, Uniform
 from .long_memory import DelayedReply, HoldOrCycle, Overdue
+from .mind_reader import MindReader
 from .ngram import NGram
 from .no_regret import (
     Exp3,
@@ -45,6 +46,7 @@ __all__ = [
     "Hedge",
     "HoldOrCycle",
     "Markov",
+    "MindReader",
     "Minimax",
     "Mixed",
     "MoveNumber",

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gym_matrixgames.support.statistics import ALPHA, Estimate
+from gym_matrixgames.support.statistics import Estimate, estimate
 from gym_matrixgames.support.types import Floats
 
 from .leaderboard import Leaderboard, Row
@@ -47,7 +47,6 @@ def crossovers(table: Leaderboard) -> list[Crossover]:
     return found
 
 
-RESAMPLES = 2000
 ROUNDING = 1e-9  # Minimax scores 0 but for rounding errors, which must not count as above 0.
 
 
@@ -58,29 +57,22 @@ class AcrossGames(NamedTuple):
     scores: list[Floats]
     """For each game, the normalised scores with the shape (seeds, opponents)."""
 
-    def resampled(self) -> Floats:
-        """All the scores, for many draws of each game's seeds. A seed's opponents stay together."""
-        rng = np.random.default_rng(0)
-        draws = [game[rng.integers(len(game), size=(RESAMPLES, len(game)))] for game in self.scores]
-        return np.hstack([draw.reshape(RESAMPLES, -1) for draw in draws])
-
-    def pooled(self) -> Floats:
-        return np.concatenate([game.ravel() for game in self.scores])
+    def pooled(self, without_seed: int | None = None) -> Floats:
+        left_out = [] if without_seed is None else [without_seed]
+        return np.concatenate([np.delete(game, left_out, axis=0).ravel() for game in self.scores])
 
     def interquartile_mean(self) -> Estimate:
-        """With a stratified percentile bootstrap interval."""
-        mean = float(_iqm(self.pooled()))
-        if len(self.scores[0]) < 2:
+        """With Student's t interval on the jackknife. A bootstrap of a few seeds is too narrow."""
+        mean, seeds = float(_iqm(self.pooled())), len(self.scores[0])
+        if seeds < 2:
             return Estimate(mean, np.nan, np.nan)
-        low, high = np.quantile(_iqm(self.resampled()), [ALPHA / 2, 1 - ALPHA / 2])
-        return Estimate(mean, float(low), float(high))
+        without = np.array([_iqm(self.pooled(seed)) for seed in range(seeds)])
+        margin = estimate((seeds - 1) * without).margin
+        return Estimate(mean, mean - margin, mean + margin)
 
-    def profile(self, thresholds: Floats) -> tuple[Floats, Floats]:
-        """The share of the scores above each threshold, and the two ends of its interval."""
-        draws, thresholds = self.resampled(), thresholds + ROUNDING
-        shares = np.array([(draws > threshold).mean(axis=1) for threshold in thresholds])
-        ends = np.quantile(shares, [ALPHA / 2, 1 - ALPHA / 2], axis=1)
-        return (self.pooled() > thresholds[:, None]).mean(axis=1), ends
+    def profile(self, thresholds: Floats) -> Floats:
+        """The share of the scores above each threshold."""
+        return np.asarray((self.pooled() > thresholds[:, None] + ROUNDING).mean(axis=1))
 
 
 def _iqm(scores: Floats) -> Floats:

@@ -39,7 +39,7 @@ class Experiment:
     matches: int = 100
     online_matches: int = 0
     online_games: int = 0
-    history: int = 10
+    history: int | None = None
     observe: tuple[str, ...] = ()
     champions: bool = False
     labels: tuple[tuple[str, str], ...] = ()

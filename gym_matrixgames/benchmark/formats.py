@@ -9,9 +9,9 @@ from .records import Budget, Ceiling, Column, Point, Question, Result, Score, Ta
 from .tasks import TASKS
 from .verdicts import questions_for
 
-RESULTS_FORMAT, JOB_FORMAT, VERSION = "gym-matrixgames results", "gym-matrixgames job", 2
+RESULTS_FORMAT, JOB_FORMAT, VERSION = "gym-matrixgames results", "gym-matrixgames job", 3
 """Version 2 gave each table its own seeds, questions and groups of opponents, and each job what
-it observed and its curves' CPU time."""
+it observed and its curves' CPU time. Version 3 gave a generalist's job its worst case."""
 
 
 def as_data(record: Any) -> Any:

@@ -51,7 +51,8 @@ class Job:
         """Readable. Unless the job is `from_user`, the same name means the same result."""
         agent, groups = self.agent, (self.opponents, self.trained_on, self.cross_play)
         players = [[(each.spec, each.from_user) for each in group] for group in groups]
-        learner = agent.spec, agent.packed and agent.packed.from_user, agent.observed
+        history = agent.config and agent.config.layout.history
+        learner = agent.spec, agent.packed and agent.packed.from_user, agent.observed, history
         described = players, self.weights, learner, agent.settings, dataclasses.asdict(self.budget)
         task = self.task.name, self.task.fingerprint, self.protocol, self.root_seed
         key = key_of(*task, json.dumps(described, sort_keys=True, default=repr), own_code())
@@ -114,6 +115,8 @@ class Agent:
     """None for one that exists only once it is trained, such as ppo."""
     # `learner.prepare` fills in the rest, for one table.
     settings: dict[str, Any] = field(default_factory=dict)
+    budget: Budget | None = None
+    """If it is not that of the table."""
     config: Config | None = None
     observed: str = "moves"
     knows_payoffs: str = "no"
@@ -147,6 +150,8 @@ class TableSettings:
     tuned_for: str
     budget: Budget
     observe: tuple[str, ...]
+    history: int | None
+    """None for the task's own."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from gym_matrixgames.envs.forecasts import sees_forecasts
 from gym_matrixgames.support.statistics import Difference, Estimate, all_pairs
 from gym_matrixgames.support.types import Floats
 
@@ -64,6 +65,12 @@ class Row:
     """By opponent and seed."""
     cross_play: dict[tuple[str, str], list[float]]
     """By the opponent that it was trained on, and the one that it met."""
+    worst_case: float | None
+    """The mean payoff against a spiteful `mind_reader`, if that was measured."""
+
+    @property
+    def sees_forecasts(self) -> bool:
+        return sees_forecasts(self.observed.split(" + "))
 
     @property
     def name(self) -> str:
@@ -85,7 +92,9 @@ def _row(agent: str, mode: str, label: str, results: list[Result]) -> Row:
     about = results[0].family, results[0].knows_payoffs, results[0].observed
     cost = round(np.mean(steps)) if steps else None, float(np.mean(list(seconds.values())))
     idle = {opponent for result in results for opponent in result.idle}
-    return Row(agent, mode, label, *about, *cost, idle, curves, dict(cross_play))
+    kept = [result.worst_case[mode] for result in results if mode in result.worst_case]
+    worst_case = float(np.mean(kept)) if kept else None
+    return Row(agent, mode, label, *about, *cost, idle, curves, dict(cross_play), worst_case)
 
 
 def leaderboard_of(plan: TablePlan, results: list[Result | None]) -> "Leaderboard":
@@ -144,7 +153,8 @@ class Leaderboard:
 
     @property
     def columns(self) -> list[str]:
-        return [*(self.summaries if len(self.opponents) > 1 else [MEAN]), *self.opponents]
+        several = len(self.opponents) > 1 and not self.protocol_info.exploits
+        return [*(self.summaries if several else [MEAN]), *self.opponents]
 
     def label(self, column: str) -> str:
         return self.opponents[column].label if column in self.opponents else column.strip("()")

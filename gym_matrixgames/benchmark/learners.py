@@ -6,6 +6,7 @@ To add one, write its functions, and enter it in `LEARNERS`, and in `BY_NAME` or
 from __future__ import annotations
 
 import functools
+import math
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -23,13 +24,14 @@ from gym_matrixgames.players.registry import (
     player_names,
 )
 from gym_matrixgames.players.simulation import simulate_stones
-from gym_matrixgames.policies.as_player import PolicyPlayer
+from gym_matrixgames.policies.as_player import AnyGamePolicy, PolicyPlayer
 from gym_matrixgames.sb3.presets import ALGORITHMS, require_sb3, settings_for
 from gym_matrixgames.support import specs
 from gym_matrixgames_agents import StonePlayer, checks
 from gym_matrixgames_agents.player import AnyPlayer
 from gym_matrixgames_agents.stone_learners import TableLearner
 
+from .experiment import TRAINING_ENVS
 from .frozen import Counted, Frozen
 from .job import Agent, Learner, Players, TableSettings, Trained, TrainingSetup, pack
 from .q_table import prepare_q_table, train_q_table
@@ -74,7 +76,8 @@ def _kind_of(thing: AnyPlayer | PolicyLearner) -> str:
     if isinstance(thing, PolicyLearner):
         return "policy_learner"
     for part in all_players_in(thing):
-        if isinstance(part, PolicyPlayer) or (isinstance(part, TableLearner) and part.first_table):
+        trained = isinstance(part, PolicyPlayer) and not isinstance(part, AnyGamePolicy)
+        if trained or (isinstance(part, TableLearner) and part.first_table):
             return "saved"
     if learners_in(thing):
         return "pretrained"
@@ -87,15 +90,14 @@ def _kind_of(thing: AnyPlayer | PolicyLearner) -> str:
 
 def prepare_player(agent: Agent, task: Task, table: TableSettings) -> Agent:
     task.check(player := agent.unpack(), 0)
+    for part in all_players_in(player):
+        if isinstance(part, PolicyPlayer):
+            agent = replace(agent, observed=" + ".join(part.config.slices))
     return replace(agent, knows_payoffs="yes" if player.knows_payoffs else "no")
 
 
 def prepare_saved(agent: Agent, task: Task, table: TableSettings) -> Agent:
-    task.check(player := agent.unpack(), 0)
-    for part in all_players_in(player):
-        if isinstance(part, PolicyPlayer):
-            agent = replace(agent, observed=" + ".join(part.config.slices))
-    return replace(agent, knows_payoffs="unknown")
+    return replace(prepare_player(agent, task, table), knows_payoffs="unknown")
 
 
 def untrained(agent: Agent, setup: TrainingSetup) -> Trained:
@@ -144,10 +146,17 @@ def _frozen(learner: StonePlayer) -> Players:
 
 
 def prepare_network(agent: Agent, task: Task, table: TableSettings) -> Agent:
-    """Besides SB3's arguments, its settings may have `preset`, `observe` and `history`."""
+    """Besides SB3's arguments, it takes `preset`, `observe`, `history` and `budget_times`."""
     require_sb3()
     options, budget = dict(agent.settings), table.budget
-    config = observing(task, options.pop("observe", table.observe), options.pop("history", None))
+    config = observing(
+        task, options.pop("observe", table.observe), options.pop("history", table.history)
+    )
+    if (times := checks.number("budget_times", options.pop("budget_times", 1), 1e-6, 1e6)) != 1:
+        steps = TRAINING_ENVS * math.ceil(times * budget.train_steps / TRAINING_ENVS)
+        budget = replace(
+            budget, train_steps=steps, train_games=math.ceil(times * budget.train_games)
+        )
     # Any number of envs can play a budget in games, so its guess in steps is a round number.
     guess = max(STEPS_IN_A_GAME * (budget.train_games or budget.games) // MOST_ENVS, 1) * MOST_ENVS
     algorithm, steps = specs.parse(agent.spec).name, budget.train_steps or budget.rounds or guess
@@ -156,6 +165,7 @@ def prepare_network(agent: Agent, task: Task, table: TableSettings) -> Agent:
     agent = replace(
         agent,
         settings=settings,
+        budget=budget,
         config=config,
         observed=" + ".join(config.slices),
         knows_payoffs="value and range" if settings["shaped"] and task.value is not None else "no",

@@ -10,6 +10,9 @@ GAMES = ("chaves", "stones")
 MORE_GAMES = ("matching_pennies", "oneill", "rpsls", "random(4, 6)")
 """The full preset also runs the default line-up on these, in the protocols that are `held_out`."""
 NETWORKS = ("ppo", "a2c", "dqn")
+RAW_MOVES = ("history", "frequencies", "own_history")
+HISTORY = 10
+CONTROL = "best_context"
 RELATED, UNRELATED = "(related)", "(unrelated)"
 GROUPS = {
     RELATED: "Held out, but related to the rules that procedural draws",
@@ -30,12 +33,18 @@ class Tuned:
     """Whether the verdicts take an agent's sampled row, or its argmax one."""
     others: tuple[str, ...]
     """The other agents whose best setting is not their default."""
+    history: int | None = None
+    """If it is not the usual one."""
+    controls: tuple[str, ...] = ()
+    """In every preset, beside the champions."""
+    deep_in_full: str = ""
+    """A network that trains for longer, and is judged too."""
 
 
 @dataclass(frozen=True)
 class Lineup:
     always: tuple[str, ...]
-    """In every table, beside PPO and the champions."""
+    """In every table, beside the champions."""
     full: tuple[str, ...]
     """What the full preset adds."""
     population: dict[str, float]
@@ -49,9 +58,10 @@ class Lineup:
         return tuned.classic, tuned.modern, tuned.deep
 
     def agents(self, tuned_for: str, full: bool) -> tuple[str, ...]:
-        chosen = [*self.always, *self.champions(tuned_for), "ppo"]
+        tuned = self.tuned[tuned_for]
+        chosen = [*self.always, *self.champions(tuned_for), *tuned.controls]
         if full:
-            chosen += self.tuned[tuned_for].others
+            chosen += filter(None, (*tuned.others, tuned.deep_in_full))
             # The sources' agents also stay as published. Any other learner appears once.
             names = {spec.partition("(")[0] for spec in chosen}
             chosen += [spec for spec in (*self.full, *NETWORKS, "q_table") if spec not in names]
@@ -60,7 +70,15 @@ class Lineup:
 
 UNSEEN_SCHEDULE = "blocks([(2, 14), (0, 31), (1, 9), (2, 6), (1, 27), (0, 12)])"
 CYCLE = "sequence([0, 0, 1, 2, 1])"
+ON_CONTEXTS = "ppo(observe=['contexts'], budget_times=0.25)"  # It learns nothing more after that.
+LONG_PPO = "ppo(budget_times=50)"
+LONG_RECURRENT = "recurrent_ppo(observe=['history', 'own_history'], budget_times=10)"
 SHORT_NAMES = {UNSEEN_SCHEDULE: "new blocks", CYCLE: "cycle of 5"}
+SHORT_NAMES |= {
+    ON_CONTEXTS: "ppo on contexts",
+    LONG_PPO: "long ppo",
+    LONG_RECURRENT: "long recurrent_ppo",
+}
 _RELATIVES: tuple[str, ...] = (
     UNSEEN_SCHEDULE,
     CYCLE,
@@ -96,7 +114,7 @@ MATRIX = Lineup(
     held_out=dict.fromkeys(_RELATIVES, RELATED) | dict.fromkeys(_STRANGERS, UNRELATED),
     tuned={
         "generalist": Tuned(
-            observe=("contexts",),
+            observe=RAW_MOVES,
             classic="mb1",
             modern="ensemble",
             deep="ppo",
@@ -107,12 +125,13 @@ MATRIX = Lineup(
                 "exp3(rate=3)",
                 "wolf_phc(step=0.005)",
                 "q_table(depth=3)",
-                # It must learn to count, and so shows what `contexts` is worth.
-                "recurrent_ppo(observe=['history', 'own_history'], history=1)",
+                LONG_PPO,
             ),
+            controls=(CONTROL, ON_CONTEXTS),
+            deep_in_full=LONG_RECURRENT,
         ),
         "specialist": Tuned(
-            observe=("contexts",),
+            observe=RAW_MOVES,
             classic="mb2(window=3)",
             modern="ngram(order=1)",
             deep="ppo",
@@ -120,12 +139,13 @@ MATRIX = Lineup(
             others=(*_FAMILIAR, "q_table(depth=2)"),
         ),
         "online": Tuned(
-            observe=("contexts",),
+            observe=RAW_MOVES,
             classic="mb1(c=4)",
             modern="ensemble",
             deep="a2c",
             deep_mode=SAMPLED,
-            others=_FAMILIAR,
+            others=(*_FAMILIAR, "dqn(history=10)"),
+            history=2,
         ),
     },
 )

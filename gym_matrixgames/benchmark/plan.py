@@ -5,7 +5,9 @@ import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from gym_matrixgames.engine.inspecting import refuse_mind_readers
 from gym_matrixgames.engine.streams import key_of
+from gym_matrixgames.envs.forecasts import sees_forecasts
 from gym_matrixgames.sb3.presets import require_sb3
 from gym_matrixgames.support.limits import check_fits
 from gym_matrixgames_agents import checks
@@ -13,7 +15,7 @@ from gym_matrixgames_agents.player import AnyPlayer
 
 from . import lineups
 from .experiment import Experiment
-from .exploiter import EXPLOITER
+from .exploiter import EXPLOITER, MIND_READER, TRAINED
 from .job import Agent, Job, Packed, TableSettings
 from .learners import make_agent
 from .protocols import PROTOCOLS, Protocol
@@ -68,7 +70,8 @@ class _Planner:
     def tasks(self) -> list[Task]:
         """The games that the user named, or those standard ones that the players can play."""
         experiment = self.experiment
-        sizes = experiment.rounds, experiment.history, dict(experiment.reading)
+        history = lineups.HISTORY if experiment.history is None else experiment.history
+        sizes = experiment.rounds, history, dict(experiment.reading)
         tasks = [
             make_task(name, experiment.objects.get(("games", name), name), *sizes)
             for name in experiment.games or (*lineups.GAMES, *self.more_games)
@@ -127,9 +130,9 @@ class _Planner:
             if shown in standard and (shown != spec or ("agents", spec) in experiment.objects):
                 raise ValueError(f"{shown} is the name of a champion. Give yours another label.")
         observe = tuple(part for part in experiment.observe if part in _parts(task))
-        table = TableSettings(
-            protocol.tuned_for, budget, observe or lineup.tuned[protocol.tuned_for].observe
-        )
+        tuned = lineup.tuned[protocol.tuned_for]
+        history = tuned.history if experiment.history is None and not observe else None
+        table = TableSettings(protocol.tuned_for, budget, observe or tuned.observe, history)
         prepared = []
         for spec in dict.fromkeys([*experiment.agents, *standard]):
             agent = self.agent("agents", spec)
@@ -176,15 +179,25 @@ class _Planner:
         usual = in_full if self.full else for_matrix if task.kind == "matrix" else for_stones
         seeds, jobs = list(range(experiment.seeds or usual)), []
         for agent, seed in itertools.product(agents, seeds):
-            job = Job(task, name, agent, budget, seed, experiment.seed, opponents)
+            job = Job(task, name, agent, agent.budget or budget, seed, experiment.seed, opponents)
             if agent.learner.trains:
                 job = replace(job, trained_on=members, weights=tuple(weights))
             jobs += protocol.split(job)
         if not jobs:
             return
+        for job in jobs:
+            in_an_env = protocol.from_nothing and not job.agent.packed
+            refuse_mind_readers(
+                p.original for p in (job.opponents if in_an_env else job.trained_on)
+            )
         specs, tuned = [agent.spec for agent in agents], task.lineup.tuned[protocol.tuned_for]
         with_champions = experiment.champions or not experiment.agents
         questions = questions_for(tuned, specs, experiment.agents, with_champions)
+        # A network that is handed our forecasts says nothing about deep RL.
+        featured = {agent.spec for agent in agents if sees_forecasts(agent.observed.split(" + "))}
+        questions = [q._replace(name="yours") if q.agent in featured else q for q in questions]
+        labels = {s: n for s, n in lineups.SHORT_NAMES.items() if s not in experiment.agents}
+        labels |= dict(experiment.labels)
         self.plan.jobs += jobs
         self.plan.tables.append(
             TablePlan(
@@ -196,7 +209,7 @@ class _Planner:
                 budget=budget,
                 seeds=seeds,
                 agents={agent.spec: agent.settings for agent in agents},
-                labels={spec: label for spec, label in experiment.labels if spec in specs},
+                labels={spec: label for spec, label in labels.items() if spec in specs},
                 population=[member.spec for member in members],
                 opponents=_columns(task, protocol, opponents, dict(experiment.labels)),
                 jobs=[job.name for job in jobs],
@@ -219,7 +232,9 @@ def _columns(
     task: Task, protocol: Protocol, opponents: tuple[Packed, ...], labels: dict[str, str]
 ) -> dict[str, Column]:
     if protocol.exploits:
-        return {EXPLOITER: Column(EXPLOITER, Ceiling(task.value, True, "the game's value"))}
+        value = Ceiling(task.value, True, "the game's value")
+        names = EXPLOITER, TRAINED, MIND_READER
+        return {name: Column(name, value, in_means=name == EXPLOITER) for name in names}
     groups, columns = task.lineup.held_out if protocol.held_out else {}, {}
     if not protocol.round_robin:
         labels = lineups.SHORT_NAMES | task.source_opponents() | labels

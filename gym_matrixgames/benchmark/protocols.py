@@ -13,14 +13,15 @@ from gym_matrixgames.support import pytorch
 from gym_matrixgames_agents.player import AnyPlayer
 
 from .experiment import Experiment
-from .exploiter import train_then_exploit
+from .exploiter import against_mind_reader, train_then_exploit
 from .job import Job, Packed, Players, Trained, TrainingSetup
 from .learners import LEARNERS, warm_up_sb3
-from .records import SAMPLED, Budget, Outcome, Point, Result, Score
+from .records import PAYOFF, SAMPLED, Budget, Outcome, Point, Result, Score
 from .tasks import MatrixTask, Task
 
 CURVE_MATCHES, CROSS_PLAY_MATCHES = 32, 32
 ONLINE_POINTS = 10
+LONG_TRAINING = 2**18
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,10 @@ def _check_users_player(packed: Packed | None, task: Task, seat: int) -> None:
 def train_then_score(job: Job, curve_halvings: int) -> Outcome:
     """The learning curve has a point at 0, at half the budget, at a quarter, and so on."""
     result = job.empty_result()
+    # A long training gets more points, so that its curve starts as early as the others.
+    halvings = curve_halvings + (job.budget.train_steps // LONG_TRAINING).bit_length()
     curve = _Curve(
-        job, curve_halvings, job.task.lineup.tuned[PROTOCOLS[job.protocol].tuned_for].deep_mode
+        job, halvings, job.task.lineup.tuned[PROTOCOLS[job.protocol].tuned_for].deep_mode
     )
     setup = replace(job.training_setup(), marks=tuple(curve.marks), watch=curve.watch)
     trained = job.agent.learner.train(job.agent, setup)
@@ -98,6 +101,8 @@ def train_then_score(job: Job, curve_halvings: int) -> Outcome:
             began = cpu_clock()
             metrics = _measure(job, player, opponent, job.budget.scored)
             result.scores.append(Score(opponent.spec, mode, metrics, cpu_clock() - began))
+        if PROTOCOLS[job.protocol].held_out and isinstance(job.task, MatrixTask):
+            result.worst_case[mode] = against_mind_reader(job, player)[PAYOFF.name]
     for other in job.cross_play:
         metrics = _measure(job, trained.players[SAMPLED], other, CROSS_PLAY_MATCHES)
         result.cross_play[other.spec] = metrics[job.task.metrics[0].name]
@@ -221,9 +226,10 @@ PROTOCOLS = {
         in_short="opponents held out from training",
         about="One policy is trained on a population, and scored on other opponents.",
         run=functools.partial(train_then_score, curve_halvings=5),
-        budget=training_budget(steps=102_400, games=16_000),
+        budget=training_budget(steps=204_800, games=16_000),
         tuned_for="generalist",
         standard_in=("default", "full"),
+        seeds=(8, 5, 10),  # Fewer could not rule out failures that would undo a network's lead.
         on_population=True,
         held_out=True,
     ),
@@ -244,20 +250,20 @@ PROTOCOLS = {
         budget=online_budget,
         tuned_for="online",
         standard_in=("default", "full"),
-        # A network's one match is noisy, and more seeds narrow an interval faster than more matches
-        # would. Runs of stone games take too long for that in the default preset.
-        seeds=(12, 5, 20),
+        # One match is noisy, and more seeds narrow an interval faster than more matches would.
+        seeds=(12, 12, 20),
         from_nothing=True,
         limits="online is only for agents that start from nothing and are not q_table.",
     ),
     "exploiter": Protocol(
         in_short="an upper bound on the worst case",
-        about="Each agent is frozen; a network is first trained as a generalist. A fresh PPO then "
-        "trains against it, to lower its payoff. The score is what the agent keeps. It is an upper "
-        "bound on the agent's true worst case, since a better exploiter may exist. A score above "
-        "the game's value shows only that this exploiter was too weak.",
+        about="Each agent is frozen; a network is first trained as a generalist. Two opponents "
+        "then try to lower its payoff: a fresh PPO that trains against it, and mind_reader, which "
+        "sees its mixed strategy in each round. The score, under exploiter, is the lower of the "
+        "two. It is an upper bound on the agent's true worst case, since a better exploiter may "
+        "exist.",
         run=train_then_exploit,
-        budget=training_budget(steps=102_400, games=0),
+        budget=training_budget(steps=204_800, games=0),
         tuned_for="generalist",
         standard_in=("full",),
         on_population=True,

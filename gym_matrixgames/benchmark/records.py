@@ -118,6 +118,8 @@ class Result:
     curves: dict[str, list[Point]] = field(default_factory=dict)
     curve_mode: str = SAMPLED
     cross_play: dict[str, float] = field(default_factory=dict)
+    worst_case: dict[str, float] = field(default_factory=dict)
+    """By mode: the payoff against a spiteful `mind_reader`."""
     idle: list[str] = field(default_factory=list)
     """The opponents against which the budget ran out before the first update."""
 

@@ -48,7 +48,6 @@ if TYPE_CHECKING:
 
 COMPILE_FROM = 50
 """From this many matches or runs on, a benchmark repeats enough to be worth compiling."""
-RAW_PARTS = ("history", "frequencies", "own_history")
 MOST_RECORDED = 20_000_000
 """Rounds. Beyond this there is too little luck left to be worth the memory."""
 
@@ -71,7 +70,7 @@ class MatrixTask:
 
     def __init__(self, name: str, game: Game, rounds: int, history: int) -> None:
         self.name, self.game, self.rounds = name, game, rounds
-        self.config = MatrixConfig(game, rounds, history, RAW_PARTS)
+        self.config = MatrixConfig(game, rounds, history, lineups.RAW_MOVES)
         self.fingerprint = key_of(config_as_data(self.config))
         self.value, self.span = game.value, game.seat(0).span
 

@@ -46,7 +46,7 @@ def prepare_policy_learner(agent: Agent, task: Task, table: TableSettings) -> Ag
             f"One step of {count:,} envs would pass the budget of {budget.training:,} "
             f"{task.training_unit}. Lower num_envs, or raise the budget."
         )
-    config, shaped = observing(task, table.observe), task.value is not None
+    config, shaped = observing(task, table.observe, table.history), task.value is not None
     return replace(
         agent,
         settings={"n_envs": count, "shaped": shaped},

@@ -1,4 +1,9 @@
-"""The few questions that a benchmark asks, fixed before the run, and their answers."""
+"""The few questions that a benchmark asks, fixed before the run, and their answers.
+
+An interval over a few seeds describes a typical seed: a training that fails now and then may fail
+on none of them. So a trained agent is called better only if its lead would survive the failures
+that its seeds cannot rule out.
+"""
 
 import itertools
 import math
@@ -6,6 +11,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gym_matrixgames.support.statistics import ALPHA, Estimate, binomial_error, estimate
 from gym_matrixgames.support.types import Floats
@@ -15,7 +21,20 @@ from .lineups import Tuned
 from .records import MEAN, Question
 
 BETTER, WORSE, LEVEL, UNDECIDED = "better", "worse", "level", "undecided"
+ON_AVERAGE, TYPICALLY = "the mean", "a typical seed"
 MOST_SEEDS = 1000
+
+
+class Risk(NamedTuple):
+    """Of an agent whose training may fail."""
+
+    loss: float
+    """What a failure would cost: all that it earns above the game's value, or all its wins."""
+    trainings: int
+    """For each seed."""
+
+
+NO_RISK = Risk(0.0, 1)
 
 
 class Verdict(NamedTuple):
@@ -25,23 +44,50 @@ class Verdict(NamedTuple):
     other: Row
     difference: Estimate
     verdict: str
+    about: str
+    """ON_AVERAGE, or TYPICALLY if the seeds support no claim about the mean."""
     margin: float
     seeds_needed: int | None
     """If undecided: about how many seeds would decide it, where that can be told."""
 
     @property
+    def typical_verdict(self) -> str:
+        return decide(self.difference, self.margin)
+
+    @property
+    def gaps(self) -> dict[str, float]:
+        """The mean difference against each opponent."""
+        table = self.table
+        return {
+            o: float((table.by_seed(self.row, o) - table.by_seed(self.other, o)).mean())
+            for o in table.summaries[MEAN]
+        }
+
+    @property
+    def opponents_agreeing(self) -> int:
+        """Against how many the difference has the sign of the mean, or is level as it is."""
+        gaps = np.array(list(self.gaps.values()))
+        if self.verdict == LEVEL:
+            return int(np.sum(np.abs(gaps) <= self.margin))
+        return int(np.sum(gaps * np.sign(self.difference.mean) > self.table.resolution))
+
+    @property
+    def reversed_without(self) -> list[str]:
+        """Each opponent without which the mean difference would have the other sign."""
+        gaps, sign = self.gaps, np.sign(self.difference.mean) * (self.verdict != LEVEL)
+        total = sum(gaps.values())
+        return [o for o, gap in gaps.items() if sign * (total - gap) < -self.table.resolution]
+
+    @property
     def driver(self) -> tuple[str, float] | None:
         """The opponent that gives far more than its share of a lead, if any, with that share."""
-        table, opponents = self.table, self.table.summaries[MEAN]
         if self.verdict not in (BETTER, WORSE):
             return None
-        gaps = [
-            (table.by_seed(self.row, o) - table.by_seed(self.other, o)).mean() for o in opponents
-        ]
-        shares = np.divide(gaps, sum(gaps))
-        if shares.max() < max(1 / 3, 2 / len(opponents)):
+        gaps = self.gaps
+        shares = np.divide(list(gaps.values()), sum(gaps.values()))
+        if shares.max() < max(1 / 3, 2 / len(gaps)):
             return None
-        return opponents[shares.argmax()], float(shares.max())
+        return list(gaps)[shares.argmax()], float(shares.max())
 
 
 def questions_for(
@@ -56,7 +102,11 @@ def questions_for(
     if not with_champions:
         return [ask("yours", *pair) for pair in itertools.combinations(yours, 2)]
     champions = [spec for spec in (tuned.classic, tuned.modern, tuned.deep) if spec in agents]
-    standard = [ask("classic", tuned.deep, tuned.classic), ask("modern", tuned.deep, tuned.modern)]
+    standard = [
+        ask(name, deep, other)
+        for deep in filter(None, (tuned.deep, tuned.deep_in_full))
+        for name, other in (("classic", tuned.classic), ("modern", tuned.modern))
+    ]
     return [q for q in standard if {q.agent, q.other_agent} <= set(agents)] + [
         ask("yours", agent, champion)
         for agent, champion in itertools.product(yours, champions)
@@ -82,8 +132,13 @@ def compare(first: Floats, second: Floats, games: int, questions: int) -> Estima
     return found.within(-1, 1) if games else found
 
 
+def unseen_failures(trainings: ArrayLike) -> Floats:
+    """The highest rate of failure that so many trainings would miss once in 20 times."""
+    return np.asarray(1 - ALPHA ** (1 / np.asarray(trainings, dtype=np.float64)))
+
+
 def seeds_to_decide(
-    first: Floats, second: Floats, games: int, margin: float, questions: int
+    first: Floats, second: Floats, games: int, margin: float, questions: int, risk: Risk = NO_RISK
 ) -> int | None:
     """The fewest seeds that would decide it, if the mean and the spread stayed as they are."""
     from scipy.special import stdtrit
@@ -95,25 +150,48 @@ def seeds_to_decide(
     mean, spread = differences.mean(), max(differences.std(ddof=1), least_spread)
     counts = np.arange(seeds + 1, MOST_SEEDS + 1)
     reach = stdtrit(counts - 1, 1 - ALPHA / questions / 2) * spread / np.sqrt(counts)
-    enough = counts[reach < max(abs(mean), margin - abs(mean))]
+    lead = abs(mean) - risk.loss * unseen_failures(counts * risk.trainings)
+    enough = counts[(reach < lead) | (reach < margin - abs(mean))]
     return int(enough[0]) if enough.size else None
+
+
+def _risk(table: Leaderboard, row: Row) -> Risk | None:
+    """None if the agent is not trained. A failed training is taken to exploit nothing."""
+    if row.training_steps in (0, None) and row.family != "network":
+        return None
+    # Unless one policy meets them all, each opponent has a training of its own.
+    trainings = 1 if table.protocol_info.on_population else len(table.summaries[MEAN])
+    return Risk(max(table.ranking(row).mean() - (table.plan.value or 0.0), 0.0), trainings)
+
+
+def verdict_on(table: Leaderboard, name: str, row: Row, other: Row, questions: int) -> Verdict:
+    margin, games = table.metric.margin * table.span, table.games_in(MEAN)
+    first, second = table.ranking(row), table.ranking(other)
+    difference = compare(first, second, games, questions)
+    verdict, needed = decide(difference, margin), None
+
+    risks = _risk(table, row), _risk(table, other)
+    risk = risks[difference.mean < 0]  # Only the leader's failures could undo a lead.
+    if verdict == LEVEL:
+        about = TYPICALLY if any(risks) else ON_AVERAGE
+    else:
+        about = TYPICALLY if risk and not risk.loss else ON_AVERAGE
+        least_lead = min(abs(difference.low), abs(difference.high))
+        if risk and least_lead <= risk.loss * unseen_failures(len(first) * risk.trainings):
+            verdict = UNDECIDED
+    if verdict == UNDECIDED:
+        needed = seeds_to_decide(first, second, games, margin, questions, risk or NO_RISK)
+    return Verdict(table, name, row, other, difference, verdict, about, margin, needed)
 
 
 def verdicts_of(table: Leaderboard, questions: int) -> list[Verdict]:
     """`questions` counts those of the whole run. One whose rows are not complete gets no answer."""
-    margin, games, found = table.metric.margin * table.span, table.games_in(MEAN), []
+    found = []
     for asked in table.plan.questions:
         row = table.row_of(asked.agent, asked.mode)
         other = table.row_of(asked.other_agent, asked.other_mode)
         if row and other:
-            first, second = table.ranking(row), table.ranking(other)
-            difference = compare(first, second, games, questions)
-            verdict, needed = decide(difference, margin), None
-            if verdict == UNDECIDED:
-                needed = seeds_to_decide(first, second, games, margin, questions)
-            found.append(
-                Verdict(table, asked.name, row, other, difference, verdict, margin, needed)
-            )
+            found.append(verdict_on(table, asked.name, row, other, questions))
     return found
 
 

@@ -82,7 +82,8 @@ def benchmark(
     ] = None,
     online_games: Annotated[int | None, Option(help="Stone games in an online run.")] = None,
     history: Annotated[
-        int | None, Option(help="Last moves that a network sees of a matrix game. Default: 10.")
+        int | None,
+        Option(help="Last moves that a network sees of a matrix game. Default: 10, and 2 online."),
     ] = None,
     observe: Annotated[
         Specs, Option(help="A part that the networks observe, such as contexts. Repeatable.")

@@ -1,10 +1,11 @@
 """What a player is made of."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
 import numpy as np
 
+from gym_matrixgames_agents import MindReader
 from gym_matrixgames_agents.player import AnyPlayer, BasePlayer, Player, Seat, StonePlayer, Stones
 
 
@@ -52,3 +53,12 @@ def is_built_in(cls: type) -> bool:
 def try_reset(player: AnyPlayer, game: Seat | Stones) -> None:
     """Reset a player outside any match. One that does not fit the game raises ValueError."""
     player.reset(cast(Any, game), np.random.default_rng(0))
+
+
+def refuse_mind_readers(players: Iterable[BasePlayer]) -> None:
+    """For places where no strategy would be shown to them."""
+    if any(isinstance(player, MindReader) for player in players):
+        raise ValueError(
+            "mind_reader must be shown the other side's strategy, and here there is none to show. "
+            "Use it by itself, in simulate, match or tournament."
+        )

@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from gym_matrixgames.support.types import Floats, Wholes
 from gym_matrixgames_agents import Player
+from gym_matrixgames_agents.mixes import best_reply, play_pure
 
 from .drawing import BAD_STRATEGY
 from .lanes import PlainLanes
+from .streams import AGENT, OPPONENT
 from .workers import FAULT, FAULTY_SIDE, PLAYED, STARTED
 
 # Rows of the totals, with one column per match. Each is followed by the same for the opponent.
@@ -32,6 +34,8 @@ def play_rounds(
     rounds: int,
     payoffs: Table,
     opponent_payoffs: Table,
+    reader: int,
+    wishes: Table,
     exact: bool,
     totals: Floats,
     actions: NDArray[np.int32],
@@ -40,6 +44,7 @@ def play_rounds(
     """Play up to `allowance` more rounds in each lane. Both tables are `[own move][other move]`.
 
     Each stage is done for all lanes before the next, so a compiled player is called once per round.
+    `reader` is the side that is a `MindReader`, if one is, and `wishes` what it replies by.
     """
     record, lanes = actions.size > 0, len(progress)
     if not progress[0][STARTED]:
@@ -56,6 +61,10 @@ def play_rounds(
     for n in range(progress[0][PLAYED], stop):
         agents.draw_all(mine, lanes)
         opponents.draw_all(theirs, lanes)
+        if reader == AGENT:
+            read_minds(agents, opponents, wishes, mine, theirs, lanes)
+        elif reader == OPPONENT:
+            read_minds(opponents, agents, wishes, theirs, mine, lanes)
         for lane in range(lanes):
             i, j = mine[lane], theirs[lane]
             if i < 0 or j < 0:
@@ -74,6 +83,16 @@ def play_rounds(
     finish_measuring(agents, opponents, totals, first)
     progress[0][PLAYED] = stop
     return lanes if stop < rounds else 0
+
+
+def read_minds(
+    readers: Players, others: Players, wishes: Table, moves: Wholes, other_moves: Wholes, lanes: int
+) -> None:
+    """Replace each reader's move with the best reply to the other side's strategy."""
+    for lane in range(lanes):
+        if other_moves[lane] != BAD_STRATEGY:
+            moves[lane] = best_reply(wishes, others.player(lane).strategy)
+            play_pure(readers.player(lane).strategy, moves[lane])
 
 
 def measure(

@@ -7,6 +7,7 @@ against that favourite.
 """
 
 import math
+from collections.abc import Iterable
 
 from gym_matrixgames.engine.buffers import push_one_hot
 from gym_matrixgames.support.types import Reals, Wholes
@@ -255,3 +256,8 @@ class Blend(Part):
             blend(memory, blends + b * width, evidence + b * count, count, k)
         for place in range(len(view)):
             view[place] = memory[blends + place]
+
+
+def sees_forecasts(parts: Iterable[str]) -> bool:
+    """Whether an observation holds more than raw moves, their frequencies and rewards."""
+    return not {Contexts.name, Blend.name}.isdisjoint(parts)

@@ -1,7 +1,12 @@
 """A single env's opponent. Each has one lane, and so makes the draws that `simulate` would."""
 
 from gym_matrixgames.engine.drawing import BAD_STRATEGY, bad_strategy, choose_many, draw_move
-from gym_matrixgames.engine.inspecting import own_methods, try_reset
+from gym_matrixgames.engine.inspecting import (
+    all_players_in,
+    own_methods,
+    refuse_mind_readers,
+    try_reset,
+)
 from gym_matrixgames.engine.lanes import PlainLanes
 from gym_matrixgames.engine.streams import OPPONENT
 from gym_matrixgames.engine.switching import SwitchingPlayer, is_heavy
@@ -56,6 +61,7 @@ class MatrixOpponents:
 
     def __call__(self, spec: PlayerLike) -> MatrixOpponent:
         player, game = own_player(spec, Player), self._config.opponent_game
+        refuse_mind_readers(all_players_in(player))
         try_reset(player, game)
         if not is_heavy(player, game):
             return MatrixOpponent(player, self._config)

@@ -13,7 +13,13 @@ from numpy.typing import NDArray
 import gym_matrixgames_agents as agents
 from gym_matrixgames.engine import running
 from gym_matrixgames.engine.drawing import bad_strategy, draw_move
-from gym_matrixgames.engine.inspecting import all_players_in, can_compile, is_built_in, try_reset
+from gym_matrixgames.engine.inspecting import (
+    all_players_in,
+    can_compile,
+    is_built_in,
+    refuse_mind_readers,
+    try_reset,
+)
 from gym_matrixgames.engine.lanes import BatchedPlayer, Lanes, PlainLanes, decide_batch
 from gym_matrixgames.engine.running import open_lanes
 from gym_matrixgames.engine.streams import AGENT, checked_seed, key_of
@@ -159,6 +165,7 @@ def score(player: Player, recordings: list[Recording], game: GameSeat, seed: int
 
 
 def _lanes(player: Player, game: GameSeat, people: int, rounds: int) -> Lanes:
+    refuse_mind_readers(all_players_in(player))
     try_reset(player, game)
     if isinstance(player, BatchedPlayer):
         compiled = rounds >= _POLICY_COMPILED_FROM

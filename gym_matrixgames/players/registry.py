@@ -65,6 +65,7 @@ _PLAYERS: dict[str, Factory | str] = {
     "beat_last": agents.BeatLast,
     "win_stay_lose_shift": agents.WinStayLoseShift,
     "copycat": agents.Copycat,
+    "mind_reader": agents.MindReader,
     "gullible": agents.Gullible,
     "delayed_reply": agents.DelayedReply,
     "overdue": agents.Overdue,
@@ -84,6 +85,7 @@ _PLAYERS: dict[str, Factory | str] = {
     "roshambo": RoshamboBot,
     "axelrod": AxelrodStrategy,
     # A name in quotes is imported on first use, because it belongs to a layer above this one.
+    "best_context": "gym_matrixgames.policies.best_context:BestContext",
     "replay": "gym_matrixgames.people.move_log:replay",
     "saved": load_player,
     "policy": "gym_matrixgames.sb3.storage:load_policy",

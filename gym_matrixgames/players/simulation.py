@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from gym_matrixgames.engine.inspecting import all_players_in, refuse_mind_readers
 from gym_matrixgames.engine.matrix_loop import (
     EXPECTED,
     EXPLOITABILITY,
@@ -21,9 +22,10 @@ from gym_matrixgames.engine.stone_loop import compiled_rules, play_games
 from gym_matrixgames.engine.streams import checked_seed, key_of
 from gym_matrixgames.engine.workers import MOST_LANES, Work
 from gym_matrixgames.games.loading import GameLike, load_game
-from gym_matrixgames.games.stones import StoneGame
+from gym_matrixgames.games.matrix import GameSeat
+from gym_matrixgames.games.stones import NOBODY, StoneGame
 from gym_matrixgames.support.limits import LONGEST_RUN, check_fits
-from gym_matrixgames_agents import Player, StonePlayer, checks
+from gym_matrixgames_agents import MindReader, Player, StonePlayer, checks
 
 from .registry import PlayerLike, own_player
 
@@ -90,6 +92,8 @@ def simulate(
     totals = np.empty((sums, matches))
     actions = np.empty((2, matches, rounds if record else 0), dtype=np.int32)
 
+    reader, wishes = _mind_reading(players, seats)
+
     def arguments(native: bool) -> tuple[Any, ...]:
         tables = [np.array(s.payoffs, order="C") if native else s.payoffs.tolist() for s in seats]
         moves = np.zeros((2, min(matches, MOST_LANES)), np.int64)
@@ -97,6 +101,8 @@ def simulate(
             key_of(seed),
             rounds,
             *tables,
+            reader,
+            np.array(wishes) if native else wishes,
             exact,
             totals,
             actions,
@@ -119,6 +125,17 @@ def simulate(
             found[prefix + "actions"] = actions[side]
             found[prefix + "rewards"] = seats[side].payoffs[actions[side], actions[1 - side]]
     return Matches(**found)
+
+
+def _mind_reading(
+    players: tuple[Player, Player], seats: tuple[GameSeat, GameSeat]
+) -> tuple[int, list[list[float]]]:
+    """The one side that is a `MindReader`, with its wishes; or NOBODY."""
+    refuse_mind_readers(part for player in players for part in list(all_players_in(player))[1:])
+    for side, player in enumerate(players):
+        if isinstance(player, MindReader) and not isinstance(players[1 - side], MindReader):
+            return side, player.wishes(seats[side], seats[1 - side])
+    return NOBODY, [[0.0]]
 
 
 def simulate_stones(

@@ -21,10 +21,11 @@ from gym_matrixgames.envs.observations import (
     note_round,
 )
 from gym_matrixgames.envs.parts import MATRIX_PARTS, STONE_PARTS
+from gym_matrixgames.games.matrix import Game
 from gym_matrixgames.games.stones import PILE
 from gym_matrixgames.support.types import Floats, Ints, Mask, Observations, Reals, Wholes
 from gym_matrixgames_agents import Player, Seat, StonePlayer, Stones, checks
-from gym_matrixgames_agents.mixes import uniform
+from gym_matrixgames_agents.mixes import TIE, uniform
 from gym_matrixgames_agents.player import AnyPlayer
 
 
@@ -155,6 +156,32 @@ class MatrixPolicy(PolicyPlayer, ObservingRounds):
     def observe(self, game: Seat, mine: int, theirs: int) -> None:
         super().observe(game, mine, theirs)
         self.decide()
+
+
+class AnyGamePolicy(MatrixPolicy):
+    """A built-in one, which makes its policy and its observation for the game that it is given."""
+
+    knows_payoffs = True
+
+    def __init__(self) -> None:
+        self._game: Seat | None = None
+
+    def fit(self, game: Game) -> tuple[Policy, MatrixConfig]:
+        """For choosing the rows."""
+        raise NotImplementedError
+
+    def reset(self, game: Seat, rng: Generator) -> None:
+        if game is not self._game:
+            super().__init__(*self.fit(Game(game.payoffs, game.opponent_payoffs)), False)
+            self._game = game
+        super().reset(game, rng)
+
+
+def best_replies(game: Seat, forecasts: Floats) -> Floats:
+    """For each forecast of the opponent's move, the pure strategy of the first best reply."""
+    payoffs = forecasts @ np.transpose(game.relative)
+    best = (payoffs >= payoffs.max(axis=1, keepdims=True) - TIE).argmax(axis=1)
+    return np.asarray(np.eye(game.moves)[best])
 
 
 class StonePolicy(PolicyPlayer, ObservingStones):

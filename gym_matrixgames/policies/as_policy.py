@@ -10,7 +10,12 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import Autoreset
 
 from gym_matrixgames.engine.drawing import BAD_STRATEGY, bad_strategy, draw_move
-from gym_matrixgames.engine.inspecting import all_players_in, own_methods, try_reset
+from gym_matrixgames.engine.inspecting import (
+    all_players_in,
+    own_methods,
+    refuse_mind_readers,
+    try_reset,
+)
 from gym_matrixgames.engine.lanes import PlainLanes
 from gym_matrixgames.engine.streams import AGENT, checked_seed, key_of
 from gym_matrixgames.envs.config import Config, MatrixConfig, StoneConfig, configs_of
@@ -41,6 +46,7 @@ class PlayerPolicy:
         stones = isinstance(self._config, StoneConfig)
         self._kind: type[_Reader] = _StoneReader if stones else _MatrixReader
         self._player = own_player(player, StonePlayer) if stones else own_player(player, Player)
+        refuse_mind_readers(all_players_in(self._player))
         for config in self._configs:
             try_reset(self._player, config.game)
             for part in self._kind.needed_parts(self._player, config):

@@ -7,12 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.text import Text
 
 from gym_matrixgames.benchmark.analysis import AcrossGames, learning_rows, rules_of
-from gym_matrixgames.benchmark.leaderboard import Leaderboard
+from gym_matrixgames.benchmark.leaderboard import Leaderboard, Row
+from gym_matrixgames.benchmark.lineups import CONTROL, SHORT_NAMES
 from gym_matrixgames.benchmark.records import MEAN
 from gym_matrixgames.benchmark.verdicts import BETTER, LEVEL, UNDECIDED, WORSE, Verdict
 
 from .document import Picture
-from .findings import CLASSIC, group_of, how_to_read, scale_of
+from .findings import CLASSIC, group_of, how_to_read, scale_of, verdict_word
 from .style import COLOURS, MARKERS, compress_far_ends, legend_of_lines, panels, shorten
 
 LOOKS = {
@@ -21,7 +22,7 @@ LOOKS = {
     LEVEL: {"color": COLOURS[2], "marker": "s"},
     UNDECIDED: {"color": "#777777", "marker": "o"},
 }
-MOST_RULES, MOST_NETWORKS = 7, 4
+MOST_RULES, MOST_NETWORKS = 8, 4
 
 
 def _beside(axes: Axes, height: float, text: str, colour: str) -> Text:
@@ -45,7 +46,7 @@ def verdict_figure(verdicts: list[Verdict]) -> Picture:
             look = LOOKS[verdict.verdict]
             axes.plot([low, high], [place, place], color=look["color"], lw=2)
             axes.plot(mean, place, ms=7, color=look["color"], marker=look["marker"])
-            _beside(axes, place, verdict.verdict, look["color"]).set_fontweight("bold")
+            _beside(axes, place, verdict_word(verdict), look["color"]).set_fontweight("bold")
             pair = (shorten(row.label, 24) for row in (verdict.row, verdict.other))
             names.append(f"{verdict.table.protocol}\n{' − '.join(pair)}")
         compress_far_ends(axes, "x", scale * table.span)
@@ -60,24 +61,27 @@ def verdict_figure(verdicts: list[Verdict]) -> Picture:
 
 
 def crossover_figure(table: Leaderboard, name: str) -> Picture | None:
-    networks, scale = learning_rows(table)[:MOST_NETWORKS], scale_of(table)
+    networks, scale = _networks_to_draw(table), scale_of(table)
     if not networks:
         return None
-    figure, (axes,) = panels(6.4, 4.3)
+    figure, (axes,) = panels(7.4, 4.8)
+    checkpoints: set[float] = set()
     for row, colour, marker in zip(networks, COLOURS[1:], MARKERS, strict=False):
         curves = table.curve(row, MEAN)
-        played = curves[0, :, 0]
+        played, line = curves[0, :, 0], "-." if row.sees_forecasts else "-"
         ends = scale * np.array([table.estimate_of(seeds, MEAN) for seeds in curves[:, :, 1].T])
-        axes.plot(played, ends[:, 0], color=colour, marker=marker, ms=4, label=shorten(row.name))
+        label = _curve_label(table, row)
+        axes.plot(played, ends[:, 0], line, color=colour, marker=marker, ms=4, label=label)
         axes.fill_between(played, ends[:, 1], ends[:, 2], color=colour, alpha=0.18, lw=0)
+        checkpoints.update(played)
     legend_of_lines(figure, axes, loc="outside lower center", ncols=2)
     # Logarithmic, but for one straight stretch that lets it start at 0.
-    axes.set_xscale("symlog", linthresh=max(played[1], 1), linscale=0.4)
+    first, last = min(checkpoints - {0}, default=1), max(checkpoints)
+    axes.set_xscale("symlog", linthresh=first, linscale=0.4)
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.minorticks_off()
-    axes.set_xticks(played)
-    axes.tick_params(axis="x", labelsize=8)
-    axes.set(xlim=(0, 1.1 * played[-1]), xlabel=f"{table.curve_unit} (log scale)")
+    axes.set_xticks([0, *(10**n for n in range(13) if first <= 10**n <= 1.1 * last)])
+    axes.set(xlim=(0, 1.1 * last), xlabel=f"{table.curve_unit} (log scale)")
     axes.set(
         ylabel=table.metric.unit, title=f"{shorten(table.game)}: opponents held out from training"
     )
@@ -86,16 +90,36 @@ def crossover_figure(table: Leaderboard, name: str) -> Picture | None:
         "The mean over the held-out opponents, with a 95% interval over the seeds. Flat lines are "
         "the handwritten agents' final scores."
     )
-    return Picture(f"{name}-crossover", caption, figure, narrow=True)
+    if any(row.agent == CONTROL for row in table.rows):
+        caption += f" {CONTROL} shows what the features of contexts give with no training."
+    return Picture(f"{name}-crossover", caption, figure)
+
+
+def _networks_to_draw(table: Leaderboard) -> list[Row]:
+    """Those of the verdicts, the best on features, and then the best of the rest."""
+    rows, asked = learning_rows(table), {question.agent for question in table.plan.questions}
+    on_features = [row for row in rows if row.sees_forecasts][:1]
+    rows.sort(key=lambda row: (row.agent not in asked, row not in on_features))
+    return rows[:MOST_NETWORKS]
+
+
+def _curve_label(table: Leaderboard, row: Row) -> str:
+    if table.metric.percent:
+        return shorten(row.label)
+    name = row.agent.partition("(")[0] if row.agent in SHORT_NAMES else shorten(row.label, 28)
+    seen = "our features" if row.sees_forecasts else "raw moves"
+    return f"{name} on {seen}, {row.training_steps or 0:,} steps"
 
 
 def _draw_rules(axes: Axes, table: Leaderboard) -> None:
     asked = {agent for q in table.plan.questions for agent in (q.agent, q.other_agent)}
-    standard = (*table.task.lineup.always, *asked)
+    standard = (*table.task.lineup.always, *asked, CONTROL)
     rules = rules_of(table)
     # The champion need not be the best classic rule here, and the figure must not hide that one.
     best = next((row for row in rules if group_of(row) == CLASSIC), None)
-    rules.sort(key=lambda row: (row != best, row.agent not in asked, row.agent not in standard))
+    rules.sort(
+        key=lambda row: (row != best, row.agent not in {*asked, CONTROL}, row.agent not in standard)
+    )
     levels = {row: scale_of(table) * table.ranking(row).mean() for row in rules[:MOST_RULES]}
     colours = {row: COLOURS[0] if group_of(row) == CLASSIC else "#333333" for row in levels}
     for row, level in levels.items():
@@ -112,12 +136,11 @@ def profile_figure(summaries: list[AcrossGames]) -> Picture:
     figure, (axes,) = panels(6.4, 4.4)
     thresholds, protocol = np.linspace(-0.5, 1, 61), summaries[0].protocol
     for summary, colour in zip(summaries, COLOURS, strict=False):
-        shares, (low, high) = summary.profile(thresholds)
+        shares = summary.profile(thresholds)
         line = "--" if summary.row.name != summary.row.label else "-"
         axes.plot(thresholds, shares, color=colour, ls=line, label=shorten(summary.row.name))
-        axes.fill_between(thresholds, low, high, color=colour, alpha=0.15, lw=0)
     axes.set(xlabel="normalised score", ylabel="share of the scores above it")
     axes.set_title(f"{protocol}, across {len(summaries[0].games)} games")
     legend_of_lines(figure, axes, loc="outside lower center", ncols=3)
-    caption = "The performance profile, with 95% bands. A higher curve is better."
+    caption = "The performance profile, over all seeds. A higher curve is better."
     return Picture(f"{protocol}-profile", caption, figure)

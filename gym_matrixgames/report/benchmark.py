@@ -28,7 +28,7 @@ def write_report(store: Store, processes: int = 1) -> None:
         write_unless_locked(folder / f"{name}.csv", as_csv(records_of(tables), columns))
     slugs = _slugs(tables)
     with drawing():
-        sections = [*_answer(tables, slugs), *(_section(t, slugs[t.game]) for t in tables)]
+        sections = [*_answer(tables, slugs), *(_section(t, slugs[t.game], tables) for t in tables)]
     title = "Tournament" if tables[0].protocol_info.round_robin else "Classic rules against deep RL"
     document = Document(title, findings.caveats(tables), sections)
     write_unless_locked(folder / "tables.md", "\n".join(map(as_markdown, document.tables())))
@@ -65,7 +65,7 @@ def _answer(tables: list[Leaderboard], slugs: dict[str, str]) -> Iterator[Sectio
         drivers = [
             f"{v.table.game}, {v.table.protocol}: {findings.verdict_text(v)} {driver}"
             for v in verdicts
-            if (driver := findings.driver_text(v))
+            if (driver := findings.driver_text(v)) or v.reversed_without
         ]
         yield Section("Verdicts", [verdict_figure(verdicts), *drivers, words])
     held_out = [table for table in tables if table.protocol_info.held_out]
@@ -80,13 +80,13 @@ def _answer(tables: list[Leaderboard], slugs: dict[str, str]) -> Iterator[Sectio
         yield Section(f"Across games, {protocol}", blocks)
 
 
-def _section(table: Leaderboard, slug: str) -> Section:
+def _section(table: Leaderboard, slug: str, tables: list[Leaderboard]) -> Section:
     about = table.protocol_info.about
     if table.plan.population:
         about += f" The population: {', '.join(table.plan.population)}."
     for column in (name for name in table.summaries if name in GROUPS):
         about += f" {GROUPS[column]}: {', '.join(map(table.label, table.summaries[column]))}."
-    pictures = figures_of(table, f"{slug}-{table.protocol}") if table.rows else []
+    pictures = figures_of(table, f"{slug}-{table.protocol}", tables) if table.rows else []
     blocks: list[str | Table | Picture] = [about, *leaderboards.tables_of(table), *pictures]
     return Section(f"{table.game}, {table.protocol}", blocks)
 
@@ -120,7 +120,9 @@ def _method(manifest: dict[str, Any]) -> Section:
             "The questions and each family's champion were fixed before the run, by tuning on "
             "other opponents and seeds. A verdict rests on Student's t interval of the differences "
             "between paired seeds, with Bonferroni's correction for the number of questions. A "
-            "failure so rare that no seed met it cannot show in an interval.",
+            "trained agent is called better only if its lead would survive the failures of "
+            "training that so few seeds cannot rule out. Where a verdict says typically, the seeds "
+            "support no claim about the mean.",
             listing("Opponents and ceilings", ["Game", "Name", "Spec", "Ceiling"], opponents),
             listing("Hyperparameters", ["Game", "Protocol", "Agent", "Settings"], settings),
             listing(

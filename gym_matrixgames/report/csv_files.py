@@ -16,12 +16,20 @@ _KEYS = ["game", "protocol", "agent", "mode", "opponent"]
 _COST = ["training_steps", "knows_payoffs"]
 SUMMARY_COLUMNS = [*_KEYS, "metric", "mean", "low", "high", "seeds", "ceiling", "ceiling_kind"]
 SUMMARY_COLUMNS += [*_COST, "cpu_seconds", "agent_label", "opponent_label", "observed"]
+SUMMARY_COLUMNS += ["worst_case"]
 DIFFERENCE_COLUMNS = [*_KEYS, "other_agent", "other_mode", "metric", "difference"]
 DIFFERENCE_COLUMNS += ["uncorrected_low", "uncorrected_high", "holm_p", "verdict"]
 CURVE_COLUMNS = [*_KEYS, "seed", "played", "metric", "score", "cpu_seconds"]
 VERDICT_COLUMNS = ["game", "protocol", "question", "agent", "other_agent", "difference", "low"]
 VERDICT_COLUMNS += ["high", "verdict", "margin", "seeds", "seeds_needed", "metric", "mode"]
 VERDICT_COLUMNS += ["other_mode", "agent_label", "other_agent_label", "driver", "driver_share"]
+VERDICT_COLUMNS += [
+    "opponents",
+    "opponents_agreeing",
+    "reversed_without",
+    "about",
+    "typical_verdict",
+]
 ACROSS_GAMES_COLUMNS = ["protocol", "agent", "mode", "iqm", "low", "high", "games", "agent_label"]
 
 
@@ -52,6 +60,7 @@ def _summary(table: Leaderboard) -> Iterator[Record]:
                 "agent_label": row.label,
                 "opponent_label": table.label(column),
                 "observed": row.observed,
+                "worst_case": row.worst_case,
             }
 
 
@@ -102,6 +111,11 @@ def _verdicts(tables: list[Leaderboard]) -> Iterator[Record]:
             "other_agent_label": found.other.label,
             "driver": driver,
             "driver_share": share,
+            "opponents": len(found.gaps),
+            "opponents_agreeing": found.opponents_agreeing,
+            "reversed_without": "; ".join(found.reversed_without) or None,
+            "about": found.about,
+            "typical_verdict": found.typical_verdict,
         }
 
 

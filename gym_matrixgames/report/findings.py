@@ -7,8 +7,15 @@ from collections import defaultdict
 from gym_matrixgames.benchmark.analysis import crossovers
 from gym_matrixgames.benchmark.leaderboard import Leaderboard, Row
 from gym_matrixgames.benchmark.learners import BY_NAME
-from gym_matrixgames.benchmark.records import Point
-from gym_matrixgames.benchmark.verdicts import BETTER, LEVEL, MOST_SEEDS, UNDECIDED, Verdict
+from gym_matrixgames.benchmark.records import ARGMAX, Point
+from gym_matrixgames.benchmark.verdicts import (
+    LEVEL,
+    MOST_SEEDS,
+    TYPICALLY,
+    UNDECIDED,
+    WORSE,
+    Verdict,
+)
 from gym_matrixgames.players.paper import MODELS, STONE_LEARNERS
 from gym_matrixgames.players.registry import BUILT_IN
 from gym_matrixgames.support.statistics import Estimate
@@ -52,33 +59,48 @@ def heading(table: Leaderboard) -> str:
 
 
 def agent_text(row: Row) -> str:
-    return f"{row.label} (argmax)" if row.name != row.label else row.label
+    """A learner that is handed our forecasts is never named as if it were not."""
+    hidden = row.sees_forecasts and row.family != "handwritten" and row.observed not in row.label
+    return f"{row.label} on {row.observed}" if hidden else row.label
+
+
+def verdict_word(verdict: Verdict) -> str:
+    typically = verdict.about == TYPICALLY and verdict.verdict != UNDECIDED
+    return "typically " * typically + verdict.verdict
 
 
 def verdict_text(verdict: Verdict) -> str:
     table, (mean, low, high) = verdict.table, verdict.difference
     agent, other = agent_text(verdict.row), agent_text(verdict.other)
-    sign = 1 if verdict.verdict in (LEVEL, UNDECIDED) or mean > 0 else -1
-    size = number_text(table, sign * mean) + (" points" if table.metric.percent else "")
+    sign = -1 if verdict.verdict == WORSE else 1
+    size = number_text(table, sign * mean)
     if math.isnan(low):
         return f"{agent} against {other} is undecided: {size}. One seed decides nothing."
     ends = (number_text(table, end) for end in sorted((sign * low, sign * high)))
     size += f" [{', '.join(ends)}]"
-    if verdict.verdict == UNDECIDED:
-        needed = f"about {verdict.seeds_needed}" if verdict.seeds_needed else f"over {MOST_SEEDS:,}"
-        return f"{agent} against {other} is undecided: {size}; it needs {needed} seeds."
+    if len(verdict.gaps) > 1:
+        size += f" ({verdict.opponents_agreeing} of {len(verdict.gaps)})"
     if verdict.verdict == LEVEL:
-        return f"{agent} is level with {other}: {size}."
-    return (
-        f"{agent} is {'better' if verdict.verdict == BETTER else 'worse'} than {other} by {size}."
-    )
+        return f"{agent} is {verdict_word(verdict)} with {other}: {size}."
+    if verdict.verdict != UNDECIDED:
+        text = f"{agent} is {verdict_word(verdict)} than {other} by {size}."
+    else:
+        needed = f"about {verdict.seeds_needed}" if verdict.seeds_needed else f"over {MOST_SEEDS:,}"
+        text = f"{agent} against {other} is undecided: {size}; it needs {needed} seeds."
+        if verdict.typical_verdict != UNDECIDED:
+            text += (
+                f" It is typically {verdict.typical_verdict}, but rare failures could undo that."
+            )
+    if decisive := verdict.reversed_without:
+        text += f" Without {' or '.join(map(table.label, decisive))}, the sign reverses."
+    return text
 
 
 def driver_text(verdict: Verdict) -> str:
     if (driver := verdict.driver) is None:
         return ""
     opponent, share = driver
-    return f"{share:.0%} of that is against {verdict.table.label(opponent)}."
+    return f"{share:.0%} of the gap is against {verdict.table.label(opponent)}."
 
 
 def _margin_text(verdict: Verdict, as_share: bool) -> str:
@@ -94,11 +116,17 @@ def how_to_read(verdicts: list[Verdict]) -> str:
     several = len({v.margin for v in verdicts if not v.table.metric.percent}) > 1
     margins = dict.fromkeys(_margin_text(verdict, several) for verdict in verdicts)
     counts = sorted({len(verdict.table.seeds) for verdict in verdicts})
-    seeds = " or ".join([*map(str, counts[:-1]), counted(counts[-1], "seed")])
-    return (
-        f"Over {seeds}; the intervals all hold together with 95% confidence. "
-        f"Level means within {' or '.join(margins)}."
-    )
+    seeds = f"{counts[0]} to " * (len(counts) > 1) + counted(counts[-1], "seed")
+    by_argmax = any(ARGMAX in (v.row.mode, v.other.mode) for v in verdicts)
+    sentences = {
+        f"Over {seeds}; the intervals all hold together with 95% confidence.": True,
+        f"Level means within {' or '.join(margins)}.": True,
+        "(3 of 4): it holds on 3 opponents. Leaving one out reverses no sign, unless stated.": any(
+            len(v.gaps) > 1 for v in verdicts
+        ),
+        "Trained agents play by argmax.": by_argmax,
+    }
+    return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
 
 def _listed(weakest_first: list[str]) -> str:

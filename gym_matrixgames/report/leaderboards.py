@@ -68,15 +68,22 @@ def _leaderboard(table: Leaderboard) -> Table:
             Cell("unknown" if steps is None else f"{steps:,}", steps),
             Cell(f"{seconds:.2f}", seconds),
         )
-        scores = (cells[row] for cells in columns)
+        scores = [cells[row] for cells in columns]
+        if row.worst_case is not None:
+            scores.append(Cell(number_text(table, row.worst_case), row.worst_case))
         rows.append([Cell(row.name), *scores, *cost, Cell(row.knows_payoffs), Cell(row.observed)])
     about = ["Training steps", "CPU seconds", "Knows payoffs", "Observes"]
+    if any(row.worst_case is not None for row in table.rows):
+        about.insert(0, "Against mind_reader")
     best = ["best possible", *(ceiling_text(table, c) for c in table.columns), *[""] * len(about)]
     notes = [_budget_text(table), idle_text(table), _intervals_text(table), "Bold: the top mean."]
     if table.plan.value is not None:
         notes.insert(1, f"The game's value is {table.plan.value:.6g}.")
     for opponent in (o for o in table.opponents if o not in table.summaries[MEAN]):
-        notes.append(f"{table.label(opponent)} pays every agent the same, so no mean counts it.")
+        if not table.protocol_info.exploits:
+            notes.append(
+                f"{table.label(opponent)} pays every agent the same, so no mean counts it."
+            )
     notes.append(
         "≤ marks a bound on the best possible score. Training steps are for one policy; CPU "
         "seconds are for one seed of the whole row."
@@ -168,7 +175,7 @@ def across_games_table(summaries: list[AcrossGames]) -> Table:
         rows.append([Cell(summary.row.name), Cell(text, found.mean, not rows), *means])
     note = (
         f"{SCALE} The interquartile mean (IQM) is over all games, opponents and seeds. Its 95% "
-        "bootstrap interval resamples each game's seeds, and is too narrow if they are few."
+        "interval is Student's t on the jackknife over the seeds."
     )
     title = f"{summaries[0].protocol}, across games: normalised scores"
     return Table(title, ["Agent", "IQM", *summaries[0].games], rows, note)

@@ -41,7 +41,10 @@ def print_summary(console: Console, tables: list[Leaderboard], everything: bool 
     for table, found in itertools.groupby(verdicts, lambda verdict: verdict.table):
         say(f"{findings.heading(table)}:")
         for verdict in found:
-            say(f"{findings.verdict_text(verdict)} {findings.driver_text(verdict)}", "  ")
+            say(
+                f"{findings.verdict_text(verdict)} {findings.driver_text(verdict) * everything}",
+                " ",
+            )
     if verdicts:
         say(findings.how_to_read(verdicts))
     for caveat in findings.caveats(tables):

@@ -3,6 +3,8 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from gym_matrixgames.benchmark.leaderboard import Leaderboard, Row
 from gym_matrixgames.benchmark.records import EXPLOITABILITY, GAIN, MEAN
@@ -112,18 +114,62 @@ def _heat_map(
     return Picture(f"{name}-cross-play", caption, figure)
 
 
+def worst_cases(table: Leaderboard, tables: list[Leaderboard]) -> dict[Row, float]:
+    """Against `mind_reader`, or in the same game's exploiter table if that is lower."""
+    exploited = {
+        (row.agent, row.mode): float(other.ranking(row).mean())
+        for other in tables
+        if other.game == table.game and other.protocol_info.exploits
+        for row in other.rows
+    }
+    return {
+        row: min(row.worst_case, exploited.get((row.agent, row.mode), np.inf))
+        for row in table.rows
+        if row.worst_case is not None
+    }
+
+
+def trade_off_figure(table: Leaderboard, name: str, worst: dict[Row, float]) -> Picture:
+    points = [(worst[row], table.estimate(row, MEAN).mean) for row in table.rows]
+    figure, axes = _numbered_points(table, points, table.plan.value or 0.0)
+    axes.axvline(table.plan.value or 0.0, **GUIDE)
+    axes.set(
+        xlabel="worst case: payoff per round that it keeps", ylabel="held-out payoff per round"
+    )
+    caption = (
+        "What each agent earns, against what it keeps from mind_reader, or from a trained "
+        "exploiter if one was run and did better. Up and right is better. The dotted lines are the "
+        "game's value, which no worst case can pass."
+    )
+    return Picture(f"{name}-worst-case", caption, figure)
+
+
 def risk_figure(table: Leaderboard, name: str) -> list[Picture]:
     if EXPLOITABILITY not in table.task.metrics:
         return []
-    figure, (axes,) = panels(9, max(4.5, 1 + 0.175 * len(table.rows)))
     points = [
-        [table.estimate(row, MEAN, m).mean for m in (EXPLOITABILITY, GAIN)] for row in table.rows
+        (table.estimate(row, MEAN, EXPLOITABILITY).mean, table.estimate(row, MEAN, GAIN).mean)
+        for row in table.rows
     ]
+    figure, axes = _numbered_points(table, points, 0.0)
+    axes.set(xlabel=EXPLOITABILITY.unit, ylabel=f"{GAIN.unit}, choosing rows")
+    caption = (
+        "What each agent gains, against what it would lose to an opponent who saw its strategy. "
+        "Up and left is better."
+    )
+    return [Picture(f"{name}-risk", caption, figure)]
+
+
+def _numbered_points(
+    table: Leaderboard, points: list[tuple[float, float]], level: float
+) -> tuple[Figure, Axes]:
+    """One for each row, with its rank beside it, and a line at the height `level`."""
+    figure, (axes,) = panels(9, max(4.5, 1 + 0.175 * len(table.rows)))
     for rank, (row, point) in enumerate(zip(table.rows, points, strict=True), start=1):
         axes.plot(*point, ls="", label=f"{rank}  {shorten(row.name)}", **GROUPS[group_of(row)])
-    axes.axhline(0, **GUIDE)
-    compress_far_ends(axes, "x", table.span)
-    compress_far_ends(axes, "y", table.span)
+    axes.axhline(level, **GUIDE)
+    compress_far_ends(axes, "x", abs(level) + table.span)
+    compress_far_ends(axes, "y", abs(level) + table.span)
     axes.margins(0.08)
     # Points that nearly coincide share one label.
     axes.autoscale_view()
@@ -141,7 +187,6 @@ def risk_figure(table: Leaderboard, name: str) -> list[Picture]:
             textcoords="offset points",
             size=8,
         )
-    axes.set(xlabel=EXPLOITABILITY.unit, ylabel=f"{GAIN.unit}, choosing rows")
     axes.set_title(f"{shorten(table.game)}, {table.protocol}")
     figure.legend(
         title="\n".join(
@@ -152,18 +197,16 @@ def risk_figure(table: Leaderboard, name: str) -> list[Picture]:
         fontsize=8,
         labelspacing=0.35,
     )
-    caption = (
-        "What each agent gains, against what it would lose to an opponent who saw its strategy. "
-        "Up and left is better."
-    )
-    return [Picture(f"{name}-risk", caption, figure)]
+    return figure, axes
 
 
-def figures_of(table: Leaderboard, name: str) -> list[Picture]:
+def figures_of(table: Leaderboard, name: str, tables: list[Leaderboard]) -> list[Picture]:
     if table.protocol_info.round_robin:
         players = [row.agent for row in table.rows]
         scores = {row.name: [table.estimate(row, o).mean for o in players] for row in table.rows}
         return [_heat_map(table, name, scores, players), *risk_figure(table, name)]
     if table.protocol_info.held_out:
-        return risk_figure(table, name)
+        # Folders of versions 1 and 2 have no worst case.
+        worst = worst_cases(table, tables)
+        return [trade_off_figure(table, name, worst)] if worst else risk_figure(table, name)
     return curves_figure(table, name) + cross_play_figure(table, name)

@@ -2,13 +2,17 @@
 
 import contextlib
 import copy
+import functools
 import random
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import torch
+from stable_baselines3.common.policies import ActorCriticPolicy
+from stable_baselines3.common.torch_layers import FlattenExtractor, MlpExtractor
 from stable_baselines3.common.utils import get_device
+from torch import nn
 from torch.distributions import Distribution
 from torch.overrides import TorchFunctionMode
 
@@ -23,6 +27,8 @@ from .presets import library_names, uses_masks
 VALUED = {"DQNPolicy", "QRDQNPolicy", "ARSPolicy"}
 """Policies that take the move of the highest value, and have no distribution."""
 TRIED_OBSERVATIONS, TRIED_DRAWS = 8, 200
+Layer = tuple[Observations, Observations] | type
+"""Weights and biases, or the class of an activation."""
 
 
 @contextlib.contextmanager
@@ -93,6 +99,9 @@ class NetworkPolicy(Policy):
     def evaluate(
         self, observations: Observations, legal: Mask, memory: Observations
     ) -> tuple[Floats, Floats]:
+        if layers := self._layers:
+            shares = _forward(layers, observations)
+            return shares, shares
         policy, was_training = self.policy, self.policy.training
         if was_training:
             policy.set_training_mode(False)
@@ -109,6 +118,29 @@ class NetworkPolicy(Policy):
         if was_training:
             policy.set_training_mode(True)
         return sampled, scores
+
+    @functools.cached_property
+    def _layers(self) -> list[Layer]:
+        """Those of SB3's plain MLP, which NumPy runs five times as fast. Or none."""
+        policy = self.policy
+        if type(policy) is not ActorCriticPolicy or policy.device.type != "cpu":
+            return []
+        extractor = policy.pi_features_extractor, policy.mlp_extractor
+        if tuple(map(type, extractor)) != (FlattenExtractor, MlpExtractor):
+            return []
+        layers: list[Layer] = []
+        for module in (*policy.mlp_extractor.policy_net, policy.action_net):
+            if type(module) is nn.Linear:
+                # These are views, and so follow a model that is still training.
+                layers.append((module.weight.detach().numpy().T, module.bias.detach().numpy()))
+            elif type(module) in (nn.Tanh, nn.ReLU):
+                layers.append(type(module))
+            else:
+                return []
+        return layers
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_layers"}
 
     def _values(self, seen: torch.Tensor) -> Any:
         if hasattr(self.policy, "q_net"):
@@ -130,6 +162,16 @@ class NetworkPolicy(Policy):
         distribution, after = self.policy.get_distribution(seen, (hidden, cell), starts)
         memory[:] = torch.stack(after).permute(2, 0, 1, 3).reshape(memory.shape).cpu().numpy()
         return distribution
+
+
+def _forward(layers: list[Layer], values: Observations) -> Floats:
+    for layer in layers:
+        if isinstance(layer, tuple):
+            values = values @ layer[0] + layer[1]
+        else:
+            values = np.tanh(values) if layer is nn.Tanh else np.maximum(values, 0)
+    weights = np.exp(values.astype(np.float64) - values.max(axis=1, keepdims=True))
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
 def network_player(model: Any, config: Config, deterministic: bool) -> Player | StonePlayer:

@@ -5,6 +5,7 @@ its value and scales them to a range of 6, that of Chaves's game; and `anneal`, 
 learning rate in step with the budget that is left.
 """
 
+import copy
 import importlib
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from gym_matrixgames.envs.config import Config, MatrixConfig
+from gym_matrixgames.envs.forecasts import sees_forecasts
 from gym_matrixgames.games.matrix import GameSeat
 from gym_matrixgames.policies.wrapper_check import is_from_library
 from gym_matrixgames.support.errors import require
@@ -26,8 +28,8 @@ SHAPED_RANGE = 6.0
 """That of Chaves's game, on which the presets were tuned."""
 DEEPEST_LOSS = 1000 * SHAPED_RANGE
 """A larger one would teach nothing more, and could overflow a network's floats."""
-FEWEST_ENVS, STEPS_PER_ENV = 32, 300
-"""A small budget gets fewer envs, so that each of them plays more than one match."""
+FEWEST_ENVS, STEPS_PER_ENV = 32, 200
+"""A small budget gets fewer envs, so that each of them plays a whole match."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,14 @@ class Algorithm:
     """The discount and learning rate that `scripts/tune.py` picked, by game and preset."""
     overrides: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)
     """What differs from `settings` for one game and preset."""
+    on_raw_moves: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By preset: what differs in a matrix game if none of our forecasts is observed."""
+    most_rollouts: int = 1000
+    """On raw moves, a longer budget gets longer rollouts and larger batches."""
 
 
+_WIDE = {"net_arch": {"pi": [128, 128], "vf": [64]}, "activation_fn": "ReLU"}
+_RAW = {"gamma": 0.3, "policy_kwargs": _WIDE}
 _PPO = {"n_epochs": 3, "gae_lambda": 0.5, "ent_coef": 0.02, "anneal": True}
 PPO = Algorithm(
     "PPO",
@@ -65,6 +73,12 @@ PPO = Algorithm(
     },
     # With the smaller bonus, about one seed in eight settles on a losing take and keeps it.
     overrides={("stones", "generalist"): {"ent_coef": 0.1}},
+    on_raw_moves={
+        "specialist": {"learning_rate": 0.004, "ent_coef": 0.05},
+        "generalist": _RAW
+        | {"n_envs": 512, "n_steps": 4, "batch_size": 512}
+        | {"learning_rate": 0.006, "ent_coef": 0.1, "clip_range": 0.4},
+    },
 )
 _A2C = {"gae_lambda": 0.5, "ent_coef": 0.05, "anneal": True}
 _A2C |= {"use_rms_prop": False, "normalize_advantage": True}
@@ -80,6 +94,10 @@ A2C = Algorithm(
     tuned={
         "matrix": {"online": (0.6, 0.003), "specialist": (0.3, 0.003), "generalist": (0.6, 0.003)},
         "stones": {"online": (0.9, 0.003), "specialist": (0.9, 0.003), "generalist": (0.9, 0.003)},
+    },
+    on_raw_moves={
+        "online": {"gamma": 0.3, "ent_coef": 0.1},
+        "generalist": _RAW | {"learning_rate": 0.008, "ent_coef": 0.2},
     },
 )
 _DQN = {"batch_size": 256, "exploration_fraction": 0.4, "buffer_size": 200_000, "anneal": True}
@@ -104,6 +122,9 @@ DQN = Algorithm(
         "stones": {"online": (0.9, 0.001), "specialist": (1.0, 0.003), "generalist": (1.0, 0.003)},
     },
 )
+_LSTM = {"lstm_hidden_size": 64, "shared_lstm": True, "enable_critic_lstm": False, "net_arch": []}
+_RECURRENT = {"n_envs": 512, "n_steps": 4, "batch_size": 512, "gamma": 0.3, "policy_kwargs": _LSTM}
+_RECURRENT |= {"learning_rate": 0.006, "ent_coef": 0.25, "clip_range": 0.3}
 ALGORITHMS = {
     "ppo": PPO,
     "a2c": A2C,
@@ -117,6 +138,8 @@ ALGORITHMS = {
         # Its memory is trained only as far back as one rollout reaches.
         settings=PPO.settings
         | {"generalist": _PPO | {"n_envs": 64, "n_steps": 50, "batch_size": 1600}},
+        on_raw_moves=PPO.on_raw_moves | {"generalist": _RECURRENT},
+        most_rollouts=400,
     ),
     "maskable_ppo": replace(PPO, class_name="MaskablePPO", library="sb3_contrib", masked=True),
 }
@@ -191,10 +214,12 @@ def settings_for(algorithm: str, config: Config, preset: str, steps: int) -> dic
     }
     settings |= {"gamma": gamma, "learning_rate": learning_rate}
     settings |= chosen.overrides.get((config.kind, preset), {})
+    if chosen.network:
+        settings["policy_kwargs"] = chosen.network
+    raw = isinstance(config, MatrixConfig) and not sees_forecasts(config.slices)
+    settings = copy.deepcopy(settings | chosen.on_raw_moves.get(preset, {}) if raw else settings)
     if isinstance(config, MatrixConfig) and _is_general_sum(config.game):
         settings |= {name: value for name, value in GENERAL_SUM.items() if name in settings}
-    if chosen.network:
-        settings["policy_kwargs"] = dict(chosen.network)
     while (envs := settings["n_envs"]) > FEWEST_ENVS and (
         steps % envs or steps < STEPS_PER_ENV * envs
     ):
@@ -204,4 +229,8 @@ def settings_for(algorithm: str, config: Config, preset: str, steps: int) -> dic
     if "n_steps" in settings and envs > 1:
         # A small budget must still hold a few rollouts, or nothing would be learned.
         settings["n_steps"] = min(settings["n_steps"], max(steps // (4 * envs), 1))
+        while raw and steps > chosen.most_rollouts * envs * settings["n_steps"]:
+            settings |= {
+                name: 2 * settings[name] for name in ("n_steps", "batch_size") if name in settings
+            }
     return settings

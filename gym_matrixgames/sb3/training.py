@@ -13,6 +13,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
+from torch import nn
 
 from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.envs.base import OpponentEnv
@@ -91,6 +92,13 @@ class Training:
         self.counter = _CountingEnv(self.env, shaped)
         policy, first = SAVABLE[algorithm].policy, key_of("weights", seed) % 2**32
         arguments.setdefault("device", "cpu")
+        network = arguments.get("policy_kwargs")
+        if isinstance(network, dict) and isinstance(
+            activation := network.get("activation_fn"), str
+        ):
+            network["activation_fn"] = getattr(
+                nn, checks.one_of("activation_fn", activation, dir(nn))
+            )
         try:
             with (
                 seeded_generators(first, arguments["device"]),

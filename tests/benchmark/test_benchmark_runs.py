@@ -256,3 +256,36 @@ def test_a_stone_tournament_lets_players_learn_through_each_run(cli):
     ]
     # Without learning it would have to guess six takes in a row, once in 64 games.
     assert len(won) == 2 and sum(won) / 2 > 4 / 64
+
+
+def test_the_standard_networks_observe_raw_moves_beside_one_on_contexts_and_its_control(cli):
+    sizes = {"seeds": 1, "matches": 2, "rounds": 10, "train_steps": 128, "jobs": 1}
+    results = mg.run_benchmark(games="chaves", opponents="markov", **sizes)
+    seen = results.summary.groupby("agent_label")["observed"].agg(set)
+    assert seen["best_context"] == seen["ppo on contexts"] == {"contexts"}
+    assert len(results.verdicts) == 6
+    for agent in results.verdicts.agent:
+        assert seen[agent] == {"history + frequencies + own_history"}
+
+
+def test_a_network_may_train_for_longer_and_each_has_a_worst_case(cli):
+    cast = ["--agent=a2c(budget_times=4)", "--agent=a2c", "--agent=mb1", "--opponent=markov"]
+    protocols = "--protocol=generalist", "--protocol=exploiter"
+    assert (
+        cli("benchmark", *SMALL, *cast, *protocols, "--seeds=1", "--jobs=1", "--out=out").status
+        == 0
+    )
+    results = mg.load_results("out")
+    rows = results.summary.query("metric == 'payoff' and mode == 'sampled'")
+    steps = rows.groupby("agent").training_steps.max()
+    assert (steps["a2c(budget_times=4)"], steps["a2c"]) == (512, 128)
+    assert results.curves.played.max() == 512
+
+    kept = rows.query("protocol == 'exploiter'").pivot(
+        index="agent", columns="opponent", values="mean"
+    )
+    assert kept["exploiter"].equals(kept[["trained_ppo", "mind_reader"]].min(axis=1))
+    assert kept["(mean)"].equals(kept["exploiter"])
+    worst = rows.query("protocol == 'generalist'").groupby("agent").worst_case.first()
+    assert dict(worst) == pytest.approx(dict(kept["mind_reader"]))
+    assert Path("out/figures/chaves-generalist-worst-case.png").exists()

@@ -8,6 +8,7 @@ from benchmark_helpers import made_up
 from scipy import stats
 
 import gym_matrixgames as mg
+from gym_matrixgames.benchmark.analysis import AcrossGames
 from gym_matrixgames.benchmark.ceilings import bayes_optimal, payoff_without_luck
 from gym_matrixgames.support.statistics import (
     all_pairs,
@@ -115,3 +116,28 @@ def test_no_interval_of_win_rates_passes_what_is_possible(tmp_path):
     results = made_up(tmp_path, score_of, **cast, seeds=2, matches=3)
     assert set(results.summary.low) == {0} and set(results.summary.high) == {1}
     assert results.verdicts[["low", "high"]].to_numpy().tolist() == [[-1, 1]]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seeds", [2, 3, 5, 10])
+@pytest.mark.parametrize("shared", [0.0, 0.9])
+@pytest.mark.parametrize("skewed", [False, True])
+def test_the_interval_of_the_interquartile_mean_covers(seeds, shared, skewed):
+    """`shared` is how much of a seed's luck all of its games and opponents have in common."""
+    rng = np.random.default_rng(0)
+    levels = rng.random((3, 1, 8))
+
+    def scores(count):
+        draw = rng.standard_exponential if skewed else rng.standard_normal
+        luck = shared * draw((1, count, 1)) + (1 - shared) * draw((3, count, 8))
+        return levels - 0.1 * luck
+
+    many, runs = scores(100_000), [scores(seeds) for _ in range(400)]
+    truth = stats.trim_mean(many, 0.25, axis=None)
+    found = [AcrossGames("", None, [], list(run)).interquartile_mean() for run in runs]
+    covered = np.mean([each.low <= truth <= each.high for each in found])
+    # On a few skewed seeds no interval covers 95% of the time, so Student's t sets the bar there.
+    by_seed = np.mean(runs, axis=(1, 3))
+    student = np.mean(stats.ttest_1samp(by_seed, many.mean(), axis=1).pvalue > 0.05)
+    print(f"\nThe IQM's interval covers {covered:.1%}, and Student's t {student:.1%}")
+    assert covered >= min(0.91, student - 0.02)

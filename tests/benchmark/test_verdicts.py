@@ -55,7 +55,7 @@ def test_a_rare_failure_misleads_only_when_no_seed_meets_it(seeds, rate):
     wrong, seen = np.isin(found, list(wrong_verdicts(-0.1))), failed.any(axis=1)
     print(f"\nwrong in {wrong.mean():.1%} of runs")
     assert seen.any() and not wrong[seen].any()
-    # The limit that the manual states.
+    # So the interval alone speaks of a typical seed. test_answer.py has what a verdict adds.
     assert wrong.mean() == pytest.approx((1 - rate) ** seeds, abs=0.06)
 
 

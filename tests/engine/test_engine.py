@@ -29,6 +29,7 @@ ARGUMENTS = {
 # These run through Python, and have tests of their own.
 OUTSIDERS = "policy", "roshambo", "axelrod"
 SPECS = [name + ARGUMENTS.get(name, "") for name in BUILT_IN if name not in OUTSIDERS]
+POLICIES = ("best_context",)  # NumPy decides for these.
 GAMES = dict.fromkeys(("tit_for_tat", "grim", "pavlov"), "prisoners_dilemma")
 
 
@@ -56,7 +57,9 @@ def test_a_match_depends_only_on_the_seed_and_its_index(spec, monkeypatch):
     assert np.array_equal(many[:7], play(7, compiled=True, threads=2))
 
 
-@pytest.mark.parametrize("spec", SPECS, ids=lambda spec: spec[:24])
+@pytest.mark.parametrize(
+    "spec", [s for s in SPECS if s not in POLICIES], ids=lambda spec: spec[:24]
+)
 @pytest.mark.slow
 def test_built_in_players_need_no_python_between_matches(spec):
     from gym_matrixgames.engine.native.plans import LanePlan

@@ -27,17 +27,52 @@ def duel(ppo):
 @pytest.mark.parametrize(
     ("ppo", "sentence"),
     [
-        ([4.0, 4.11, 3.89], "ppo (argmax) is better than mb1 by 1.000 [0.975, 1.025]."),
-        ([2.0, 2.11, 1.89], "ppo (argmax) is worse than mb1 by 1.000 [0.975, 1.025]."),
-        ([3.0, 3.11, 2.89], "ppo (argmax) is level with mb1: 0.000 [-0.025, 0.025]."),
+        ([5.0, 5.11, 4.89], "ppo is better than mb1 by 2.000 [1.975, 2.025] (12 of 12)."),
+        ([2.0, 2.11, 1.89], "ppo is worse than mb1 by 1.000 [0.975, 1.025] (12 of 12)."),
+        ([3.0, 3.11, 2.89], "ppo is typically level with mb1: 0.000 [-0.025, 0.025] (12 of 12)."),
         (
             [3.5, 2.6, 3.2],
-            "ppo (argmax) against mb1 is undecided: 0.100 [-1.214, 1.414]; it needs about",
+            "ppo against mb1 is undecided: 0.100 [-1.214, 1.414] (12 of 12); it need",
         ),
+        # With 5 seeds, 1 - 0.05^(1/5) of its 1.39 above the value is less than its lead.
+        ([3.7, 3.8, 3.6], "it needs about 5 seeds. It is typically better, but rare failures"),
     ],
 )
 def test_the_answer_follows_the_data(tmp_path, ppo, sentence):
     assert sentence in " ".join(repr(made_up(tmp_path, duel(ppo), **DUEL)).split())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("seeds", "rate"), [(5, 0.15), (10, 0.1), (5, 0.4)])
+def test_a_learner_that_fails_now_and_then_is_not_called_better(tmp_path, seeds, rate):
+    """It leads on a good seed, and earns the value on a bad one. Its true mean is behind."""
+    rng, found, good = np.random.default_rng(0), [], 3.5
+    rule = good - 0.9 * rate * (good - 83 / 36)
+    for run in range(40):
+        scores = np.where(rng.random(seeds) < rate, 83 / 36, rng.normal(good, 0.01, seeds))
+        results = made_up(
+            tmp_path / str(run),
+            lambda game, agent, seed, opponent, scores=scores: (
+                scores[seed] if agent == "ppo" else rule
+            ),
+            **DUEL | {"seeds": seeds, "opponents": "gullible"},
+        )
+        found.append(results.verdicts.iloc[0])
+    assert any(verdict.typical_verdict == "better" for verdict in found)
+    assert not any(verdict.verdict == "better" for verdict in found)
+
+
+def test_a_verdict_counts_the_opponents_and_names_one_that_decides_the_sign(tmp_path):
+    leads = {"gullible": 0.1, "drifting": 0.1, "overdue": 0.0, "switching": -0.9}
+
+    def score_of(game, agent, seed, opponent):
+        return 3 + leads[opponent] * (agent == "ppo")
+
+    results = made_up(tmp_path, score_of, **DUEL, opponents=list(leads))
+    found = results.verdicts.iloc[0]
+    assert (found.verdict, found.opponents_agreeing, found.opponents) == ("worse", 1, 4)
+    assert found.reversed_without == "switching"
+    assert "(1 of 4). Without switching, the sign reverses." in " ".join(repr(results).split())
 
 
 def test_an_agent_that_lacks_a_seed_is_neither_ranked_nor_judged(tmp_path):
@@ -114,12 +149,16 @@ def test_a_lead_that_one_opponent_gives_is_named(tmp_path):
     leads = {"gullible": 0.1, "drifting": 0.1, "overdue": 0.1, "switching": 0.9}
 
     def score_of(game, agent, seed, opponent):
-        return 3 + leads[opponent] * (agent == "ppo")
+        return 3 + leads[opponent] * (agent == "mb1")
 
     results = made_up(tmp_path / "a", score_of, **DUEL, opponents=list(leads))
-    assert "75% of that is against switching" in " ".join(repr(results).split())
+    assert results.verdicts[["driver", "driver_share"]].to_numpy().tolist() == [
+        ["switching", pytest.approx(0.75)]
+    ]
     leads["switching"] = 0.15
-    assert "of that" not in repr(made_up(tmp_path / "b", score_of, **DUEL, opponents=list(leads)))
+    assert (
+        made_up(tmp_path / "b", score_of, **DUEL, opponents=list(leads)).verdicts.driver[0] is None
+    )
 
 
 @pytest.mark.slow

@@ -87,7 +87,7 @@ def test_any_label_is_drawn_or_reported(cli, monkeypatch):
     made_up("out", lambda *_: 0.0, [(0, 0.0, 0.0), (100, 1.0, 1.0)], **cast, seeds=2)
     ran = cli("report", "out")
     assert "lacks 头石, so" in ran.err and "cannot set 石头" in ran.err
-    assert "_mine ε, argmax" in legends
+    assert "_mine ε on raw moves, 1,000 steps" in legends
     assert r"mine $\varepsilon$" in Path("out/tables.tex").read_text("utf-8")
 
 

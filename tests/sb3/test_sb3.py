@@ -152,13 +152,15 @@ def model():
 
 
 def test_a_policy_takes_either_seat_and_runs_in_batches(model, monkeypatch):
-    player, batches, evaluate = sb3.as_player(model), [], type(model.policy).get_distribution
+    class Counting(type(model.policy)):  # A subclass is run by PyTorch, and SB3's own by NumPy.
+        def get_distribution(self, seen):
+            batches.append(len(seen))
+            return super().get_distribution(seen)
+
+    player, batches = sb3.as_player(model), []
     plain = mg.simulate(player, player, "rps", rounds=10, matches=3, seed=0, compiled=False)
-    monkeypatch.setattr(
-        type(model.policy),
-        "get_distribution",
-        lambda self, seen: batches.append(len(seen)) or evaluate(self, seen),
-    )
+    monkeypatch.setattr(model.policy, "__class__", Counting)
+    player = sb3.as_player(model)
     batched = mg.simulate(player, player, "rps", rounds=10, matches=500, seed=0)
     assert np.array_equal(batched.mean_payoffs[:3], plain.mean_payoffs)
     assert batches.count(500) == 22 and len(batches) < 30
