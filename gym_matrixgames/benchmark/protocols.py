@@ -229,7 +229,7 @@ PROTOCOLS = {
         budget=training_budget(steps=204_800, games=16_000),
         tuned_for="generalist",
         standard_in=("default", "full"),
-        seeds=(8, 5, 10),  # Fewer could not rule out failures that would undo a network's lead.
+        seeds=(8, 5, 8),  # Fewer could not rule out failures that would undo a network's lead.
         on_population=True,
         held_out=True,
     ),

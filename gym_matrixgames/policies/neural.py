@@ -1,0 +1,107 @@
+"""The player `neural`: a trained network forecasts the opponent, and the player replies best."""
+
+import functools
+from importlib import resources
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from gym_matrixgames.envs.config import MatrixConfig
+from gym_matrixgames.games.matrix import Game
+from gym_matrixgames.support.types import Floats, Mask, Observations
+from gym_matrixgames_agents import Ensemble, Seat
+
+from .as_player import AnyGamePolicy, Policy, best_replies
+from .neural_network import FADES, LAGS, LAYERS, Weights, log_odds, tables_of
+
+WEIGHTS_VERSION = 1
+FEWEST_MOVES, MOST_MOVES = 2, 6
+WINDOW = 1000
+"""How many rounds back the attention looks."""
+
+
+class Neural(AnyGamePolicy):
+    """Reply best to a trained network's forecast; or play maximin, while such replies lose."""
+
+    def fit(self, game: Game) -> tuple[Policy, MatrixConfig]:
+        config = MatrixConfig(game, history=1, observe=["history", "own_history"])
+        return NeuralPolicy(config.game, self.weights), config
+
+
+class NeuralPolicy(Policy):
+    """It observes the last move of each side, and keeps the rest in its memory."""
+
+    def __init__(self, game: Seat, weights: Weights) -> None:
+        self.game, self.weights, self.tables = game, weights, tables_of(game)
+        k, guesses = game.opponent_moves, weights["0.guess"].shape[1]
+        self.fields = np.dtype(
+            [
+                ("moves", "f4", (2, WINDOW + LAGS)),
+                ("before", "f4", (LAYERS, k, 1 + guesses)),
+                ("sums", "f4", (2 * LAYERS, len(FADES), len(weights["0.record"]) // len(FADES))),
+                ("gains", "f4", 2),
+                ("at_stake", "f4", (2, k)),
+            ]
+        )
+        self.memory_size = self.fields.itemsize // 4
+
+    def forecast(self, observations: Observations, memory: Observations) -> Floats:
+        past = _Remembered(self.game, observations, memory.view(self.fields)[:, 0])
+        return past.softmax(log_odds(self.weights, self.tables, past)[-1]).T.astype(np.float64)
+
+    def evaluate(
+        self, observations: Observations, legal: Mask, memory: Observations
+    ) -> tuple[Floats, Floats]:
+        game, kept = self.game, memory.view(self.fields)[:, 0]
+        replies = best_replies(game, self.forecast(observations, memory))
+        # The fallback of `ensemble`: the replies' recent gain over maximin, and the true total.
+        gained = (kept["at_stake"] * observations[:, None, : game.opponent_moves]).sum(axis=2)
+        kept["gains"] = kept["gains"] * (Ensemble.record_decay, 1) + gained
+        losing = kept["gains"].sum(axis=1, keepdims=True) < -Ensemble.patience
+        strategies = np.where(losing, game.maximin, replies)
+        kept["at_stake"] = (np.stack([replies, strategies], axis=1) - game.maximin) @ game.scaled
+        return strategies, strategies
+
+
+class _Remembered:
+    """The `Past` of one round of many matches. It brings their memory up to date."""
+
+    xp = np
+
+    def __init__(self, game: Seat, observations: Observations, memory: np.ndarray) -> None:
+        self.memory, self.moves = memory, memory["moves"]
+        """Theirs and ours, newest first. They count from 1, so that 0 is no move."""
+        self.numbers = [np.arange(1, n + 1, dtype="f4") for n in (game.opponent_moves, game.moves)]
+        self.rounds = rounds = min(np.count_nonzero(self.moves[:, 0].any(axis=0)) + 1, WINDOW)
+        self.moves[..., 1 : rounds + LAGS] = self.moves[..., : rounds + LAGS - 1]
+        for side, last in enumerate(np.split(observations, [game.opponent_moves], axis=1)):
+            self.moves[:, side, 0] = last @ self.numbers[side]
+        self.theirs, self.mine = self._one_hot(0, LAGS), self._one_hot(1, LAGS)
+
+    def _one_hot(self, side: int, rounds: int) -> Observations:
+        return (self.moves[:, side, :rounds] == self.numbers[side][:, None, None]).astype("f4")
+
+    def count(self, costs: Observations) -> tuple[Observations, Observations]:
+        matches, rounds = len(self.moves), self.rounds
+        contexts = sliding_window_view(self.moves[..., 1 : rounds + LAGS], rounds, axis=2)
+        distances = np.empty((matches, 2 * LAGS + 1, rounds), np.float32)
+        distances[:, :-1] = (contexts != self.moves[..., :LAGS, None]).reshape(matches, -1, rounds)
+        distances[:, -1] = np.arange(rounds)
+        # Smaller weights would count for nothing, and are many times slower to multiply.
+        weights = np.exp((-costs @ distances).clip(min=-60))
+        theirs, mine = (weights @ self._one_hot(s, rounds).transpose(1, 2, 0) for s in (0, 1))
+        return theirs.transpose(2, 0, 1), mine.transpose(2, 0, 1)
+
+    def before(self, layer: int, values: Observations) -> Observations:
+        kept = self.memory["before"][:, layer].transpose(1, 0, 2)
+        earlier, kept[:] = kept.copy(), values
+        return earlier
+
+    def fading_sums(self, layer: int, values: Observations) -> Observations:
+        sums = self.memory["sums"][:, layer]
+        sums[:] = np.array(FADES, np.float32)[:, None] * sums + values[:, None]
+        return sums.reshape(len(sums), -1)
+
+    def softmax(self, values: Observations) -> Observations:
+        powers = np.exp((values - values.max(axis=0)).clip(min=-60))
+        return powers / powers.sum(axis=0)

@@ -1,0 +1,123 @@
+"""The network of `neural`, written once for both NumPy and PyTorch.
+
+Every array has a move on its first axis, and channels on its last. All moves share the weights, so
+one network fits games of any shape. In between come the matches, and in training also the rounds.
+"""
+
+from collections.abc import Mapping
+from types import ModuleType
+from typing import Any, Protocol
+
+import numpy as np
+
+from gym_matrixgames.support.types import Observations
+from gym_matrixgames_agents import Seat
+
+Array = Any
+"""NumPy's or PyTorch's."""
+Weights = Mapping[str, Array]
+
+LAGS = 8
+"""A context is this many last moves of each side."""
+LAYERS = 2
+FADES = 0.6, 0.88, 0.97, 0.995
+SHARPNESS = 20.0
+"""A softmax of scaled payoffs times this is close to a best reply."""
+
+
+class Past(Protocol):
+    """What reaches across rounds. Play keeps a memory for it, and training has whole matches."""
+
+    xp: ModuleType
+    """`numpy` or `torch`."""
+    theirs: Array
+    mine: Array
+    """The last moves, one-hot, with a channel for each lag."""
+
+    def count(self, costs: Array) -> tuple[Array, Array]:
+        """Attention: each head counts both sides' earlier moves, with a weight for each round.
+
+        weight = exp(−costs · [where its context differs from the present one, its age])
+        """
+
+    def before(self, layer: int, values: Array) -> Array:
+        """The values of one round ago, or zeros."""
+
+    def fading_sums(self, layer: int, values: Array) -> Array:
+        """sum ← fade · sum + value, with the channels repeated for each of FADES."""
+
+    def softmax(self, values: Array) -> Array:
+        """Over the moves."""
+
+
+def tables_of(game: Seat) -> Observations:
+    """For its move and ours: its payoff, our payoff, and whether they are the same move."""
+    payoffs = np.array([game.opponent_scaled, game.scaled]).transpose(0, 2, 1)
+    same = np.eye(game.opponent_moves, game.moves) * (game.moves == game.opponent_moves)
+    return np.array([*(payoffs - payoffs.mean(axis=(1, 2), keepdims=True)), same], np.float32)
+
+
+def through(table: Array, mixes: Array) -> Array:
+    """table @ mixes, along the axis of moves."""
+    return (table @ mixes.reshape(len(mixes), -1)).reshape(len(table), *mixes.shape[1:])
+
+
+def log_odds(weights: Weights, tables: Array, past: Past) -> list[Array]:
+    """Of each of the opponent's moves in the coming round. Each layer improves on the last."""
+    state = _first_state(weights, tables, past)
+    found = [state @ weights["forecast"]]
+    for layer in range(LAYERS):
+        own = {name[2:]: array for name, array in weights.items() if name.startswith(f"{layer}.")}
+        state = state + _trust_what_has_worked(own, tables, past, layer, state, found[-1])
+        state = state + _guess_again(own, tables, past, state)
+        found.append(state @ own["forecast"])
+    return [each[..., 0] for each in found]
+
+
+def _first_state(weights: Weights, tables: Array, past: Past) -> Array:
+    """What followed contexts like this one, and what that and the last moves are worth to it."""
+    xp = past.xp
+    theirs, mine = past.count(xp.exp(weights["log_costs"]))
+    seen = theirs.sum(0)
+    total = seen + xp.exp(weights["log_priors"])
+    its_habits = (theirs - theirs.mean(0)) / total
+    its_payoffs = through(tables[0], (mine - mine.mean(0)) / total)
+    its_replies = past.softmax(SHARPNESS * its_payoffs)
+    last_moves = [past.theirs, *(through(table, past.mine) for table in tables)]
+    by_move = xp.concatenate([its_habits, its_payoffs, its_replies, *last_moves], -1)
+    sureness = xp.concatenate([seen / total, xp.log1p(seen) / 4], -1)
+    hidden = by_move @ weights["by_move"] + (sureness @ weights["sureness"] + weights["bias"])
+    return by_move @ weights["direct"] + hidden.clip(min=0) @ weights["out"]
+
+
+def _trust_what_has_worked(
+    weights: Weights, tables: Array, past: Past, layer: int, state: Array, forecast: Array
+) -> Array:
+    """Make guesses, and weigh each by its record: at mending the forecast, and at paying them."""
+    xp = past.xp
+    guesses = _normalised(state) @ weights["guess"]
+    earlier = past.before(layer, xp.concatenate([past.softmax(forecast), guesses], -1))
+    surprise = past.theirs[..., :1] - earlier[..., :1]
+    paid = through(tables[0] - tables[0].mean(0), past.mine[..., :1])
+    half = guesses.shape[-1] // 2
+    hits = xp.concatenate([(earlier[..., 1:] * surprise).sum(0), (earlier[..., 1:1+half] * paid).sum(0)], -1)
+    record = past.fading_sums(layer, hits)
+    spread = past.fading_sums(LAYERS + layer, hits * hits)
+    record = record / (spread + 0.5) ** 0.5
+    hidden = (record @ weights["record"] + weights["record_bias"]).clip(min=0)
+    trust = record @ weights["record_direct"] + hidden @ weights["trust"]
+    return (guesses * trust) @ weights["trusted"] + hidden @ weights["mood"]
+
+
+def _guess_again(weights: Weights, tables: Array, past: Past, state: Array) -> Array:
+    """What would it play if it foresaw our reply to a forecast?"""
+    state = _normalised(state)
+    our_replies = past.softmax(SHARPNESS * through(tables[1].T, past.softmax(state @ weights["foreseen"])))
+    its_payoffs = through(tables[0], our_replies)
+    by_move = past.xp.concatenate([state, its_payoffs, past.softmax(SHARPNESS * its_payoffs)], -1)
+    hidden = (by_move @ weights["by_move"] + weights["bias"]).clip(min=0)
+    return hidden @ weights["out"] + hidden.mean(0) @ weights["overall"]
+
+
+def _normalised(state: Array) -> Array:
+    return state * ((state * state).mean(-1)[..., None] + 1e-3) ** -0.5

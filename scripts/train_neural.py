@@ -1,0 +1,160 @@
+"""Train the network of the player `neural` from nothing, on random games and generated opponents.
+
+It is supervised learning, and not RL: the network plays some matches, and then learns to forecast
+what the opponent played in them.
+"""
+
+import argparse
+import math
+import time
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from generated_opponents import Generated, random_game
+from numpy.random import Generator
+from torch import Tensor
+from torch.nn.functional import one_hot, pad
+
+from gym_matrixgames.policies.as_player import best_replies
+from gym_matrixgames.policies.neural import WEIGHTS_VERSION, NeuralPolicy
+from gym_matrixgames.policies.neural_network import FADES, LAGS, LAYERS, log_odds, tables_of
+
+HEADS, WIDTH, HIDDEN, GUESSES, FORESEEN = 16, 48, 64, 32, 16
+ROUNDS, LONG_ROUNDS, LONG_SHARE = 256, 1024, 0.2
+PLAYED_AT_ONCE = 8192
+"""The rounds that are played in each random game."""
+BATCH, REPLAYS, GAMES_KEPT = 1024, 3, 100
+CHUNK = 64
+
+
+def first_weights(rng: Generator) -> dict[str, Tensor]:
+    by_move, record = 3 * HEADS + 4 * LAGS, len(FADES) * (GUESSES + GUESSES // 2)
+    shapes: dict[str, tuple[int, ...]] = {
+        "by_move": (by_move, HIDDEN),
+        "sureness": (2 * HEADS, HIDDEN),
+        "bias": (HIDDEN,),
+        "out": (HIDDEN, WIDTH),
+        "direct": (by_move, WIDTH),
+        "forecast": (WIDTH, 1),
+    }
+    each_layer = {
+        "guess": (WIDTH, GUESSES),
+        "record": (record, HIDDEN),
+        "record_bias": (HIDDEN,),
+        "record_direct": (record, GUESSES),
+        "trust": (HIDDEN, GUESSES),
+        "trusted": (GUESSES, WIDTH),
+        "mood": (HIDDEN, WIDTH),
+        "foreseen": (WIDTH, FORESEEN),
+        "by_move": (WIDTH + 2 * FORESEEN, HIDDEN),
+        "bias": (HIDDEN,),
+        "out": (HIDDEN, WIDTH),
+        "overall": (HIDDEN, WIDTH),
+        "forecast": (WIDTH, 1),
+    }
+    shapes |= {f"{n}.{name}": shape for n in range(LAYERS) for name, shape in each_layer.items()}
+    weights = {name: rng.normal(0, 0.5 / shape[0] ** 0.5, shape) for name, shape in shapes.items()}
+    for n in range(LAYERS):
+        weights[f"{n}.record_direct"] = 0.1 * np.tile(np.eye(GUESSES + GUESSES // 2, GUESSES), (len(FADES), 1))
+
+    # Each head starts by minding a random number of each side's last moves.
+    orders = rng.choice([0, 0, 0, 1, 1, 2, 3, LAGS], (HEADS, 2, 1))
+    costs = np.where(np.arange(LAGS) < orders, 3 * 0.85 ** np.arange(LAGS), 0.05).reshape(HEADS, -1)
+    ageing = rng.permutation(np.geomspace(0.001, 0.3, HEADS))
+    weights["log_costs"] = np.log(np.column_stack([costs, ageing]))
+    weights["log_priors"] = -orders.sum(axis=(1, 2)) / 2
+    return {name: torch.tensor(w, dtype=torch.float32).requires_grad_() for name, w in weights.items()}
+
+
+class Matches(NamedTuple):
+    """Of one game."""
+
+    tables: Tensor
+    moves: Tensor
+    """By match, round and side, the opponent's first."""
+    strategies: Tensor
+    """The opponent's. They teach the same as its moves would, with less noise."""
+
+
+def play(weights: dict[str, Tensor], rounds: int, rng: Generator) -> Matches:
+    game, count = random_game(rng), PLAYED_AT_ONCE // rounds
+    seat, their_seat = game.seat(0), game.seat(1)
+    policy = NeuralPolicy(seat, {name: w.detach().numpy() for name, w in weights.items()})
+    opponents = [Generated() for _ in range(count)]
+    for opponent in opponents:
+        opponent.reset(their_seat, rng)
+    # Random moves show what the opponent does off our own path.
+    wandering = rng.choice([0, 0, 0.05, 0.1, 0.3, 1], count, p=[0.3, 0.3, 0.12, 0.12, 0.1, 0.06])
+
+    moves = np.zeros((count, rounds, 2), np.int64)
+    strategies = np.zeros((count, rounds, seat.opponent_moves), np.float32)
+    last = np.zeros((count, seat.opponent_moves + seat.moves), np.float32)
+    memory = np.zeros((count, policy.memory_size), np.float32)
+    for now in range(rounds):
+        replies = best_replies(seat, policy.forecast(last, memory)).argmax(axis=1)
+        mine = np.where(rng.random(count) < wandering, rng.integers(seat.moves, size=count), replies)
+        strategies[:, now] = [opponent.strategy for opponent in opponents]
+        theirs = (strategies[:, now, :-1].cumsum(axis=1) < rng.random((count, 1))).sum(axis=1)
+        for opponent, own, other in zip(opponents, theirs.tolist(), mine.tolist(), strict=True):
+            opponent.observe(their_seat, own, other)
+        moves[:, now, 0], moves[:, now, 1] = theirs, mine
+        last[:] = np.hstack([np.eye(seat.opponent_moves)[theirs], np.eye(seat.moves)[mine]])
+    return Matches(*map(torch.as_tensor, (tables_of(seat), moves, strategies)))
+
+
+class WholeMatches:
+    """The network's `Past` for all the rounds at once."""
+
+    xp = torch
+
+    def __init__(self, tables: Tensor, moves: Tensor) -> None:
+        self.sizes = tables.shape[1:]
+        self.played = torch.cat([one_hot(moves[..., s], n) for s, n in enumerate(self.sizes)], -1).float()
+        lagged = pad(self.played, (0, 0, LAGS, -1)).unfold(1, LAGS, 1).flip(-1)
+        self.theirs, self.mine = lagged.permute(2, 0, 1, 3).contiguous().split(self.sizes)
+        self.contexts = pad(moves + 1.0, (0, 0, LAGS, -1)).unfold(1, LAGS, 1).flip(-1).flatten(2)
+
+    def count(self, costs: Tensor) -> tuple[Tensor, Tensor]:
+        (matches, rounds, size), counts = self.contexts.shape, []
+        earlier = self.contexts.mT.contiguous()[:, None]
+        for end in range(CHUNK, rounds + 1, CHUNK):  # Chunks skip most of the later rounds.
+            now = self.contexts[:, end - CHUNK : end, :, None]
+            distances = torch.empty(matches, CHUNK, size + 1, end)
+            torch.ne(now, earlier[..., :end], out=distances[:, :, :-1])
+            ages = torch.arange(end - CHUNK, end)[:, None] - 1 - torch.arange(end)
+            distances[:, :, -1] = ages.where(ages >= 0, 1e9)
+            scores = torch.bmm((-costs / math.log(2)).expand(matches * CHUNK, -1, -1), distances.flatten(0, 1))
+            weights = scores.exp2_()
+            counted = weights.view(matches, -1, end) @ self.played[:, :end]
+            counts.append(counted.view(matches, CHUNK, HEADS, -1))
+        theirs, mine = torch.cat(counts, 1).permute(3, 0, 1, 2).contiguous().split(self.sizes)
+        return theirs, mine
+
+    def before(self, layer: int, values: Tensor) -> Tensor:
+        return pad(values, (0, 0, 1, -1))
+
+    def fading_sums(self, layer: int, values: Tensor) -> Tensor:
+        matches, rounds, size = values.shape
+        chunks = values.view(matches, -1, CHUNK, size)
+        within = (WITHIN @ chunks).view(matches, -1, CHUNK, len(FADES), size)
+        sums = [within[:, 0]]
+        for part in within.unbind(1)[1:]:
+            sums.append(torch.addcmul(part, CARRY, sums[-1][:, -1:]))
+        return torch.cat(sums, 1).flatten(2)
+
+    def softmax(self, values: Tensor) -> Tensor:
+        return values.softmax(0)
+
+
+_ages = torch.arange(CHUNK)[:, None, None] - torch.arange(CHUNK)
+WITHIN = (torch.tensor(FADES)[:, None] ** _ages.clip(min=0) * (_ages >= 0)).flatten(0, 1)
+CARRY = torch.tensor(FADES)[:, None] ** (_ages[..., :1] + 1)
+
+
+def losses(weights: dict[str, Tensor], matches: Matches) -> Tensor:
+    """The cross-entropy of each layer's forecast."""
+    found = log_odds(weights, matches.tables, WholeMatches(matches.tables, matches.moves))
+    truth = matches.strategies.permute(2, 0, 1)
+    return -(torch.stack(found).log_softmax(1) * truth).sum(1).mean((1, 2))
