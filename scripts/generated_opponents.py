@@ -139,7 +139,9 @@ def reflex(match: Match) -> Rule:
     random, own_moves = match.random, range(match.sizes[OWN])
     own_payoffs, other_payoffs = match.payoffs
     strength, echo = match.log_uniform(0.3, 10), random.choice([0, 0, 0.3, 0.6, 0.9])
-    habits = [[random.gauss(0, strength) * (random.random() < 0.4) for _ in range(4)] for _ in "abc"]
+    habits = [
+        [random.gauss(0, strength) * (random.random() < 0.4) for _ in range(4)] for _ in "abc"
+    ]
     habits = habits[:1] * 3 if random.random() < 0.4 else habits
     pulls: dict[int, Mix] = {}
     for own in own_moves:
@@ -151,7 +153,9 @@ def reflex(match: Match) -> Rule:
 
     def rule() -> Mix:
         if match.round:
-            pull[:] = [echo * a + b for a, b in zip(pull, pulls[match.moves[BOTH][-1]], strict=True)]
+            pull[:] = [
+                echo * a + b for a, b in zip(pull, pulls[match.moves[BOTH][-1]], strict=True)
+            ]
         return softmax(pull, 1)
 
     return rule
@@ -200,11 +204,10 @@ def precedent(match: Match, side: int) -> Rule:
 
     def rule() -> Mix:
         nonlocal length
-        for length in range(min(length + 1, longest), -1, -1):  # noqa: B020
-            if length and (start := history.rfind(history[-length:], 0, -1)) >= 0:
-                mix: Mix = pure[match.moves[side][start + length]]
-                return mix
-        return even
+        length = min(length + 1, longest, match.round)
+        while length and (start := history.rfind(history[-length:], 0, -1)) < 0:
+            length -= 1
+        return pure[match.moves[side][start + length]] if length else even
 
     return rule
 

@@ -4,10 +4,7 @@ It is supervised learning, and not RL: the network plays some matches, and then 
 what the opponent played in them.
 """
 
-import argparse
 import math
-import time
-from collections import deque
 from typing import NamedTuple
 
 import numpy as np
@@ -18,19 +15,19 @@ from torch import Tensor
 from torch.nn.functional import one_hot, pad
 
 from gym_matrixgames.policies.as_player import best_replies
-from gym_matrixgames.policies.neural import WEIGHTS_VERSION, NeuralPolicy
+from gym_matrixgames.policies.neural import NeuralPolicy
 from gym_matrixgames.policies.neural_network import FADES, LAGS, LAYERS, log_odds, tables_of
 
-HEADS, WIDTH, HIDDEN, GUESSES, FORESEEN = 16, 48, 64, 32, 16
+HEADS, WIDTH, HIDDEN, GUESSES, FORESEEN = 24, 48, 64, 32, 8
 ROUNDS, LONG_ROUNDS, LONG_SHARE = 256, 1024, 0.2
-PLAYED_AT_ONCE = 8192
+PLAYED_AT_ONCE = 16_384
 """The rounds that are played in each random game."""
-BATCH, REPLAYS, GAMES_KEPT = 1024, 3, 100
+BATCH, REPLAYS, BATCHES_KEPT = 1024, 3, 1500
 CHUNK = 64
 
 
 def first_weights(rng: Generator) -> dict[str, Tensor]:
-    by_move, record = 3 * HEADS + 4 * LAGS, len(FADES) * (GUESSES + GUESSES // 2)
+    by_move, record = 3 * HEADS + 4 * LAGS, len(FADES) * GUESSES
     shapes: dict[str, tuple[int, ...]] = {
         "by_move": (by_move, HIDDEN),
         "sureness": (2 * HEADS, HIDDEN),
@@ -57,7 +54,9 @@ def first_weights(rng: Generator) -> dict[str, Tensor]:
     shapes |= {f"{n}.{name}": shape for n in range(LAYERS) for name, shape in each_layer.items()}
     weights = {name: rng.normal(0, 0.5 / shape[0] ** 0.5, shape) for name, shape in shapes.items()}
     for n in range(LAYERS):
-        weights[f"{n}.record_direct"] = 0.1 * np.tile(np.eye(GUESSES + GUESSES // 2, GUESSES), (len(FADES), 1))
+        weights[f"{n}.record_direct"] = 0.1 * np.tile(
+            np.eye(GUESSES), (len(FADES), 1)
+        )
 
     # Each head starts by minding a random number of each side's last moves.
     orders = rng.choice([0, 0, 0, 1, 1, 2, 3, LAGS], (HEADS, 2, 1))
@@ -65,7 +64,9 @@ def first_weights(rng: Generator) -> dict[str, Tensor]:
     ageing = rng.permutation(np.geomspace(0.001, 0.3, HEADS))
     weights["log_costs"] = np.log(np.column_stack([costs, ageing]))
     weights["log_priors"] = -orders.sum(axis=(1, 2)) / 2
-    return {name: torch.tensor(w, dtype=torch.float32).requires_grad_() for name, w in weights.items()}
+    return {
+        name: torch.tensor(w, dtype=torch.float32).requires_grad_() for name, w in weights.items()
+    }
 
 
 class Matches(NamedTuple):
@@ -94,7 +95,9 @@ def play(weights: dict[str, Tensor], rounds: int, rng: Generator) -> Matches:
     memory = np.zeros((count, policy.memory_size), np.float32)
     for now in range(rounds):
         replies = best_replies(seat, policy.forecast(last, memory)).argmax(axis=1)
-        mine = np.where(rng.random(count) < wandering, rng.integers(seat.moves, size=count), replies)
+        mine = np.where(
+            rng.random(count) < wandering, rng.integers(seat.moves, size=count), replies
+        )
         strategies[:, now] = [opponent.strategy for opponent in opponents]
         theirs = (strategies[:, now, :-1].cumsum(axis=1) < rng.random((count, 1))).sum(axis=1)
         for opponent, own, other in zip(opponents, theirs.tolist(), mine.tolist(), strict=True):
@@ -111,7 +114,9 @@ class WholeMatches:
 
     def __init__(self, tables: Tensor, moves: Tensor) -> None:
         self.sizes = tables.shape[1:]
-        self.played = torch.cat([one_hot(moves[..., s], n) for s, n in enumerate(self.sizes)], -1).float()
+        self.played = torch.cat(
+            [one_hot(moves[..., s], n) for s, n in enumerate(self.sizes)], -1
+        ).float()
         lagged = pad(self.played, (0, 0, LAGS, -1)).unfold(1, LAGS, 1).flip(-1)
         self.theirs, self.mine = lagged.permute(2, 0, 1, 3).contiguous().split(self.sizes)
         self.contexts = pad(moves + 1.0, (0, 0, LAGS, -1)).unfold(1, LAGS, 1).flip(-1).flatten(2)
@@ -125,7 +130,9 @@ class WholeMatches:
             torch.ne(now, earlier[..., :end], out=distances[:, :, :-1])
             ages = torch.arange(end - CHUNK, end)[:, None] - 1 - torch.arange(end)
             distances[:, :, -1] = ages.where(ages >= 0, 1e9)
-            scores = torch.bmm((-costs / math.log(2)).expand(matches * CHUNK, -1, -1), distances.flatten(0, 1))
+            scores = torch.bmm(
+                (-costs / math.log(2)).expand(matches * CHUNK, -1, -1), distances.flatten(0, 1)
+            )
             weights = scores.exp2_()
             counted = weights.view(matches, -1, end) @ self.played[:, :end]
             counts.append(counted.view(matches, CHUNK, HEADS, -1))
@@ -158,3 +165,74 @@ def losses(weights: dict[str, Tensor], matches: Matches) -> Tensor:
     found = log_odds(weights, matches.tables, WholeMatches(matches.tables, matches.moves))
     truth = matches.strategies.permute(2, 0, 1)
     return -(torch.stack(found).log_softmax(1) * truth).sum(1).mean((1, 2))
+
+
+class Optimiser:
+    """Muon for the matrices that mix channels, and Adam for the rest."""
+
+    def __init__(self, weights: dict[str, Tensor]) -> None:
+        self.all = list(weights.values())
+        attention = [weights["log_costs"], weights["log_priors"]]
+        others = [w for name, w in weights.items() if not name.startswith("log_")]
+        self.matrices = [w for w in others if w.numel() > max(w.shape)]
+        vectors = [w for w in others if w.numel() == max(w.shape)]
+        self.momenta = [torch.zeros_like(w) for w in self.matrices]
+        self.adam = torch.optim.Adam(
+            [{"params": attention}, {"params": vectors}], betas=(0.9, 0.98)
+        )
+
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        torch.nn.utils.clip_grad_norm_(self.all, 1.0)
+        self.adam.param_groups[0]["lr"], self.adam.param_groups[1]["lr"] = 2 * rate, rate / 3
+        self.adam.step()
+        for weight, momentum in zip(self.matrices, self.momenta, strict=True):
+            momentum.lerp_(weight.grad, 0.05)
+            weight -= rate * (orthogonal(weight.grad.lerp(momentum, 0.95)) + DECAY * weight)
+        for weight in self.all:
+            weight.grad = None
+
+
+DECAY = 0.02
+
+
+def orthogonal(matrix: Tensor) -> Tensor:
+    """Newton and Schulz's iteration, which takes every singular value close to 1."""
+    if len(matrix) > matrix.shape[1]:
+        return orthogonal(matrix.T).T
+    matrix = matrix / (matrix.norm() + 1e-12)
+    for _ in range(4):
+        square = matrix @ matrix.T
+        matrix = 3.4445 * matrix + (2.0315 * square @ square - 4.775 * square) @ matrix
+    return matrix
+
+
+def batches_of(matches: Matches, rng: Generator) -> list[Matches]:
+    count, rounds, _ = matches.moves.shape
+    groups = rng.permutation(count).reshape(-1, max(BATCH // rounds, 1))
+    return [Matches(matches.tables, matches.moves[g], matches.strategies[g]) for g in groups]
+
+
+def train(games: int, seed: int) -> dict[str, Tensor]:
+    rng = np.random.default_rng(seed)
+    weights, began = first_weights(rng), time.process_time()
+    optimiser = Optimiser(weights)
+    kept: deque[Matches] = deque(maxlen=BATCHES_KEPT)
+    fresh_losses = []
+    for game in range(games):
+        batches = batches_of(play(weights, LONG_ROUNDS if rng.random() < LONG_SHARE else ROUNDS, rng), rng)
+        with torch.no_grad():
+            fresh_losses.append(losses(weights, batches[0])[-1].item())
+        kept += batches
+        # At first there are too few games to learn much from.
+        for index in rng.integers(len(kept), size=min(REPLAYS * len(batches), 1 + game)):
+            by_layer = losses(weights, kept[index])
+            (by_layer[-1] + 0.3 * by_layer[:-1].sum()).backward()
+            optimiser.step(LEARNING_RATE * (1 - game / games))
+        if (game + 1) % 50 == 0:
+            minutes, loss = (time.process_time() - began) / 60, np.mean(fresh_losses[-50:])
+            print(f"{game + 1} games, {minutes:.1f} CPU-minutes, loss {loss:.3f}", flush=True)
+    return weights
+
+
+LEARNING_RATE = 0.012

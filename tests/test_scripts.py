@@ -9,7 +9,7 @@ RUNS = {
     "benchmark_stones": ("--block 5 --runs 2", ["all 50 games", "best possible is 100.0"]),
     "first_minute": ("--quick", ["without Numba", "four agents"]),
     "maskable_stones": ("--train-steps 256", ["MaskablePPO wins"]),
-    "own_learner": ("--train-steps 256", ["ActorCritic against ppo"]),
+    "own_learner": ("--train-steps 256", ["GRU against PPO", ]),
     "reproduce": ("--runs 10", ["Table 1: "]),
     "self_play": ("--generations 2 --train-steps 64", ["Generation 2 wins"]),
     "speed": ("--quick", PEERS),

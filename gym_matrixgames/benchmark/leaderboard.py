@@ -70,7 +70,7 @@ class Row:
 
     @property
     def sees_forecasts(self) -> bool:
-        return sees_forecasts(self.observed.split(" + "))
+        return sees_forecasts(self.observed.split())
 
     @property
     def name(self) -> str:

@@ -194,7 +194,7 @@ class _Planner:
         with_champions = experiment.champions or not experiment.agents
         questions = questions_for(tuned, specs, experiment.agents, with_champions)
         # A network that is handed our forecasts says nothing about deep RL.
-        featured = {agent.spec for agent in agents if sees_forecasts(agent.observed.split(" + "))}
+        featured = {agent.spec for agent in agents if sees_forecasts(agent.observed.split())}
         questions = [q._replace(name="yours") if q.agent in featured else q for q in questions]
         labels = {s: n for s, n in lineups.SHORT_NAMES.items() if s not in experiment.agents}
         labels |= dict(experiment.labels)

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -15,13 +16,15 @@ from gym_matrixgames.envs import make_env
 from gym_matrixgames.envs.base import Step
 from gym_matrixgames.envs.config import Config
 from gym_matrixgames.envs.matrix import MatrixGameEnv
-from gym_matrixgames.envs.options import refuse_opponent
+from gym_matrixgames.envs.options import refuse_choices
 from gym_matrixgames.envs.vector import NativeVectorEnv, VectorStep
 from gym_matrixgames.players.checking import check_repeatable
 from gym_matrixgames.players.policy_learner import PolicyLearner
 from gym_matrixgames.policies.as_player import policy_player
-from gym_matrixgames.policies.from_policy import FunctionPolicy
+from gym_matrixgames.policies.from_policy import FunctionPolicy, check_arguments
+from gym_matrixgames.policies.policy_files import learner_bytes
 from gym_matrixgames.sb3.presets import shaped_rewards
+from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import Player, checks
 from gym_matrixgames_agents.player import AnyPlayer
 
@@ -46,12 +49,17 @@ def prepare_policy_learner(agent: Agent, task: Task, table: TableSettings) -> Ag
             f"One step of {count:,} envs would pass the budget of {budget.training:,} "
             f"{task.training_unit}. Lower num_envs, or raise the budget."
         )
-    config, shaped = observing(task, table.observe, table.history), task.value is not None
+    memory_size = FunctionPolicy(learner.policy, learner.memory_size).memory_size
+    check_arguments(learner.policy, memory_size)
+    observe = table.observe if learner.observe is None else learner.observe
+    config = observing(task, observe, table.history if learner.history is None else learner.history)
+    own_history = "" if learner.history is None else f" (last {config.layout.history})"
+    shaped = task.value is not None
     return replace(
         agent,
-        settings={"n_envs": count, "shaped": shaped},
+        settings={"n_envs": count, "shaped": shaped, "memory_size": memory_size},
         config=config,
-        observed=" + ".join(config.slices),
+        observed=" + ".join(config.slices) + own_history,
         knows_payoffs="value and range" if shaped else "no",
     )
 
@@ -61,7 +69,7 @@ def train_policy_learner(agent: Agent, setup: TrainingSetup) -> Trained:
     assert config is not None
     learner, count = agent.unpack(), agent.settings["n_envs"]
     # Looked up at each call, since `train` may assign to `self.policy`.
-    policy = FunctionPolicy(lambda observations: learner.policy(observations))
+    policy = FunctionPolicy(lambda *seen: learner.policy(*seen), agent.settings["memory_size"])
     players = {m: policy_player(policy, config, m == ARGMAX) for m in (SAMPLED, ARGMAX)}
     envs = TrainingEnvs(config, setup, count, lambda done: setup.watch(done, lambda: players))
     most_steps = math.ceil(setup.budget.train_games / count) * count * config.step_limit
@@ -69,14 +77,23 @@ def train_policy_learner(agent: Agent, setup: TrainingSetup) -> Trained:
     with contextlib.suppress(BudgetSpent):
         learner.train(envs, setup.budget.train_steps or most_steps, rng)
     _check_frozen(policy, envs)
-    return Trained(players, envs.steps_taken, updated=envs.steps_taken > 0)
+    try:
+        saved = learner_bytes(learner, config, policy.memory_size)
+    except Exception as error:  # Pickling runs the user's code, and the scores still stand.
+        saved = b""
+        warnings.warn(f"What {agent.spec} learned cannot be saved: {error}", stacklevel=1)
+    return Trained(players, envs.steps_taken, saved, updated=envs.steps_taken > 0)
 
 
 def _check_frozen(policy: FunctionPolicy, envs: "TrainingEnvs") -> None:
     """A policy that draws for itself, or goes on learning, would make both of its rows wrong."""
-    asked = envs.episodes.observations, envs.action_masks(), np.empty(0, np.float32)
-    first = policy.evaluate(*asked)[0].copy()
-    if not np.allclose(first, policy.evaluate(*asked)[0], rtol=0, atol=1e-6):
+
+    def answer() -> Floats:
+        memory = np.zeros((envs.num_envs, policy.memory_size), np.float32)
+        shares = policy.evaluate(envs.episodes.observations, envs.action_masks(), memory)[0]
+        return np.hstack([shares, memory])
+
+    if not np.allclose(answer(), answer(), rtol=0, atol=1e-6):
         raise ValueError(
             "policy gives different results for the same observations. Return the probabilities "
             "and not a draw from them, switch off dropout, and learn only in train."
@@ -163,7 +180,7 @@ class _PretrainingEnv(MatrixGameEnv):
         self.action_space.seed(key_of("actions", setup.seed))
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> Any:
-        refuse_opponent(options, "The benchmark chooses whom pretrain meets.")
+        refuse_choices(options, "The benchmark chooses what pretrain meets.")
         # The learner's own seed could make training runs share opponents, or meet the scored ones.
         seed, self._first_seed = self._first_seed, None
         return super().reset(seed=seed, options=options)

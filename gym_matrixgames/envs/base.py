@@ -15,8 +15,8 @@ from gym_matrixgames.support.types import Mask, Observations
 from gym_matrixgames_agents import Population, StonePopulation
 
 from .config import Config
-from .observations import STATE_SIZE, Observer
-from .options import FixedOptions, SpecWithLength, warn_of_unknown
+from .observations import STATE_SIZE
+from .options import FixedOptions, SpecWithLength, refuse_choices, warn_of_unknown
 from .rendering import METADATA, checked_render_mode, renderer_for
 
 Step = tuple[Observations, float, bool, bool, dict[str, Any]]
@@ -54,7 +54,7 @@ class OpponentEnv(FixedOptions, gym.Env[Observations, Any], Generic[Opponent]):
         self._make_opponent = make_opponent
         self._opponent = self._usual_opponent = make_opponent(opponent)
         self._member: int | None = None
-        self._observer, self._renderer = Observer(config.parts, config.layout), renderer_for(config)
+        self._play_by(config)
         self._state = [0] * STATE_SIZE
         # An episode's draws depend on the key of the last seed, and on the episodes since then.
         self._key: int | None = None
@@ -63,21 +63,30 @@ class OpponentEnv(FixedOptions, gym.Env[Observations, Any], Generic[Opponent]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
-        warn_of_unknown(options, known=["opponent"])
-        spec = options.get("opponent") if options else None
-        # First, so that a refusal changes nothing.
-        opponent = self._usual_opponent if spec is None else self._make_opponent(spec)
-
+        warn_of_unknown(options, known=["opponent", "game"])
+        config, opponent = self._chosen(options or {})  # First, so that a refusal changes nothing.
         super().reset(seed=seed)
         self._episode += 1
         if seed is not None or self._key is None:
             self._key = key_of(self.np_random.integers(2**63) if seed is None else seed)
             self._episode = 0
+        if config is not self.episode_config:
+            self._play_by(config)
         self._observer.clear()
         info = self._with_member(self._start(opponent, self._key))
         if self.render_mode:
             self._renderer.start(info, self.render_mode)
         return self._observer.observation.copy(), info
+
+    def _chosen(self, options: dict[str, Any]) -> tuple[Config, Opponent]:
+        """For one episode."""
+        refuse_choices({"game": options.get("game")}, "Make a new env with the other rules.")
+        spec = options.get("opponent")
+        return self.game_config, self._usual_opponent if spec is None else self._make_opponent(spec)
+
+    def _play_by(self, config: Config) -> None:
+        self.episode_config = config
+        self._observer, self._renderer = config.observer(), renderer_for(config)
 
     def _start(self, opponent: Opponent, key: int) -> dict[str, int]:
         raise NotImplementedError
@@ -123,7 +132,7 @@ class OpponentEnv(FixedOptions, gym.Env[Observations, Any], Generic[Opponent]):
         self._opponent.reseed(0, key_of("rest", self._key))
 
     def _fixed_options(self) -> dict[str, Any]:
-        return super()._fixed_options() | {"opponent": self._opponent.player(0)}
+        return self.episode_config.options() | {"opponent": self._opponent.player(0)}
 
 
 def checked_action(action: Any, moves: int) -> int:

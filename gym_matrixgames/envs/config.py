@@ -8,13 +8,13 @@ import numpy as np
 from gymnasium import spaces
 
 from gym_matrixgames.games.loading import GameLike, load_game
-from gym_matrixgames.games.matrix import Game, game_data
+from gym_matrixgames.games.matrix import Game, GameSeat, game_data
 from gym_matrixgames.games.stones import PILE, StoneGame
 from gym_matrixgames.support.limits import LONGEST_HISTORY, LONGEST_RUN
 from gym_matrixgames.support.types import Ints, Mask, Observations
-from gym_matrixgames_agents import checks
+from gym_matrixgames_agents import Seat, Stones, checks
 
-from .observations import Layout, Part
+from .observations import Layout, Observer, Part, first_observation
 from .parts import MATRIX_PARTS, PART_NAMES, STONE_PARTS
 
 MATRIX_OBSERVED = ("history", "frequencies")
@@ -25,6 +25,7 @@ class _Config:
     """Says where each observed part lies."""
 
     parts: ClassVar[tuple[Part, ...]]
+    game: Seat | Stones
 
     def __init__(self, rules: dict[str, Any], observe: Sequence[str], layout: Layout) -> None:
         names = [part.name for part in self.parts]
@@ -50,6 +51,10 @@ class _Config:
         """The arguments that make this again."""
         return self._rules | {"history": self.layout.history, "observe": list(self.slices)}
 
+    def observer(self) -> Observer:
+        first = first_observation(self.parts, self.layout, self.game)
+        return Observer(self.parts, self.layout, first)
+
     def observation_space(self) -> "spaces.Space[Any]":
         return spaces.Box(0.0, 1.0, (self.layout.size,), np.float32)
 
@@ -67,6 +72,7 @@ class _Config:
 
 class MatrixConfig(_Config):
     kind, parts = "matrix", MATRIX_PARTS
+    game: GameSeat
 
     def __init__(
         self,
@@ -86,6 +92,16 @@ class MatrixConfig(_Config):
         rules = {"game": self.whole_game, "seat": self.seat, "rounds": rounds}
         super().__init__(rules, observe, layout)
 
+    def with_game(self, game: GameLike) -> "MatrixConfig":
+        """The same seat and observation, in another game of the same shape."""
+        other = load_game(game)
+        if other.payoffs.shape != (shape := self.whole_game.payoffs.shape):
+            raise ValueError(
+                f"The spaces are those of a game of shape {shape}, but {other.name} has the shape "
+                f"{other.payoffs.shape}. Make a new env for it."
+            )
+        return MatrixConfig(**self.options() | {"game": other})
+
     def legal(self, states: Ints) -> Mask:
         """Which actions are legal, with a row for each episode's state."""
         return np.ones((len(states), self.layout.moves), dtype=np.bool_)
@@ -93,6 +109,7 @@ class MatrixConfig(_Config):
 
 class StoneConfig(_Config):
     kind, parts = "stones", STONE_PARTS
+    game: StoneGame
 
     def __init__(
         self,
@@ -132,12 +149,16 @@ def config_from_data(data: dict[str, Any]) -> Config:
     return StoneConfig(**data)
 
 
-def configs_of(env: object) -> list[Config]:
-    """That of one of this package's envs, or those of its sub-envs, however it is wrapped."""
+def configs_of(env: object, now: bool = False) -> list[Config]:
+    """That of one of this package's envs, or those of its sub-envs, however it is wrapped.
+
+    With `now`, that of the present episode, for which `reset` may have chosen another game.
+    """
+    name = "episode_config" if now else "game_config"
     inner: Any = getattr(env, "unwrapped", env)
     try:
-        own = getattr(inner, "game_config", None)
-        found = [own] if own else inner.get_attr("game_config")
+        own = getattr(inner, name, None) or getattr(inner, "game_config", None)
+        found = [own] if own else inner.get_attr(name)
     except AttributeError:
         found = [None]
     if not all(isinstance(config, Config) for config in found):

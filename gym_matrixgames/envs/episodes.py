@@ -23,7 +23,7 @@ from .observations import FAULTY, OPEN, STATE_SIZE, TURNS, Layout, clear, joined
 
 FINE = -1
 """What a loop returns, or else the lane whose opponent has a bad strategy."""
-ONE_OPPONENT = "A native vector env keeps the one that it was made with. Use a population, or {}."
+AS_MADE = "A native vector env keeps what it was made with. Use a population of opponents, or {}."
 
 
 class Episodes:
@@ -42,6 +42,7 @@ class Episodes:
         self.states = np.zeros((count, STATE_SIZE), dtype=np.int64)
         self.memories = np.zeros((count, self.layout.memory_size))
         self.observations = np.zeros((count, self.layout.size), dtype=np.float32)
+        self.first = self.config.observer().first
         self.ended = np.zeros(count, dtype=np.bool_)
         self.seeds = np.zeros((count, 2), dtype=np.int64)
         self.seeds[:, 0] = np.random.default_rng().integers(2**63, size=count)
@@ -66,7 +67,7 @@ class Episodes:
                 if seeds[lane] is not None:
                     self.seeds[lane] = key_of(checked_seed(seeds[lane])), 0
         self.started = True
-        self._run(self._loops.restart, chosen, self.seeds)
+        self._run(self._loops.restart, self.first, chosen, self.seeds)
         self.seeds[:, 1] += chosen
         self.ended[chosen] = False
         if self.members is not None:
@@ -137,6 +138,7 @@ def _loops_of(
         states: Ints,
         views: Observations,
         memories: Floats,
+        first: Observations,
         chosen: Mask,
         seeds: Ints,
     ) -> int:
@@ -145,7 +147,8 @@ def _loops_of(
                 start(rules, opponents, lane, states[lane], seeds[lane, 0], seeds[lane, 1])
                 if states[lane, FAULTY]:
                     return lane
-                clear(views[lane])
+                for i in range(len(first)):
+                    views[lane, i] = first[i]
                 clear(memories[lane])
                 if shows_start:
                     update(layout, views[lane], memories[lane], states[lane], 0.0)

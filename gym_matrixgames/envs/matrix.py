@@ -15,7 +15,7 @@ from gym_matrixgames.support.types import Floats, Wholes
 from gym_matrixgames_agents import Player
 
 from .base import Dynamics, OpponentEnv, Step, checked_action, reset_needed
-from .config import MATRIX_OBSERVED, MatrixConfig
+from .config import MATRIX_OBSERVED, Config, MatrixConfig
 from .observations import FAULTY, MINE, NO_ACTION, OPEN, THEIRS, TURNS, note_round
 from .opponents import MatrixOpponent, MatrixOpponents
 
@@ -43,13 +43,15 @@ class MatrixGameEnv(OpponentEnv[MatrixOpponent]):
     | `contexts` | Forecasts of the opponent's next move, and the last 3 moves of both sides |
     | `blend` | Two weighted averages of many forecasts, with how often each was right |
     | `reward` | The last `history` rewards, scaled, and three moving averages |
+    | `payoffs` | The agent's m × k payoffs, scaled to [0, 1], row by row |
 
     ## Rewards
     The agent's payoff in that round, as the matrix gives it.
 
     ## Starting State
-    No round has been played, and the observation is all zeros. The opponent has no memory of
-    earlier episodes. `reset(options={"opponent": spec})` chooses another for one episode.
+    No round has been played, and every part but `payoffs` is zero. The opponent has no memory of
+    earlier episodes. For one episode, `reset(options={"opponent": spec})` chooses another
+    opponent, and `reset(options={"game": game})` another game of the same shape.
 
     ## Episode End
     The episode is truncated after `rounds` steps. It never terminates.
@@ -70,6 +72,8 @@ class MatrixGameEnv(OpponentEnv[MatrixOpponent]):
     is the index of the one that plays this episode.
     """
 
+    game_config: MatrixConfig
+
     def __init__(
         self,
         game: GameLike = "chaves",
@@ -83,7 +87,7 @@ class MatrixGameEnv(OpponentEnv[MatrixOpponent]):
     ) -> None:
         config = MatrixConfig(game, rounds, history, observe, seat)
         super().__init__(config, MatrixOpponents(config), opponent, render_mode)
-        self._payoffs, self._running = config.game.payoffs.tolist(), False
+        self._running = False
         self._moves, self._rounds = config.layout.moves, config.layout.rounds
 
     def step(self, action: Any) -> Step:
@@ -111,6 +115,19 @@ class MatrixGameEnv(OpponentEnv[MatrixOpponent]):
             self._renderer.note(action, reward, info, self.render_mode)
         return observer.observation.copy(), reward, False, not running, info
 
+    def _chosen(self, options: dict[str, Any]) -> tuple[Config, MatrixOpponent]:
+        if options.get("game") is None:
+            return super()._chosen(options)
+        config, spec = self.game_config.with_game(options["game"]), options.get("opponent")
+        return config, MatrixOpponents(config)(
+            self._usual_opponent.player(0) if spec is None else spec
+        )
+
+    def _play_by(self, config: Config) -> None:
+        assert isinstance(config, MatrixConfig)
+        super()._play_by(config)
+        self._payoffs = config.game.payoffs.tolist()
+
     def _start(self, opponent: MatrixOpponent, key: int) -> dict[str, int]:
         """`reset`, once the opponent is chosen. Returns the info."""
         opponent.begin(0, key, self._episode)
@@ -119,7 +136,7 @@ class MatrixGameEnv(OpponentEnv[MatrixOpponent]):
         return {"opponent_action": NO_ACTION}
 
     def _dynamics(self) -> Dynamics:
-        rules = _Rules(np.array(self._payoffs), self._rounds)
+        rules = _Rules(np.array(self.game_config.game.payoffs), self._rounds)
         return Dynamics(rules, start_match, play_round, {"opponent_action": THEIRS}, True)
 
 

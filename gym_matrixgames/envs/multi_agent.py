@@ -22,12 +22,12 @@ from .config import (
     MatrixConfig,
     StoneConfig,
 )
-from .observations import MINE, NO_ACTION, STATE_SIZE, THEIRS, TURNS, Observer, note_round
-from .options import FixedOptions, refuse_opponent, warn_of_unknown
+from .observations import MINE, NO_ACTION, STATE_SIZE, THEIRS, TURNS, note_round
+from .options import FixedOptions, refuse_choices, warn_of_unknown
 from .rendering import METADATA, checked_render_mode, renderer_for
 
 PLAYERS = ("player_0", "player_1")
-BOTH_ARE_YOURS = "Both players are yours. For a built-in opponent, use gym.make."
+BOTH_ARE_YOURS = "Both players are yours, and the game is fixed. An env from gym.make allows it."
 
 
 class _TwoPlayers(FixedOptions):
@@ -38,7 +38,7 @@ class _TwoPlayers(FixedOptions):
             checked_render_mode(render_mode),
             renderer_for(configs[0]),
         )
-        self._observers = [Observer(config.parts, config.layout) for config in configs]
+        self._observers = [config.observer() for config in configs]
         self.game_config, self._started = configs[0], False
         self.np_random = np.random.default_rng()
         named = dict(zip(PLAYERS, configs, strict=True))
@@ -96,7 +96,7 @@ class MatrixGameParallelEnv(_TwoPlayers, ParallelEnv):  # type: ignore[misc]
     Each player's own payoff in that round, as the matrix gives it.
 
     ## Starting State
-    No round has been played, and both observations are all zeros.
+    No round has been played, and every part but `payoffs` is zero.
 
     ## Episode End
     Both players are truncated after `rounds` steps. The episode never terminates.
@@ -130,7 +130,7 @@ class MatrixGameParallelEnv(_TwoPlayers, ParallelEnv):  # type: ignore[misc]
         self._prepare(configs, render_mode)
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[Any, Any]:
-        refuse_opponent(options, BOTH_ARE_YOURS)
+        refuse_choices(options, BOTH_ARE_YOURS)
         warn_of_unknown(options)
         self._start(seed)
         infos = {player: {"opponent_action": NO_ACTION} for player in PLAYERS}
@@ -229,7 +229,7 @@ class StoneGameAECEnv(_TwoPlayers, AECEnv):  # type: ignore[misc]
             self.observation_spaces[player] = spaces.Dict({"observation": box, "action_mask": mask})
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
-        refuse_opponent(options, BOTH_ARE_YOURS)
+        refuse_choices(options, BOTH_ARE_YOURS)
         warn_of_unknown(options)
         self._start(seed)
         self._position = [0] * rules.POSITION_SIZE

@@ -10,9 +10,11 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gym_matrixgames.games.stones import POSITION_SIZE
 from gym_matrixgames.support.types import Observations, Reals, Wholes
+from gym_matrixgames_agents import Seat, Stones
 
 TURNS = POSITION_SIZE
 """How many moves the agent has made."""
@@ -61,7 +63,7 @@ class Layout(NamedTuple):
 
 
 class Part:
-    """Some numbers in [0, 1], and a private memory. Both are zero when an episode starts."""
+    """Some numbers in [0, 1], and a private memory, which is zero when an episode starts."""
 
     name: str
 
@@ -70,6 +72,10 @@ class Part:
 
     def memory_size(self, layout: Layout) -> int:
         return 0
+
+    def first(self, game: Any) -> ArrayLike:
+        """The numbers when an episode starts."""
+        return 0.0
 
     @staticmethod
     def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
@@ -88,6 +94,14 @@ class Part:
         return True
 
 
+def first_observation(parts: Sequence[Part], layout: Layout, game: Seat | Stones) -> Observations:
+    observation = np.zeros(layout.size, dtype=np.float32)
+    for part, (start, end) in zip(parts, pairwise(layout.starts), strict=True):
+        if start < end:
+            observation[start:end] = part.first(game)
+    return observation
+
+
 class _QuickLayout:
     """A `Layout` whose fields are faster to read than those of a named tuple."""
 
@@ -99,10 +113,10 @@ class _QuickLayout:
 class Observer:
     """One episode's observation in plain Python, where slicing at every step would be slow."""
 
-    def __init__(self, parts: Sequence[Part], layout: Layout) -> None:
-        self.parts = parts
+    def __init__(self, parts: Sequence[Part], layout: Layout, first: Observations) -> None:
+        self.parts, self.first = parts, first
         self.layout: Any = _QuickLayout(layout)
-        self.observation = np.zeros(layout.size, dtype=np.float32)
+        self.observation = first.copy()
         self.memories = [[0.0] * (end - start) for start, end in pairwise(layout.memory_starts)]
         self._slice()
 
@@ -116,7 +130,7 @@ class Observer:
         ]
 
     def clear(self) -> None:
-        self.observation.fill(0.0)
+        self.observation[:] = self.first
         for _, _, memory in self.updates:
             memory[:] = [0.0] * len(memory)
 

@@ -11,17 +11,18 @@ from gymnasium.envs.registration import EnvSpec
 from .config import Config
 
 
-def refuse_opponent(options: Mapping[str, Any] | None, why: str) -> None:
-    """Ignoring this option would train an agent against somebody else than the user thinks."""
-    if options and options.get("opponent") is not None:
-        raise ValueError(f"reset cannot choose the opponent here. {why}")
+def refuse_choices(options: Mapping[str, Any] | None, why: str) -> None:
+    """Ignoring these options would train an agent on something else than the user thinks."""
+    for name in ("opponent", "game"):
+        if options and options.get(name) is not None:
+            raise ValueError(f"reset cannot choose the {name} here. {why}")
 
 
 def warn_of_unknown(options: Mapping[str, Any] | None, known: Collection[str] = ()) -> None:
     """Only a warning, since PettingZoo's own tests pass unknown options to `reset`."""
     if unknown := [name for name in options or () if name not in known]:
         warnings.warn(
-            f"reset ignores the options {unknown}. The game and its observation are "
+            f"reset ignores the options {unknown}. The rules and the observation are "
             "chosen when the env is made, so make a new env to change them.",
             stacklevel=3,
         )

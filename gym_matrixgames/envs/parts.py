@@ -4,7 +4,8 @@ import numpy as np
 
 from gym_matrixgames.engine.buffers import push_one_hot
 from gym_matrixgames.games.stones import PILE
-from gym_matrixgames.support.types import Observations, Reals, Wholes
+from gym_matrixgames.support.types import Floats, Observations, Reals, Wholes
+from gym_matrixgames_agents import Seat
 
 from .forecasts import Blend, Contexts
 from .observations import MINE, NO_ACTION, THEIRS, TURNS, Layout, Part
@@ -103,6 +104,22 @@ class Reward(Part):
             view[layout.history + i] = memory[i]
 
 
+class Payoffs(Part):
+    """The agent's payoffs scaled to [0, 1], with a row for each of its moves."""
+
+    name = "payoffs"
+
+    def size(self, layout: Layout) -> int:
+        return layout.moves * layout.opponent_moves
+
+    def first(self, game: Seat) -> Floats:
+        return np.ravel(game.scaled)
+
+    @staticmethod
+    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
+        pass
+
+
 class Counter(OneHot):
     """One whole number. The memory holds the last one, so that only its place needs clearing."""
 
@@ -142,6 +159,15 @@ class Turn(Counter):
 
 
 # Saved policies rely on these orders, so a new part goes last.
-MATRIX_PARTS = History(), Frequencies(), OwnHistory(), Clock(), Contexts(), Blend(), Reward()
+MATRIX_PARTS = (
+    History(),
+    Frequencies(),
+    OwnHistory(),
+    Clock(),
+    Contexts(),
+    Blend(),
+    Reward(),
+    Payoffs(),
+)
 STONE_PARTS = History(), Pile(), Turn(), OwnHistory()
 PART_NAMES = [part.name for part in (*MATRIX_PARTS, *STONE_PARTS)]

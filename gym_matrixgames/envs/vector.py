@@ -12,9 +12,9 @@ from gym_matrixgames.support.types import Floats, Mask, Observations
 from gym_matrixgames_agents import checks
 
 from .base import reset_needed
-from .episodes import ONE_OPPONENT, Episodes
+from .episodes import AS_MADE, Episodes
 from .matrix import MatrixGameEnv
-from .options import FixedOptions, refuse_opponent, warn_of_unknown
+from .options import FixedOptions, refuse_choices, warn_of_unknown
 from .rendering import METADATA
 from .stones import StoneGameEnv
 
@@ -78,7 +78,7 @@ class NativeVectorEnv(FixedOptions, VectorEnv[Observations, Any, Any]):
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Observations, dict[str, Any]]:
-        refuse_opponent(options, ONE_OPPONENT.format('pass vectorization_mode="sync" to make_vec'))
+        refuse_choices(options, AS_MADE.format('pass vectorization_mode="sync" to make_vec'))
         warn_of_unknown(options, known=["reset_mask"])
         seeds: Any = seed
         if seed is not None and not np.iterable(seed):

@@ -1,12 +1,14 @@
-"""What a user's learner is, if it is to train as the benchmark's networks do."""
+"""What a user's learner is, if it is to train as the benchmark's networks do.
+
+Saved learners name this module, so it must not move.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
 
 class PolicyLearner:
@@ -17,6 +19,9 @@ class PolicyLearner:
 
     Attributes:
         num_envs: How many envs `train` steps at once.
+        memory_size: How many numbers `policy` carries from one round of a match to the next.
+        observe: The parts of its observation. By default, those of the table's networks.
+        history: How many last moves it observes. By default, as those networks do.
 
     Example:
         >>> import numpy as np
@@ -36,6 +41,9 @@ class PolicyLearner:
     """
 
     num_envs: int = 32
+    memory_size: int = 0
+    observe: Sequence[str] | None = None
+    history: int | None = None
 
     def train(self, envs: Any, steps: int, rng: Generator) -> None:
         """Build the model, and learn. Training ends on return, or at a step past the budget.
@@ -49,13 +57,15 @@ class PolicyLearner:
         """
         raise NotImplementedError
 
-    def policy(self, observations: NDArray[np.float32]) -> Any:
+    def policy(self, *arguments: Any, **named: Any) -> Any:
         """What the learner would play now. It is also asked during training, from the first step.
 
-        Args:
-            observations: One in each row. The result must depend on these alone.
+        Define it as `policy(observations)`, or with a `memory_size`, as
+        `policy(observations, memory)`. Both are float32 arrays with a row for each match, and the
+        memory is zero at a match's start. The result must depend on these alone.
 
         Returns:
-            A NumPy, PyTorch or JAX array, with one row of action probabilities for each.
+            A NumPy, PyTorch or JAX array, with one row of action probabilities for each match.
+            With a `memory_size`, the pair of that and the new memory.
         """
         raise NotImplementedError

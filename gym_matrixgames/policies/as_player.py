@@ -17,6 +17,7 @@ from gym_matrixgames.envs.observations import (
     Layout,
     Part,
     clear,
+    first_observation,
     joined_update,
     note_round,
 )
@@ -77,6 +78,8 @@ class ObservingRounds(Observing, Player):
 
     def reset(self, game: Seat, rng: Generator) -> None:
         self.start()
+        self.origin, self.span = float(game.origin), float(game.span)
+        self.observation = first_observation(self.parts, self.layout, game)
         self.due = True
 
     def observe(self, game: Seat, mine: int, theirs: int) -> None:
@@ -140,7 +143,13 @@ class MatrixPolicy(PolicyPlayer, ObservingRounds):
 
     def reset(self, game: Seat, rng: Generator) -> None:
         trained = self.config.game
-        if game is not trained and not (
+        if "payoffs" in self.config.slices:  # It is shown which game it is in.
+            if game.payoffs.shape != trained.payoffs.shape:
+                raise ValueError(
+                    f"This policy is for {trained.moves} moves against {trained.opponent_moves}, "
+                    f"and here it has {game.moves} against {game.opponent_moves}. Train another."
+                )
+        elif game is not trained and not (
             np.array_equal(game.payoffs, trained.payoffs)
             and np.array_equal(game.opponent_payoffs, trained.opponent_payoffs)
         ):

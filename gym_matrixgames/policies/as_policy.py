@@ -40,7 +40,7 @@ class PlayerPolicy:
 
     def __init__(self, player: PlayerLike, env: object, seed: int | None) -> None:
         self._configs, self._seed = configs_of(env), checked_seed(seed)
-        self._config = self._configs[0]
+        self._env, self._config = env, self._configs[0]
         check_wrappers(env)
         self._sees_endings = _resets_a_step_late(env)
         stones = isinstance(self._config, StoneConfig)
@@ -90,9 +90,21 @@ class PlayerPolicy:
             self._readers.append(self._kind(self._player, config, seed, self._sees_endings))
         if not all(f.config.could_show(row) for f, row in zip(self._readers, batch, strict=False)):
             raise not_the_envs()
+        self._follow_chosen_games(batch)
         starts = np.broadcast_to(episode_start, len(batch))
         actions = np.array([self._readers[i].act(row, starts[i]) for i, row in enumerate(batch)])
         return actions.reshape(np.shape(observation)[:-1]), None
+
+    def _follow_chosen_games(self, batch: Observations) -> None:
+        """A matrix env's `reset` may choose another game for one episode."""
+        readers = enumerate(zip(self._readers, batch, strict=False))
+        starting = [i for i, (reader, row) in readers if not reader.shows(row, "history")]
+        if starting and self._kind is _MatrixReader:
+            configs = configs_of(self._env, now=True)
+            for index in starting:
+                reader = self._readers[index]
+                reader.config = configs[index % len(configs)]
+                reader.lanes.game = reader.config.game
 
 
 def as_policy(player: PlayerLike, env: object, *, seed: int | None = None) -> PlayerPolicy:

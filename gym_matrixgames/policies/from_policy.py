@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,27 +12,54 @@ from gym_matrixgames.envs.config import Config, MatrixConfig, StoneConfig
 from gym_matrixgames.games.loading import GameLike, load_either
 from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames.support.types import Floats, Mask, Observations
-from gym_matrixgames_agents import Player, StonePlayer
+from gym_matrixgames_agents import Player, StonePlayer, checks
 
 from .as_player import Policy, policy_player
 
 SUM_TOLERANCE = 0.01
 """Wide enough for a softmax in 16-bit floats. The player scales each row to sum to 1."""
+LARGEST_MEMORY = 2**20
 
 
 class FunctionPolicy(Policy):
-    def __init__(self, function: Callable[[Any], Any]) -> None:
+    def __init__(self, function: Callable[..., Any], memory_size: int = 0) -> None:
         self.function = function
+        self.memory_size = checks.whole("memory_size", memory_size, 0, LARGEST_MEMORY)
 
     def evaluate(
         self, observations: Observations, legal: Mask, memory: Observations
     ) -> tuple[Floats, Floats]:
-        shares = _as_array(self.function(observations.copy()))  # It may change its argument.
+        # Copies, since the function may change its arguments.
+        if self.memory_size:
+            result = self.function(observations.copy(), memory.copy())
+            if not isinstance(result, tuple | list) or len(result) != 2:
+                raise ValueError("A policy with a memory_size must return (probabilities, memory).")
+            memory[:] = _checked_memory(
+                _as_array(result[1], "its memory as one array"), memory.shape
+            )
+            result = result[0]
+        else:
+            result = self.function(observations.copy())
+        shares = _as_array(result, "only the probabilities, such as a distribution's probs")
         _check_probabilities(shares, legal.shape)
         return shares, shares
 
 
-def _as_array(result: Any) -> Floats:
+def check_arguments(function: Callable[..., object], memory_size: int) -> None:
+    """A policy takes the memory if it has one, and only then."""
+    try:
+        inspect.signature(function).bind(*[None] * (2 if memory_size else 1))
+    except ValueError:
+        pass  # Compiled functions may have no signature.
+    except TypeError:
+        raise ValueError(
+            f"With memory_size={memory_size}, a policy is called with "
+            + ("(observations, memory). " if memory_size else "the observations alone. ")
+            + "memory_size is how many numbers it carries from round to round."
+        ) from None
+
+
+def _as_array(result: Any, wanted: str) -> Floats:
     if hasattr(result, "detach"):  # NumPy takes neither PyTorch's gradients nor its bfloat16.
         result = result.detach().cpu().double().numpy()
     try:
@@ -39,8 +67,19 @@ def _as_array(result: Any) -> Floats:
     except (TypeError, ValueError, RuntimeError):
         raise ValueError(
             f"The policy returned a {type(result).__name__}, which is not an array of numbers. "
-            "Return only the probabilities, such as a distribution's probs."
+            f"Return {wanted}."
         ) from None
+
+
+def _checked_memory(memory: Floats, shape: tuple[int, ...]) -> Floats:
+    if memory.shape != shape:
+        raise ValueError(
+            f"The policy returned a memory of shape {memory.shape}, not {shape}. Return one row of "
+            "memory_size numbers for each observation. Join an LSTM's two states side by side."
+        )
+    if not (np.abs(memory) <= np.finfo(np.float32).max).all():
+        raise ValueError("The policy's memory has NaN or infinity. Keep it within float32's range.")
+    return memory
 
 
 def _check_probabilities(shares: Floats, shape: tuple[int, ...]) -> None:
@@ -63,7 +102,7 @@ def _check_probabilities(shares: Floats, shape: tuple[int, ...]) -> None:
 
 
 def from_policy(
-    function: Callable[[Observations], Any],
+    function: Callable[..., Any],
     game: GameLike = "chaves",
     *,
     observe: Sequence[str] | None = None,
@@ -71,11 +110,12 @@ def from_policy(
     seat: int | None = None,
     rounds: int | None = None,
     deterministic: bool = False,
+    memory_size: int = 0,
 ) -> Player | StonePlayer:
     """Make a player from a function that maps observations to action probabilities.
 
     The function sees what the env would show it. It is called once per round for up to 1,024
-    matches, and must depend on its argument alone. An option left out has the env's default.
+    matches, and must depend on its arguments alone. An option left out has the env's default.
 
     Args:
         function: Takes a float32 NumPy array with one observation in each row. Returns a NumPy,
@@ -86,6 +126,9 @@ def from_policy(
         seat: In a matrix game, whether the player chooses rows (0) or columns (1).
         rounds: In a matrix game, the length of the match that the "clock" part measures.
         deterministic: Play the most probable action, instead of drawing one.
+        memory_size: If above 0, `function(observations, memory)` returns `(probabilities, memory)`.
+            The memory has a float32 row of this size for each match. It is zero at the start of
+            a match, or of each stone game.
 
     Returns:
         A `Player`, or a `StonePlayer` for a stone game.
@@ -110,7 +153,9 @@ def from_policy(
         )
     options = {"observe": observe, "history": history, "seat": seat, "rounds": rounds}
     given = {name: value for name, value in options.items() if value is not None}
-    return policy_player(FunctionPolicy(function), _config_for(game, given), deterministic)
+    policy = FunctionPolicy(function, memory_size)
+    check_arguments(function, policy.memory_size)
+    return policy_player(policy, _config_for(game, given), deterministic)
 
 
 def _config_for(game: GameLike, options: dict[str, Any]) -> Config:

@@ -1,7 +1,5 @@
 """The player `neural`: a trained network forecasts the opponent, and the player replies best."""
 
-import functools
-from importlib import resources
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view

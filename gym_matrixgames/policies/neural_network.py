@@ -20,7 +20,7 @@ Weights = Mapping[str, Array]
 LAGS = 8
 """A context is this many last moves of each side."""
 LAYERS = 2
-FADES = 0.6, 0.88, 0.97, 0.995
+FADES = 0.7, 0.94, 0.992
 SHARPNESS = 20.0
 """A softmax of scaled payoffs times this is close to a best reply."""
 
@@ -98,9 +98,7 @@ def _trust_what_has_worked(
     guesses = _normalised(state) @ weights["guess"]
     earlier = past.before(layer, xp.concatenate([past.softmax(forecast), guesses], -1))
     surprise = past.theirs[..., :1] - earlier[..., :1]
-    paid = through(tables[0] - tables[0].mean(0), past.mine[..., :1])
-    half = guesses.shape[-1] // 2
-    hits = xp.concatenate([(earlier[..., 1:] * surprise).sum(0), (earlier[..., 1:1+half] * paid).sum(0)], -1)
+    hits = (earlier[..., 1:] * surprise).sum(0)
     record = past.fading_sums(layer, hits)
     spread = past.fading_sums(LAYERS + layer, hits * hits)
     record = record / (spread + 0.5) ** 0.5
@@ -112,7 +110,9 @@ def _trust_what_has_worked(
 def _guess_again(weights: Weights, tables: Array, past: Past, state: Array) -> Array:
     """What would it play if it foresaw our reply to a forecast?"""
     state = _normalised(state)
-    our_replies = past.softmax(SHARPNESS * through(tables[1].T, past.softmax(state @ weights["foreseen"])))
+    our_replies = past.softmax(
+        SHARPNESS * through(tables[1].T, past.softmax(state @ weights["foreseen"]))
+    )
     its_payoffs = through(tables[0], our_replies)
     by_move = past.xp.concatenate([state, its_payoffs, past.softmax(SHARPNESS * its_payoffs)], -1)
     hidden = (by_move @ weights["by_move"] + weights["bias"]).clip(min=0)

@@ -2,17 +2,16 @@
 
 import contextlib
 import inspect
-import io
 import json
 import sys
 import warnings
-import zipfile
 from pathlib import Path
 from typing import Any
 
 from stable_baselines3.common.type_aliases import TrainFreq
 
 from gym_matrixgames.envs.config import config_from_data
+from gym_matrixgames.policies.policy_files import Files, Record, zipped
 from gym_matrixgames.policies.wrapper_check import is_from_library
 from gym_matrixgames_agents import checks
 
@@ -27,15 +26,6 @@ REBUILT = ("lr_schedule", "exploration_schedule", "delta_std_schedule", "weights
 """SB3 makes these anew from other attributes when it loads a model."""
 NEVER_READ = (*REBUILT, "_last_lstm_states", "env", "observation_space", "action_space")
 """The spaces come from our own record. An "env" would be imported by its name."""
-Files = dict[str, bytes]
-Record = dict[str, Any]
-
-
-def zipped(files: Files) -> io.BytesIO:
-    with zipfile.ZipFile(archive := io.BytesIO(), "w") as opened:
-        for name, content in files.items():
-            opened.writestr(name, content)
-    return archive
 
 
 def full_name(cls: type) -> str:

@@ -1,4 +1,4 @@
-"""Policy files: SB3's own zip, plus a record of the game and observation that it was trained on."""
+"""Saving SB3 models as policy files, and opening them."""
 
 from __future__ import annotations
 
@@ -6,14 +6,21 @@ import io
 import json
 import os
 import warnings
-import zipfile
-import zlib
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from gym_matrixgames.envs.config import Config, config_as_data, config_from_data, configs_of
+from gym_matrixgames.policies.policy_files import (
+    LEARNER,
+    learner_player,
+    open_policy,
+    unzipped,
+    with_record,
+    zip_path,
+)
 from gym_matrixgames.policies.wrapper_check import is_from_library
-from gym_matrixgames.support.files import parse_versioned, stamp, write_atomically
+from gym_matrixgames.support.files import write_atomically
 from gym_matrixgames_agents import Player, StonePlayer
 
 from .presets import SAVABLE, algorithms_of, require_sb3
@@ -22,16 +29,10 @@ from .vetting import lost_wrapper, trained_config
 if TYPE_CHECKING:
     from stable_baselines3.common.base_class import BaseAlgorithm
 
-RECORD = "matrixgames.json"
-FORMAT, VERSION = "gym-matrixgames policy", 3
-"""Version 2 added three algorithms, "subclass" and "schedules". From version 3, the data of a
-model from `train` has "shaped"."""
-Files = dict[str, bytes]
-
 
 def policy_bytes(model: BaseAlgorithm, env: object = None) -> bytes:
     config = trained_config(model, env)
-    from .loading import full_name, zipped
+    from .loading import full_name
     from .networks import check_predict
     from .pickles import tables_for
 
@@ -44,17 +45,16 @@ def policy_bytes(model: BaseAlgorithm, env: object = None) -> bytes:
     for deterministic in (True, False):
         check_predict(model, deterministic)
     model.save(archive := io.BytesIO())
-    files = _unzipped(archive)
+    files = unzipped(archive)
     data = json.loads(files["data"])
     tables = tables_for(model, data)
-    record = stamp(FORMAT, VERSION) | {
-        "algorithm": algorithms[0],
-        "subclass": None if is_from_library(type(model)) else full_name(type(model)),
-        "env": config_as_data(config),
-        "schedules": {name: data[name] for name in tables},
-    }
-    files |= {"data": json.dumps(data | tables).encode(), RECORD: json.dumps(record).encode()}
-    return zipped(files).getvalue()
+    return with_record(
+        files | {"data": json.dumps(data | tables).encode()},
+        algorithms[0],
+        config,
+        subclass=None if is_from_library(type(model)) else full_name(type(model)),
+        schedules={name: data[name] for name in tables},
+    )
 
 
 def save_model(model: BaseAlgorithm, path: str | os.PathLike[str], env: object = None) -> None:
@@ -78,14 +78,17 @@ def save_model(model: BaseAlgorithm, path: str | os.PathLike[str], env: object =
         >>> sb3.save_model(PPO("MlpPolicy", gym.make("MatrixGame-v0"), device="cpu"), "agent.zip")
         >>> player = mg.make_player("policy('agent.zip')")
     """
-    write_atomically(_zip_path(path), policy_bytes(model, env))
+    write_atomically(zip_path(path), policy_bytes(model, env))
 
 
 def load_policy(
     path: str | os.PathLike[str], *, deterministic: bool = False, trust: bool = False
 ) -> Player | StonePlayer:
     """A policy saved by save_model or the benchmark. Only with trust=True may its code run."""
-    path, files, record = _open(path)
+    path, files, record = open_policy(path, list(SAVABLE))
+    if record["algorithm"] == LEARNER:
+        return learner_player(path, files, record, deterministic, trust)
+    require_sb3()
     from .loading import model_to_play
     from .networks import network_player
 
@@ -129,7 +132,10 @@ def load_model(
         >>> type(model).__name__
         'PPO'
     """
-    path, files, record = _open(path)
+    require_sb3()
+    path, files, record = open_policy(path, list(SAVABLE))
+    if record["algorithm"] == LEARNER:
+        raise ValueError(f"{path} holds a PolicyLearner, and no SB3 model. Play it with policy().")
     config = config_from_data(record["env"])
     if env is not None:
         saved, wanted = _essentials(config), _essentials(configs_of(env)[0])
@@ -149,49 +155,14 @@ def load_model(
     return model
 
 
-def _zip_path(path: str | os.PathLike[str]) -> Path:
-    """Like SB3, add .zip to a name that has no ending."""
-    found = Path(path).expanduser()
-    return found if found.suffix else found.with_name(f"{found.name}.zip")
-
-
-def _unzipped(source: Path | io.BytesIO) -> Files:
-    with zipfile.ZipFile(source) as opened:
-        return {name: opened.read(name) for name in opened.namelist()}
-
-
-def _open(name: str | os.PathLike[str]) -> tuple[Path, Files, dict[str, Any]]:
-    require_sb3()
-    path = _zip_path(name)
-    longer = path.with_name(f"{path.name}.zip")  # The ".5" of "gamma0.5" only looks like an ending.
-    if not path.is_file() and longer.is_file():
-        path = longer
-    try:
-        files = _unzipped(path)
-    except FileNotFoundError:
-        raise ValueError(f"There is no policy file {path} (looking from {Path.cwd()}).") from None
-    except (zipfile.BadZipFile, zlib.error) as error:
-        raise ValueError(
-            f"{path} is damaged or not a policy ({error}). Save or copy it again."
-        ) from None
-    if RECORD not in files:
-        raise ValueError(
-            f"{path} does not record its game. Load it with SB3, and save it again with "
-            "gym_matrixgames.sb3.save_model(model, path, env)."
-        )
-    record = parse_versioned(files[RECORD], path, FORMAT, VERSION)
-    try:
-        config_from_data(record["env"]), SAVABLE[record["algorithm"]]
-    except (KeyError, TypeError):
-        raise ValueError(f"{path} has a damaged {RECORD}. Save or copy it again.") from None
-    return path, files, record
-
-
 def _essentials(config: Config) -> dict[str, Any]:
     """What a network depends on. Names, labels and who starts are not among it."""
     described = config_as_data(config)
     game = described.pop("game", {})
-    described |= {key: game.get(key) for key in ("payoffs", "opponent_payoffs")}
+    if "payoffs" in described["observe"]:
+        described["shape"] = np.shape(game["payoffs"])
+    else:
+        described |= {key: game.get(key) for key in ("payoffs", "opponent_payoffs")}
     described.pop("first", None)
     if "clock" not in described["observe"]:
         described.pop("rounds", None)

@@ -11,8 +11,8 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 from gym_matrixgames.engine.streams import checked_seed, lane_seeds
 from gym_matrixgames.envs.base import OpponentEnv, reset_needed
 from gym_matrixgames.envs.config import configs_of
-from gym_matrixgames.envs.episodes import ONE_OPPONENT, Episodes
-from gym_matrixgames.envs.options import FixedOptions, refuse_opponent, warn_of_unknown
+from gym_matrixgames.envs.episodes import AS_MADE, Episodes
+from gym_matrixgames.envs.options import FixedOptions, refuse_choices, warn_of_unknown
 from gym_matrixgames.support.types import Floats, Ints, Mask, Observations
 
 from .presets import shaped_rewards
@@ -39,7 +39,7 @@ class NativeVecEnv(FixedOptions, VecEnv):
         given = self._options
         self._reset_options()  # First, so that a refused option does not block the next reset.
         for options in given:
-            refuse_opponent(options, ONE_OPPONENT.format("use SB3's make_vec_env"))
+            refuse_choices(options, AS_MADE.format("use SB3's make_vec_env"))
             warn_of_unknown(options)
         self.episodes.restart(np.ones(self.num_envs, dtype=np.bool_), self._seeds)
         self._reset_seeds()
@@ -115,19 +115,26 @@ class NativeVecEnv(FixedOptions, VecEnv):
 class ShapedRewards(VecEnvWrapper):
     def __init__(self, venv: VecEnv) -> None:
         super().__init__(venv)
-        config = configs_of(venv)[0]
-        self.pay: Callable[[Floats, Infos], Floats] = lambda rewards, _: shaped_rewards(
-            config, rewards
-        )
+        self._configs = configs_of(venv)
+        self.pay: Callable[[Floats, Infos], Floats] = self._shaped
         """The rewards that the learner sees, from the real ones and the infos."""
 
+    def _shaped(self, rewards: Floats, infos: Infos) -> Floats:
+        if len(set(self._configs)) == 1:
+            return shaped_rewards(self._configs[0], rewards)
+        return np.array(list(map(shaped_rewards, self._configs, rewards)))
+
     def reset(self) -> Any:
-        return self.venv.reset()
+        observations = self.venv.reset()
+        self._configs = configs_of(self.venv, now=True)
+        return observations
 
     def step_wait(self) -> VecEnvStepReturn:
         step = self.venv.exact_step if isinstance(self.venv, NativeVecEnv) else self.venv.step_wait
         observations, rewards, ended, infos = step()
         paid = self.pay(rewards.astype(np.float64), infos)
+        if ended.any():  # The next episode may be of another game.
+            self._configs = configs_of(self.venv, now=True)
         return observations, paid.astype(np.float32), ended, infos
 
 

@@ -113,3 +113,47 @@ def test_stone_games_count_whether_finished_or_cut_short():
 def test_mistakes_are_found_before_training(agent, settings, message):
     with pytest.raises(ValueError, match=message):
         planned(agents=[agent], **SMALL | settings)
+
+
+REMEMBERS = """
+class Remembers(Bandit):
+    observe, history, memory_size = ["own_history"], 2, 1
+
+    def train(self, envs, steps, rng):
+        self.envs, self.first = envs, rng.integers(1, 2)  # The envs are left out of the file.
+        envs.reset(), envs.step(np.zeros(envs.num_envs, int))
+
+    def policy(self, observations, memory):
+        assert observations.shape[1] == 6
+        return np.eye(3)[(self.first + memory[:, 0].astype(int)) % 3], memory + 1
+
+class Unsavable(Remembers):
+    def train(self, envs, steps, rng):
+        super().train(envs, steps, rng)
+        self.stream = (n for n in range(3))
+
+class Buffered(Bandit):
+    memory_size = 10_000
+"""
+
+
+@pytest.mark.slow
+def test_it_may_have_a_memory_and_its_own_observation_and_is_saved():
+    Path("mine.py").write_text(SOURCE + REMEMBERS)
+    cycle = "sequence([0, 1, 2])"
+    results = run("mine.py:Remembers", "mine.py:Unsavable", opponents=[cycle])
+    assert set(results.scores.query("metric == 'payoff'").score) == {1}
+    assert set(results.summary.observed) == {"own_history (last 2)"}
+
+    Path("mine.py").unlink()
+    (file,) = (results.folder / "policies").iterdir()
+    with pytest.raises(ValueError, match="add trust=True"):
+        mg.make_player(f"policy({str(file)!r})")
+    again = mg.simulate(f"policy({str(file)!r}, trust=True)", cycle, "rps", matches=2)
+    assert again.mean_payoffs.tolist() == [1, 1]
+
+
+def test_a_memory_size_that_means_something_else_is_named():
+    Path("mine.py").write_text(SOURCE + REMEMBERS)
+    with pytest.raises(ValueError, match="memory_size is how many numbers it carries"):
+        run("mine.py:Buffered")

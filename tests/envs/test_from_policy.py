@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import gym_matrixgames as mg
+from gym_matrixgames_agents import Noisy, StonePopulation
 
 PATHS = [False, pytest.param(True, marks=pytest.mark.slow)]
 
@@ -35,8 +36,7 @@ def test_one_call_per_round_gives_what_one_call_per_match_does(compiled, monkeyp
     width = 4 if compiled else 3
     assert [len(batch) for batch in function.batches[:4]] == [1, width, width, width]
 
-    player.policy.always_batched = False
-    alone = mg.simulate(player, "mb1", compiled=False, keep_players=True, **how)
+    alone = mg.simulate(Noisy(player, 0), "mb1", compiled=False, keep_players=True, **how)
     for name in ("actions", "expected_payoffs", "opponent_regrets", "exploitabilities"):
         np.testing.assert_array_equal(getattr(run, name), getattr(alone, name))
     for kept in (run.players[1], alone.players[1]):
@@ -49,8 +49,9 @@ def test_stone_games_are_batched_in_plain_python():
     player = mg.from_policy(function := Logged(2), "stones(9)")
     wins = mg.simulate_stones("random", player, **how).wins
     assert len(function.batches[0]) == 5
-    player.policy.always_batched = False
-    np.testing.assert_array_equal(wins, mg.simulate_stones("random", player, **how).wins)
+    alone = mg.simulate_stones("random", StonePopulation(player), **how)
+    assert len(function.batches[-1]) == 1
+    np.testing.assert_array_equal(wins, alone.wins)
 
 
 @pytest.mark.parametrize("options", [{}, {"seat": 1, "rounds": 5, "observe": ["clock", "reward"]}])
