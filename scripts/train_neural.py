@@ -4,7 +4,10 @@ It is supervised learning, and not RL: the network plays some matches, and then 
 what the opponent played in them.
 """
 
+import argparse
 import math
+import time
+from collections import deque
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +18,7 @@ from torch import Tensor
 from torch.nn.functional import one_hot, pad
 
 from gym_matrixgames.policies.as_player import best_replies
-from gym_matrixgames.policies.neural import NeuralPolicy
+from gym_matrixgames.policies.neural import WEIGHTS_VERSION, NeuralPolicy
 from gym_matrixgames.policies.neural_network import FADES, LAGS, LAYERS, log_odds, tables_of
 
 HEADS, WIDTH, HIDDEN, GUESSES, FORESEEN = 24, 48, 64, 32, 8
@@ -23,7 +26,9 @@ ROUNDS, LONG_ROUNDS, LONG_SHARE = 256, 1024, 0.2
 PLAYED_AT_ONCE = 16_384
 """The rounds that are played in each random game."""
 BATCH, REPLAYS, BATCHES_KEPT = 1024, 3, 1500
+LEARNING_RATE, DECAY = 0.012, 0.02
 CHUNK = 64
+"""Training takes this many rounds at a time, wherever a round looks back at all earlier ones."""
 
 
 def first_weights(rng: Generator) -> dict[str, Tensor]:
@@ -193,9 +198,6 @@ class Optimiser:
             weight.grad = None
 
 
-DECAY = 0.02
-
-
 def orthogonal(matrix: Tensor) -> Tensor:
     """Newton and Schulz's iteration, which takes every singular value close to 1."""
     if len(matrix) > matrix.shape[1]:
@@ -220,7 +222,8 @@ def train(games: int, seed: int) -> dict[str, Tensor]:
     kept: deque[Matches] = deque(maxlen=BATCHES_KEPT)
     fresh_losses = []
     for game in range(games):
-        batches = batches_of(play(weights, LONG_ROUNDS if rng.random() < LONG_SHARE else ROUNDS, rng), rng)
+        rounds = LONG_ROUNDS if rng.random() < LONG_SHARE else ROUNDS
+        batches = batches_of(play(weights, rounds, rng), rng)
         with torch.no_grad():
             fresh_losses.append(losses(weights, batches[0])[-1].item())
         kept += batches
@@ -235,4 +238,15 @@ def train(games: int, seed: int) -> dict[str, Tensor]:
     return weights
 
 
-LEARNING_RATE = 0.012
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=600)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--out", type=argparse.FileType("xb"), default="neural.npz")
+    args = parser.parse_args()
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)  # Attention makes many tiny numbers, which are very slow.
+    trained = {name: w.detach().numpy() for name, w in train(args.games, args.seed).items()}
+    with args.out:
+        np.savez(args.out, allow_pickle=False, version=WEIGHTS_VERSION, **trained)
+    print(f"Saved. It plays as the player neural({args.out.name!r}).")
