@@ -21,7 +21,7 @@ from gym_matrixgames.policies.as_player import best_replies
 from gym_matrixgames.policies.neural import WEIGHTS_VERSION, NeuralPolicy
 from gym_matrixgames.policies.neural_network import FADES, LAGS, LAYERS, log_odds, tables_of
 
-HEADS, WIDTH, HIDDEN, GUESSES, FORESEEN = 24, 48, 64, 32, 8
+HEADS, WIDTH, HIDDEN, GUESSES = 24, 48, 64, 32
 ROUNDS, LONG_ROUNDS, LONG_SHARE = 256, 1024, 0.2
 PLAYED_AT_ONCE = 16_384
 """The rounds that are played in each random game."""
@@ -49,8 +49,7 @@ def first_weights(rng: Generator) -> dict[str, Tensor]:
         "trust": (HIDDEN, GUESSES),
         "trusted": (GUESSES, WIDTH),
         "mood": (HIDDEN, WIDTH),
-        "foreseen": (WIDTH, FORESEEN),
-        "by_move": (WIDTH + 2 * FORESEEN, HIDDEN),
+        "by_move": (WIDTH, HIDDEN),
         "bias": (HIDDEN,),
         "out": (HIDDEN, WIDTH),
         "overall": (HIDDEN, WIDTH),

@@ -86,12 +86,13 @@ _PLAYERS: dict[str, Factory | str] = {
     "axelrod": AxelrodStrategy,
     # A name in quotes is imported on first use, because it belongs to a layer above this one.
     "best_context": "gym_matrixgames.policies.best_context:BestContext",
+    "neural": "gym_matrixgames.policies.neural:Neural",
     "replay": "gym_matrixgames.people.move_log:replay",
     "saved": load_player,
     "policy": "gym_matrixgames.sb3.storage:load_policy",
 }
 BUILT_IN = tuple(_PLAYERS)
-_READ_FILES = ("replay", "saved", "policy")
+_READ_FILES = ("replay", "saved", "policy", "neural")
 
 
 def register_player(name: str, factory: Factory) -> None:
@@ -139,7 +140,8 @@ def is_users(part: object) -> bool:
             return False
     if isinstance(part, specs.Call):
         registered = part.name in _PLAYERS and part.name not in BUILT_IN
-        named = registered or part.name in _READ_FILES or is_reference(part.name)
+        reads_a_file = part.name in _READ_FILES and bool(part.args or part.kwargs)
+        named = registered or reads_a_file or is_reference(part.name)
         return named or is_users([*part.args, *part.kwargs.values()])
     return isinstance(part, list | tuple) and any(map(is_users, part))
 

@@ -1,17 +1,25 @@
 """The player `neural`: a trained network forecasts the opponent, and the player replies best."""
 
+import functools
+import io
+import os
+import zipfile
+import zlib
+from pathlib import Path
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from gym_matrixgames.envs.config import MatrixConfig
 from gym_matrixgames.games.matrix import Game
+from gym_matrixgames.support.files import read_bytes
 from gym_matrixgames.support.types import Floats, Mask, Observations
 from gym_matrixgames_agents import Ensemble, Seat
 
 from .as_player import AnyGamePolicy, Policy, best_replies
 from .neural_network import FADES, LAGS, LAYERS, Weights, log_odds, tables_of
 
+OUR_WEIGHTS = Path(__file__).with_name("neural.npz")
 WEIGHTS_VERSION = 1
 FEWEST_MOVES, MOST_MOVES = 2, 6
 WINDOW = 1000
@@ -19,11 +27,51 @@ WINDOW = 1000
 
 
 class Neural(AnyGamePolicy):
-    """Reply best to a trained network's forecast; or play maximin, while such replies lose."""
+    """Reply best to a trained network's forecast; or play maximin, while such replies lose.
+
+    Args:
+        weights: A file from `scripts/train_neural.py`. The default is in the package.
+    """
+
+    def __init__(self, weights: str | os.PathLike[str] = OUR_WEIGHTS) -> None:
+        super().__init__()
+        if not isinstance(weights, str | os.PathLike):
+            raise ValueError(f"weights must be a file's name, such as 'my.npz', not {weights!r}.")
+        self.saved = read_bytes(Path(weights))
+        try:
+            _weights_in(self.saved)
+        except ValueError as error:
+            raise ValueError(f"{weights} {error}") from None
 
     def fit(self, game: Game) -> tuple[Policy, MatrixConfig]:
         config = MatrixConfig(game, history=1, observe=["history", "own_history"])
-        return NeuralPolicy(config.game, self.weights), config
+        moves, opponent_moves = sizes = config.game.payoffs.shape
+        if min(sizes) < FEWEST_MOVES or max(sizes) > MOST_MOVES:
+            raise ValueError(
+                f"neural plays games with {FEWEST_MOVES} to {MOST_MOVES} moves a side, and here it "
+                f"has {moves} against {opponent_moves}. Use ensemble, which plays any."
+            )
+        return NeuralPolicy(config.game, _weights_in(self.saved)), config
+
+
+@functools.lru_cache(maxsize=4)
+def _weights_in(saved: bytes) -> Weights:
+    try:
+        weights = dict(np.lib.npyio.NpzFile(io.BytesIO(saved), allow_pickle=False))
+        version = int(weights.pop("version"))
+        if version == WEIGHTS_VERSION:  # One round shows whether every array is there, and fits.
+            policy = NeuralPolicy(Game(np.eye(2)).seat(0), weights)
+            policy.forecast(np.zeros((1, 4), "f4"), np.zeros((1, policy.memory_size), "f4"))
+            for array in weights.values():
+                np.asarray_chkfinite(array)
+    except (zipfile.BadZipFile, zlib.error, LookupError, TypeError, ValueError, EOFError):
+        raise ValueError("is damaged, or not from train_neural.py. Copy it again.") from None
+    if version != WEIGHTS_VERSION:
+        raise ValueError(
+            f"has format version {version}, but this release reads up to {WEIGHTS_VERSION}. "
+            "Upgrade gym-matrixgames."
+        )
+    return weights
 
 
 class NeuralPolicy(Policy):

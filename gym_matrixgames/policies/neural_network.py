@@ -68,8 +68,8 @@ def log_odds(weights: Weights, tables: Array, past: Past) -> list[Array]:
     found = [state @ weights["forecast"]]
     for layer in range(LAYERS):
         own = {name[2:]: array for name, array in weights.items() if name.startswith(f"{layer}.")}
-        state = state + _trust_what_has_worked(own, tables, past, layer, state, found[-1])
-        state = state + _guess_again(own, tables, past, state)
+        state = state + _trust_what_has_worked(own, past, layer, state, found[-1])
+        state = state + _compare_moves(own, state)
         found.append(state @ own["forecast"])
     return [each[..., 0] for each in found]
 
@@ -91,9 +91,9 @@ def _first_state(weights: Weights, tables: Array, past: Past) -> Array:
 
 
 def _trust_what_has_worked(
-    weights: Weights, tables: Array, past: Past, layer: int, state: Array, forecast: Array
+    weights: Weights, past: Past, layer: int, state: Array, forecast: Array
 ) -> Array:
-    """Make guesses, and weigh each by its record: at mending the forecast, and at paying them."""
+    """Make guesses, and weigh each by how well it would have mended the earlier forecasts."""
     xp = past.xp
     guesses = _normalised(state) @ weights["guess"]
     earlier = past.before(layer, xp.concatenate([past.softmax(forecast), guesses], -1))
@@ -107,15 +107,9 @@ def _trust_what_has_worked(
     return (guesses * trust) @ weights["trusted"] + hidden @ weights["mood"]
 
 
-def _guess_again(weights: Weights, tables: Array, past: Past, state: Array) -> Array:
-    """What would it play if it foresaw our reply to a forecast?"""
-    state = _normalised(state)
-    our_replies = past.softmax(
-        SHARPNESS * through(tables[1].T, past.softmax(state @ weights["foreseen"]))
-    )
-    its_payoffs = through(tables[0], our_replies)
-    by_move = past.xp.concatenate([state, its_payoffs, past.softmax(SHARPNESS * its_payoffs)], -1)
-    hidden = (by_move @ weights["by_move"] + weights["bias"]).clip(min=0)
+def _compare_moves(weights: Weights, state: Array) -> Array:
+    """A hidden layer for each move, which also hears the mean of all the moves."""
+    hidden = (_normalised(state) @ weights["by_move"] + weights["bias"]).clip(min=0)
     return hidden @ weights["out"] + hidden.mean(0) @ weights["overall"]
 
 
