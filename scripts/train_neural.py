@@ -246,6 +246,7 @@ if __name__ == "__main__":
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)  # Attention makes many tiny numbers, which are very slow.
     trained = {name: w.detach().numpy() for name, w in train(args.games, args.seed).items()}
+    rounds = args.games * PLAYED_AT_ONCE
     with args.out:
-        np.savez(args.out, allow_pickle=False, version=WEIGHTS_VERSION, **trained)
+        np.savez(args.out, allow_pickle=False, version=WEIGHTS_VERSION, rounds=rounds, **trained)
     print(f"Saved. It plays as the player neural({args.out.name!r}).")

@@ -31,7 +31,7 @@ def learning_rows(table: Leaderboard) -> list[Row]:
 
 
 def rules_of(table: Leaderboard) -> list[Row]:
-    return [row for row in table.judged_rows if row.family == "handwritten"]
+    return [row for row in table.judged_rows if row.family in ("handwritten", "supervised")]
 
 
 def crossovers(table: Leaderboard) -> list[Crossover]:

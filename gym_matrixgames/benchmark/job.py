@@ -19,6 +19,7 @@ import gym_matrixgames_agents
 from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.envs.config import Config
 from gym_matrixgames.players.user_files import lasting_name
+from gym_matrixgames.policies.neural import OUR_WEIGHTS
 from gym_matrixgames.support.pickling import ByValue, by_value
 from gym_matrixgames_agents.player import AnyPlayer
 
@@ -95,9 +96,8 @@ class Job:
 
     def empty_result(self) -> Result:
         agent = self.agent
-        return Result(
-            agent.spec, self.seed, agent.learner.family, agent.knows_payoffs, agent.observed
-        )
+        about = agent.learner.family, agent.knows_payoffs, agent.observed
+        return Result(agent.spec, self.seed, *about, training_steps=agent.earlier_steps)
 
     @property
     def description(self) -> str:
@@ -118,6 +118,8 @@ class Agent:
     budget: Budget | None = None
     """If it is not that of the table."""
     config: Config | None = None
+    earlier_steps: int | None = 0
+    """Of the training that it came with. None if that is unknown."""
     observed: str = "moves"
     knows_payoffs: str = "no"
     """These two are words for the report."""
@@ -172,7 +174,7 @@ class TrainingSetup:
 @dataclass
 class Trained:
     players: Players
-    steps: int | None = 0
+    steps: int = 0
     policy: bytes = b""
     updated: bool = True
 
@@ -227,8 +229,8 @@ def pack(spec: str, thing: object, from_user: bool) -> Packed:
 
 @functools.cache
 def own_code() -> str:
-    """A digest of the agents' source, and of this package's outside its presentation."""
-    digest = hashlib.sha256()
+    """A digest of the agents' source and weights, and of this package outside its presentation."""
+    digest = hashlib.sha256(OUR_WEIGHTS.read_bytes())
     for package in (Path(__file__).parents[1], Path(gym_matrixgames_agents.__file__).parent):
         names = sorted(path.relative_to(package).parts for path in package.rglob("[!.]*.py"))
         for name in names:

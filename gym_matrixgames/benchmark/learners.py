@@ -25,6 +25,7 @@ from gym_matrixgames.players.registry import (
 )
 from gym_matrixgames.players.simulation import simulate_stones
 from gym_matrixgames.policies.as_player import AnyGamePolicy, PolicyPlayer
+from gym_matrixgames.policies.neural import Neural
 from gym_matrixgames.sb3.presets import ALGORITHMS, require_sb3, settings_for
 from gym_matrixgames.support import specs
 from gym_matrixgames_agents import StonePlayer, checks
@@ -81,6 +82,8 @@ def _kind_of(thing: AnyPlayer | PolicyLearner) -> str:
             return "saved"
     if learners_in(thing):
         return "pretrained"
+    if any(isinstance(part, Neural) for part in all_players_in(thing)):
+        return "supervised"
     learns = isinstance(thing, StonePlayer) and not thing.stationary
     return "stone_learner" if learns else "handwritten"
 
@@ -93,19 +96,17 @@ def prepare_player(agent: Agent, task: Task, table: TableSettings) -> Agent:
     for part in all_players_in(player):
         if isinstance(part, PolicyPlayer):
             agent = replace(agent, observed=" + ".join(part.config.slices))
+        if isinstance(part, Neural):
+            agent = replace(agent, earlier_steps=part.training_rounds)
     return replace(agent, knows_payoffs="yes" if player.knows_payoffs else "no")
 
 
 def prepare_saved(agent: Agent, task: Task, table: TableSettings) -> Agent:
-    return replace(prepare_player(agent, task, table), knows_payoffs="unknown")
+    return replace(prepare_player(agent, task, table), knows_payoffs="unknown", earlier_steps=None)
 
 
-def untrained(agent: Agent, setup: TrainingSetup) -> Trained:
+def as_it_is(agent: Agent, setup: TrainingSetup) -> Trained:
     return Trained({SAMPLED: agent.unpack()})
-
-
-def trained_elsewhere(agent: Agent, setup: TrainingSetup) -> Trained:
-    return Trained({SAMPLED: agent.unpack()}, steps=None)
 
 
 def play_online(agent: Agent, setup: TrainingSetup) -> OnlineRun:
@@ -208,10 +209,11 @@ def warm_up_sb3() -> None:
 
 
 LEARNERS = {
-    "handwritten": Learner("handwritten", prepare_player, untrained, play_online, trains=False),
+    "handwritten": Learner("handwritten", prepare_player, as_it_is, play_online, trains=False),
     "stone_learner": Learner("handwritten", prepare_player, train_stone_learner, play_online),
     "pretrained": Learner("handwritten", prepare_player, pretrain, play_online, is_users=True),
-    "saved": Learner("saved", prepare_saved, trained_elsewhere, trains=False),
+    "saved": Learner("saved", prepare_saved, as_it_is, trains=False),
+    "supervised": Learner("supervised", prepare_player, as_it_is, play_online, trains=False),
     "network": Learner("network", prepare_network, train_network, train_network_online),
     "q_table": Learner("table", prepare_q_table, train_q_table),
     "policy_learner": Learner(

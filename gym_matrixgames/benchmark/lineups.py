@@ -39,6 +39,8 @@ class Tuned:
     """In every preset, beside the champions."""
     deep_in_full: str = ""
     """A network that trains for longer, and is judged too."""
+    supervised: str = ""
+    """A forecaster that comes trained. Where it can play, it is judged against `modern`."""
 
 
 @dataclass(frozen=True)
@@ -59,13 +61,13 @@ class Lineup:
 
     def agents(self, tuned_for: str, full: bool) -> tuple[str, ...]:
         tuned = self.tuned[tuned_for]
-        chosen = [*self.always, *self.champions(tuned_for), *tuned.controls]
+        chosen = [*self.always, *self.champions(tuned_for), *tuned.controls, tuned.supervised]
         if full:
-            chosen += filter(None, (*tuned.others, tuned.deep_in_full))
+            chosen += *tuned.others, tuned.deep_in_full
             # The sources' agents also stay as published. Any other learner appears once.
             names = {spec.partition("(")[0] for spec in chosen}
             chosen += [spec for spec in (*self.full, *NETWORKS, "q_table") if spec not in names]
-        return tuple(dict.fromkeys(chosen))
+        return tuple(dict.fromkeys(filter(None, chosen)))
 
 
 UNSEEN_SCHEDULE = "blocks([(2, 14), (0, 31), (1, 9), (2, 6), (1, 27), (0, 12)])"
@@ -129,6 +131,7 @@ MATRIX = Lineup(
             ),
             controls=(CONTROL, ON_CONTEXTS),
             deep_in_full=LONG_RECURRENT,
+            supervised="neural",
         ),
         "specialist": Tuned(
             observe=RAW_MOVES,

@@ -140,7 +140,8 @@ class _Planner:
                 try:
                     prepared.append(agent.learner.prepare(agent, task, table))
                 except ValueError as error:
-                    raise ValueError(f"{spec} on {task.name}: {error}") from error
+                    if spec in experiment.agents or spec != tuned.supervised:
+                        raise ValueError(f"{spec} on {task.name}: {error}") from error
         return prepared
 
     def opponents_and_population(

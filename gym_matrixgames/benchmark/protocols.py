@@ -93,7 +93,9 @@ def train_then_score(job: Job, curve_halvings: int) -> Outcome:
     )
     setup = replace(job.training_setup(), marks=tuple(curve.marks), watch=curve.watch)
     trained = job.agent.learner.train(job.agent, setup)
-    result.training_steps, result.training_seconds = trained.steps, curve.seconds()
+    if job.agent.learner.trains:
+        result.training_steps = trained.steps
+    result.training_seconds = curve.seconds()
     result.idle = [] if trained.updated else [each.spec for each in job.opponents]
 
     for mode, player in trained.players.items():
@@ -180,7 +182,6 @@ def score_pairing(job: Job) -> Outcome:
     seed = job.seed_for("score", opponent.spec)
     metrics = job.task.measure_both(job.agent.unpack(), opponent.unpack(), job.budget, seed)
     result.scores.append(Score(opponent.spec, SAMPLED, metrics, cpu_clock() - began))
-    result.training_steps = None if job.agent.learner.family == "saved" else 0
     return Outcome(result)
 
 

@@ -107,11 +107,12 @@ def questions_for(
         for deep in filter(None, (tuned.deep, tuned.deep_in_full))
         for name, other in (("classic", tuned.classic), ("modern", tuned.modern))
     ]
-    return [q for q in standard if {q.agent, q.other_agent} <= set(agents)] + [
-        ask("yours", agent, champion)
-        for agent, champion in itertools.product(yours, champions)
-        if agent not in champions
-    ]
+    standard.append(ask("supervised", tuned.supervised, tuned.modern))
+    asked = {(q.agent, q.other_agent): q for q in standard if {q.agent, q.other_agent} <= {*agents}}
+    for pair in itertools.product(yours, champions):
+        if pair[0] not in champions:
+            asked.setdefault(pair, ask("yours", *pair))
+    return list(asked.values())
 
 
 def decide(difference: Estimate, margin: float) -> str:
@@ -156,8 +157,8 @@ def seeds_to_decide(
 
 
 def _risk(table: Leaderboard, row: Row) -> Risk | None:
-    """None if the agent is not trained. A failed training is taken to exploit nothing."""
-    if row.training_steps in (0, None) and row.family != "network":
+    """None unless the agent is trained here. A failed training is taken to exploit nothing."""
+    if row.family == "supervised" or (not row.training_steps and row.family != "network"):
         return None
     # Unless one policy meets them all, each opponent has a training of its own.
     trainings = 1 if table.protocol_info.on_population else len(table.summaries[MEAN])

@@ -39,7 +39,7 @@ class Neural(AnyGamePolicy):
             raise ValueError(f"weights must be a file's name, such as 'my.npz', not {weights!r}.")
         self.saved = read_bytes(Path(weights))
         try:
-            _weights_in(self.saved)
+            self.training_rounds = int(_weights_in(self.saved)["rounds"])
         except ValueError as error:
             raise ValueError(f"{weights} {error}") from None
 
@@ -62,7 +62,7 @@ def _weights_in(saved: bytes) -> Weights:
         if version == WEIGHTS_VERSION:  # One round shows whether every array is there, and fits.
             policy = NeuralPolicy(Game(np.eye(2)).seat(0), weights)
             policy.forecast(np.zeros((1, 4), "f4"), np.zeros((1, policy.memory_size), "f4"))
-            for array in weights.values():
+            for array in (int(weights["rounds"]), *weights.values()):
                 np.asarray_chkfinite(array)
     except (zipfile.BadZipFile, zlib.error, LookupError, TypeError, ValueError, EOFError):
         raise ValueError("is damaged, or not from train_neural.py. Copy it again.") from None

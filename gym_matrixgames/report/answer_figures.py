@@ -88,8 +88,10 @@ def crossover_figure(table: Leaderboard, name: str) -> Picture | None:
     _draw_rules(axes, table)
     caption = (
         "The mean over the held-out opponents, with a 95% interval over the seeds. Flat lines are "
-        "the handwritten agents' final scores."
+        "the scores of agents that are not trained here."
     )
+    if any(row.family == "supervised" for row in table.rows):
+        caption += " neural came trained: it is a supervised forecaster that knows the payoffs."
     if any(row.agent == CONTROL for row in table.rows):
         caption += f" {CONTROL} shows what the features of contexts give with no training."
     return Picture(f"{name}-crossover", caption, figure)

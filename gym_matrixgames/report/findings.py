@@ -23,12 +23,15 @@ from gym_matrixgames.support.statistics import Estimate
 from .document import counted, figure_text, interval_text, percent_text
 
 CLASSIC, NETWORK, OTHER, YOURS = "classic rule", "deep RL", "modern rule", "yours"
+SUPERVISED = "supervised forecaster"
 MOST_NAMES = 5
 
 
 def group_of(row: Row) -> str:
     if row.family == "network":
         return NETWORK
+    if row.family == "supervised":
+        return SUPERVISED
     name = row.agent.partition("(")[0].strip()
     if name in (*MODELS, "fictitious_play", *STONE_LEARNERS):
         return CLASSIC
@@ -125,6 +128,7 @@ def how_to_read(verdicts: list[Verdict]) -> str:
             len(v.gaps) > 1 for v in verdicts
         ),
         "Trained agents play by argmax.": by_argmax,
+        "neural is supervised, and not RL.": any(v.row.family == "supervised" for v in verdicts),
     }
     return " ".join(sentence for sentence, applies in sentences.items() if applies)
 

@@ -10,7 +10,7 @@ from gym_matrixgames.benchmark.leaderboard import Leaderboard, Row
 from gym_matrixgames.benchmark.records import EXPLOITABILITY, GAIN, MEAN
 
 from .document import Picture, figure_text
-from .findings import CLASSIC, NETWORK, OTHER, YOURS, group_of, scale_of
+from .findings import CLASSIC, NETWORK, OTHER, SUPERVISED, YOURS, group_of, scale_of
 from .style import (
     COLOURS,
     GUIDE,
@@ -23,10 +23,10 @@ from .style import (
 )
 
 GROUPS: dict[str, dict[str, Any]] = {
-    group: {"color": COLOURS[i], "marker": MARKERS[i]}
-    for i, group in enumerate((CLASSIC, NETWORK, OTHER, YOURS))
+    group: {"color": COLOURS[i], "marker": "os^DP"[i]}
+    for i, group in enumerate((CLASSIC, NETWORK, OTHER, YOURS, SUPERVISED))
 }
-LOOKS = dict(zip(GROUPS, ("circles", "squares", "triangles", "diamonds"), strict=True))
+LOOKS = dict(zip(GROUPS, ("circles", "squares", "triangles", "diamonds", "pluses"), strict=True))
 MOST_CURVES, MOST_LEVELS = 8, 2
 
 
