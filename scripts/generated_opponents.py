@@ -62,7 +62,7 @@ class Match:
 
     def __init__(self, game: Seat, random: Random) -> None:
         self.random, self.sizes = random, (game.moves, game.opponent_moves)
-        self.payoffs = [list(game.scaled), list(zip(*game.opponent_scaled, strict=True))]
+        self.payoffs: list[Table] = [game.scaled, list(zip(*game.opponent_scaled, strict=True))]
         """For OWN and OTHER, by that side's move and then the other side's."""
         self.round = 0
         self.interleaved = [NO_MOVE] * 2 * LONGEST_LAG

@@ -26,7 +26,9 @@ class Recurrent(mg.PolicyLearner):
         self.gru = nn.GRUCell(envs.single_observation_space.shape[0], self.memory_size)
         self.actor = nn.Linear(self.memory_size, envs.single_action_space.n)
         critic = nn.Linear(self.memory_size, 1)
-        optimizer = torch.optim.Adam(nn.ModuleList([self.gru, self.actor, critic]).parameters(), 0.02)
+        optimizer = torch.optim.Adam(
+            nn.ModuleList([self.gru, self.actor, critic]).parameters(), 0.02
+        )
 
         observations, _ = envs.reset()
         memory = torch.zeros(envs.num_envs, self.memory_size)

@@ -8,6 +8,7 @@ import argparse
 import math
 import time
 from collections import deque
+from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
@@ -58,9 +59,7 @@ def first_weights(rng: Generator) -> dict[str, Tensor]:
     shapes |= {f"{n}.{name}": shape for n in range(LAYERS) for name, shape in each_layer.items()}
     weights = {name: rng.normal(0, 0.5 / shape[0] ** 0.5, shape) for name, shape in shapes.items()}
     for n in range(LAYERS):
-        weights[f"{n}.record_direct"] = 0.1 * np.tile(
-            np.eye(GUESSES), (len(FADES), 1)
-        )
+        weights[f"{n}.record_direct"] = 0.1 * np.tile(np.eye(GUESSES), (len(FADES), 1))
 
     # Each head starts by minding a random number of each side's last moves.
     orders = rng.choice([0, 0, 0, 1, 1, 2, 3, LAGS], (HEADS, 2, 1))
@@ -114,7 +113,7 @@ def play(weights: dict[str, Tensor], rounds: int, rng: Generator) -> Matches:
 class WholeMatches:
     """The network's `Past` for all the rounds at once."""
 
-    xp = torch
+    xp: ModuleType = torch
 
     def __init__(self, tables: Tensor, moves: Tensor) -> None:
         self.sizes = tables.shape[1:]
@@ -147,7 +146,7 @@ class WholeMatches:
         return pad(values, (0, 0, 1, -1))
 
     def fading_sums(self, layer: int, values: Tensor) -> Tensor:
-        matches, rounds, size = values.shape
+        matches, _, size = values.shape
         chunks = values.view(matches, -1, CHUNK, size)
         within = (WITHIN @ chunks).view(matches, -1, CHUNK, len(FADES), size)
         sums = [within[:, 0]]
@@ -191,6 +190,7 @@ class Optimiser:
         self.adam.param_groups[0]["lr"], self.adam.param_groups[1]["lr"] = 2 * rate, rate / 3
         self.adam.step()
         for weight, momentum in zip(self.matrices, self.momenta, strict=True):
+            assert weight.grad is not None
             momentum.lerp_(weight.grad, 0.05)
             weight -= rate * (orthogonal(weight.grad.lerp(momentum, 0.95)) + DECAY * weight)
         for weight in self.all:

@@ -9,17 +9,19 @@ RUNS = {
     "benchmark_stones": ("--block 5 --runs 2", ["all 50 games", "best possible is 100.0"]),
     "first_minute": ("--quick", ["without Numba", "four agents"]),
     "maskable_stones": ("--train-steps 256", ["MaskablePPO wins"]),
-    "own_learner": ("--train-steps 256", ["GRU against PPO", ]),
+    "own_learner": ("--train-steps 256", ["GRU against PPO"]),
     "reproduce": ("--runs 10", ["Table 1: "]),
     "self_play": ("--generations 2 --train-steps 64", ["Generation 2 wins"]),
     "speed": ("--quick", PEERS),
     "train_baseline": ("--agent a2c --train-steps 256", ["a2c: "]),
+    "train_neural": ("--games 1", ["It plays as the player neural('neural.npz')"]),
     "tune": ("mb2 chaves online", ["chaves, online, best first", "mb2(window=3) sampled"]),
 }
 
 
 def test_every_script_is_run(root):
-    others = {"convert_people", "timing"}  # By test_recorded.py, and by two scripts.
+    # By test_recorded.py, and by other scripts.
+    others = {"convert_people", "generated_opponents", "timing"}
     assert {path.stem for path in (root / "scripts").glob("*.py")} == set(RUNS) | others
 
 

@@ -100,7 +100,9 @@ class MatrixConfig(_Config):
                 f"The spaces are those of a game of shape {shape}, but {other.name} has the shape "
                 f"{other.payoffs.shape}. Make a new env for it."
             )
-        return MatrixConfig(**self.options() | {"game": other})
+        options = self.options()
+        options["game"] = other
+        return MatrixConfig(**options)
 
     def legal(self, states: Ints) -> Mask:
         """Which actions are legal, with a row for each episode's state."""

@@ -6,6 +6,7 @@ import os
 import zipfile
 import zlib
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -16,7 +17,7 @@ from gym_matrixgames.support.files import read_bytes
 from gym_matrixgames.support.types import Floats, Mask, Observations
 from gym_matrixgames_agents import Ensemble, Seat
 
-from .as_player import AnyGamePolicy, Policy, best_replies
+from .as_player import AnyGamePolicy, Policy
 from .neural_network import FADES, LAGS, LAYERS, Weights, log_odds, tables_of
 
 OUR_WEIGHTS = Path(__file__).with_name("neural.npz")
@@ -24,6 +25,8 @@ WEIGHTS_VERSION = 1
 FEWEST_MOVES, MOST_MOVES = 2, 6
 WINDOW = 1000
 """How many rounds back the attention looks."""
+TIE = 1e-4
+"""Replies this close share the play, so that float32's rounding does not choose among them."""
 
 
 class Neural(AnyGamePolicy):
@@ -99,7 +102,9 @@ class NeuralPolicy(Policy):
         self, observations: Observations, legal: Mask, memory: Observations
     ) -> tuple[Floats, Floats]:
         game, kept = self.game, memory.view(self.fields)[:, 0]
-        replies = best_replies(game, self.forecast(observations, memory))
+        payoffs = self.forecast(observations, memory) @ np.transpose(game.relative)
+        best = payoffs >= payoffs.max(axis=1, keepdims=True) - TIE
+        replies = best / best.sum(axis=1, keepdims=True)
         # The fallback of `ensemble`: the replies' recent gain over maximin, and the true total.
         gained = (kept["at_stake"] * observations[:, None, : game.opponent_moves]).sum(axis=2)
         kept["gains"] = kept["gains"] * (Ensemble.record_decay, 1) + gained
@@ -112,20 +117,20 @@ class NeuralPolicy(Policy):
 class _Remembered:
     """The `Past` of one round of many matches. It brings their memory up to date."""
 
-    xp = np
+    xp: ModuleType = np
 
     def __init__(self, game: Seat, observations: Observations, memory: np.ndarray) -> None:
         self.memory, self.moves = memory, memory["moves"]
         """Theirs and ours, newest first. They count from 1, so that 0 is no move."""
         self.numbers = [np.arange(1, n + 1, dtype="f4") for n in (game.opponent_moves, game.moves)]
-        self.rounds = rounds = min(np.count_nonzero(self.moves[:, 0].any(axis=0)) + 1, WINDOW)
+        self.rounds = rounds = min(int(self.moves[:, 0].any(axis=0).sum()) + 1, WINDOW)
         self.moves[..., 1 : rounds + LAGS] = self.moves[..., : rounds + LAGS - 1]
         for side, last in enumerate(np.split(observations, [game.opponent_moves], axis=1)):
             self.moves[:, side, 0] = last @ self.numbers[side]
         self.theirs, self.mine = self._one_hot(0, LAGS), self._one_hot(1, LAGS)
 
     def _one_hot(self, side: int, rounds: int) -> Observations:
-        return (self.moves[:, side, :rounds] == self.numbers[side][:, None, None]).astype("f4")
+        return np.asarray(self.moves[:, side, :rounds] == self.numbers[side][:, None, None], "f4")
 
     def count(self, costs: Observations) -> tuple[Observations, Observations]:
         matches, rounds = len(self.moves), self.rounds
@@ -150,4 +155,4 @@ class _Remembered:
 
     def softmax(self, values: Observations) -> Observations:
         powers = np.exp((values - values.max(axis=0)).clip(min=-60))
-        return powers / powers.sum(axis=0)
+        return np.asarray(powers / powers.sum(axis=0))

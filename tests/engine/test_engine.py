@@ -29,7 +29,7 @@ ARGUMENTS = {
 # These run through Python, and have tests of their own.
 OUTSIDERS = "policy", "roshambo", "axelrod"
 SPECS = [name + ARGUMENTS.get(name, "") for name in BUILT_IN if name not in OUTSIDERS]
-POLICIES = ("best_context",)  # NumPy decides for these.
+POLICIES = ("best_context", "neural")  # NumPy decides for these.
 GAMES = dict.fromkeys(("tit_for_tat", "grim", "pavlov"), "prisoners_dilemma")
 
 

@@ -23,7 +23,9 @@ def episode(env, seed=None, **options):
 @pytest.mark.parametrize("opponent", ["minimax", "mb1", "ensemble"])
 def test_the_episode_is_that_of_an_env_made_for_its_game(opponent, seat):
     def make(game, opponent=opponent):
-        return gym.make("MatrixGame-v0", game=game, opponent=opponent, seat=seat, render_mode="ansi", **SHOWN)
+        return gym.make(
+            "MatrixGame-v0", game=game, opponent=opponent, seat=seat, render_mode="ansi", **SHOWN
+        )
 
     env, plain = make(USUAL), make(USUAL)
     assert episode(env, 3, game=OTHER) == episode(make(OTHER), 3) != episode(plain, 3)
@@ -79,7 +81,11 @@ def test_a_refusal_changes_nothing():
 
 @pytest.mark.parametrize(
     "make",
-    [lambda: gym.make("StoneGame-v0"), lambda: gym.make_vec("MatrixGame-v0", 2), MatrixGameParallelEnv],
+    [
+        lambda: gym.make("StoneGame-v0"),
+        lambda: gym.make_vec("MatrixGame-v0", 2),
+        MatrixGameParallelEnv,
+    ],
 )
 def test_other_envs_refuse(make):
     with pytest.raises(ValueError, match="cannot choose the game"):

@@ -64,7 +64,9 @@ def test_as_the_opponent_of_a_vector_env(mode, autoreset):
     def rewards(opponent):
         resets = {"autoreset_mode": gym.vector.AutoresetMode(autoreset)}
         resets = {"vector_kwargs": resets} if mode == "sync" else resets
-        envs = gym.make_vec("MatrixGame-v0", 3, mode, game=GAME, opponent=opponent, rounds=4, **resets)
+        envs = gym.make_vec(
+            "MatrixGame-v0", 3, mode, game=GAME, opponent=opponent, rounds=4, **resets
+        )
         envs.reset(seed=0)
         return [envs.step(np.array([0, 1, step % 2]))[1] for step in range(14)]
 
@@ -96,7 +98,11 @@ def test_each_stone_game_starts_from_zero():
         (lambda seen, memory: seen, 0, "the observations alone"),
         (lambda seen, memory: seen, -1, "memory_size"),
         (lambda seen, memory: np.ones((len(seen), 3)) / 3, 2, r"return \(probabilities, memory\)"),
-        (lambda seen, memory: (seen, memory[None]), 2, r"memory of shape \(1, 1, 2\), not \(1, 2\)"),
+        (
+            lambda seen, memory: (seen, memory[None]),
+            2,
+            r"memory of shape \(1, 1, 2\), not \(1, 2\)",
+        ),
         (lambda seen, memory: (seen, (memory, memory)), 2, "two states side by side"),
         (lambda seen, memory: (seen, memory + np.inf), 2, "memory has NaN or infinity"),
     ],
