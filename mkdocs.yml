@@ -40,6 +40,7 @@ nav:
   - training.md
   - benchmark.md
   - results.md
+  - neural.md
   - roshambo.md
   - people.md
   - axelrod.md
