@@ -36,8 +36,9 @@ class Neural(AnyGamePolicy):
         weights: A file from `scripts/train_neural.py`. The default is in the package.
     """
 
-    def __init__(self, weights: str | os.PathLike[str] = OUR_WEIGHTS) -> None:
+    def __init__(self, weights: str | os.PathLike[str] | None = None) -> None:
         super().__init__()
+        weights = OUR_WEIGHTS if weights is None else weights
         if not isinstance(weights, str | os.PathLike):
             raise ValueError(f"weights must be a file's name, such as 'my.npz', not {weights!r}.")
         self.saved = read_bytes(Path(weights))
