@@ -61,16 +61,15 @@ class Results:
         return self._frame("curves")
 
     def __repr__(self) -> str:
+        from .display.terminal import as_text
         from .report.summary import print_summary
-        from .report.terminal import as_text
 
         return as_text(lambda console: print_summary(console, self._tables))
 
     def _repr_html_(self) -> str:
         from .benchmark.verdicts import all_verdicts
+        from .display.style import drawing, encoded
         from .report.answer_figures import verdict_figure
-        from .report.page import encoded
-        from .report.style import drawing
 
         shown = f"<pre>{html.escape(repr(self))}</pre>"
         if verdicts := all_verdicts(self._tables):
@@ -167,8 +166,8 @@ def run_benchmark(
     from .benchmark.plan import make_plan
     from .benchmark.run import run_plan
     from .benchmark.store import Store, default_store
+    from .display.document import counted
     from .report.benchmark import write_report
-    from .report.document import counted
     from .report.progress import progress_bar, show_verdicts
     from .support.processes import worker_count
 

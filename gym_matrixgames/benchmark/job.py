@@ -234,7 +234,7 @@ def own_code() -> str:
     for package in (Path(__file__).parents[1], Path(gym_matrixgames_agents.__file__).parent):
         names = sorted(path.relative_to(package).parts for path in package.rglob("[!.]*.py"))
         for name in names:
-            if name[0] not in ("cli", "report"):
+            if name[0] not in ("cli", "display", "report"):
                 # Read as text, so that line endings make no difference between machines.
                 digest.update(package.joinpath(*name).read_text(encoding="utf-8").encode())
     return digest.hexdigest()[:16]

@@ -13,7 +13,6 @@ import numpy as np
 from gym_matrixgames.engine.drawing import bad_strategy, strategy_fault
 from gym_matrixgames.engine.inspecting import try_reset
 from gym_matrixgames.engine.matrix_loop import measure_rounds
-from gym_matrixgames.engine.results import Matches
 from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.envs.config import Config, MatrixConfig, StoneConfig, config_as_data
 from gym_matrixgames.games.catalogue import chaves
@@ -23,6 +22,7 @@ from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames.players.best_replies import best_win_rate
 from gym_matrixgames.players.paper import STONE_OPPONENTS, TESTS
 from gym_matrixgames.players.registry import PlayerLike
+from gym_matrixgames.players.results import Matches
 from gym_matrixgames.players.simulation import simulate, simulate_stones
 from gym_matrixgames.support.types import Floats, Mask
 from gym_matrixgames_agents import Player, Population, StonePlayer, StonePopulation

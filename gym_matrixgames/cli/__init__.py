@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from gym_matrixgames import __version__
-from gym_matrixgames.report.terminal import PLAIN_LETTERS, printable
+from gym_matrixgames.display.terminal import PLAIN_LETTERS, printable
 from gym_matrixgames.support.errors import describe_error, place_in_users_code
 
 from .benchmark import benchmark, report, tournament

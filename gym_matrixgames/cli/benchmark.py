@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from gym_matrixgames.report.terminal import make_console, printable
+from gym_matrixgames.display.terminal import make_console, printable
 from gym_matrixgames.results import Results, load_results, run_benchmark
 from gym_matrixgames.support.processes import worker_count
 

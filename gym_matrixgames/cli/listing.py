@@ -8,10 +8,10 @@ from typing import Any
 from rich.padding import Padding
 from rich.text import Text
 
+from gym_matrixgames.display.terminal import make_console
 from gym_matrixgames.games.catalogue import CATALOGUE
 from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames.players.registry import factory_of, player_names
-from gym_matrixgames.report.terminal import make_console
 from gym_matrixgames.sb3.presets import ALGORITHMS
 from gym_matrixgames.support import specs
 

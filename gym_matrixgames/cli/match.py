@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from gym_matrixgames.display.terminal import make_console, print_table
 from gym_matrixgames.games.stones import StoneGame
+from gym_matrixgames.players.result_tables import matches_table, stone_runs_table
 from gym_matrixgames.players.simulation import simulate, simulate_stones
-from gym_matrixgames.report.matches import matches_table, stone_runs_table
-from gym_matrixgames.report.terminal import make_console, print_table
 
 from .options import GameFor, Rounds, Seed, StoneGames, game_for, sizes_for, with_reading_flags
 

@@ -9,11 +9,11 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from gym_matrixgames.display.terminal import printable
 from gym_matrixgames.games.loading import load_either
 from gym_matrixgames.games.matrix import Game
 from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames.players.registry import make_player
-from gym_matrixgames.report.terminal import printable
 from gym_matrixgames.support.limits import LONGEST_MATCH
 from gym_matrixgames_agents import StonePlayer, checks
 

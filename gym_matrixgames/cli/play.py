@@ -8,6 +8,8 @@ import numpy as np
 from rich.console import Console
 from typer import Argument, Option
 
+from gym_matrixgames.display.document import Cell, Table
+from gym_matrixgames.display.terminal import make_console, print_table, printable
 from gym_matrixgames.envs.matrix import MatrixGameEnv
 from gym_matrixgames.envs.rendering import SHOWN_STONES
 from gym_matrixgames.envs.stones import StoneGameEnv
@@ -15,9 +17,7 @@ from gym_matrixgames.games.matrix import Game, GameSeat
 from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames.people.move_log import MoveLog
 from gym_matrixgames.people.sheets import MATRIX_COLUMNS, STONE_COLUMNS
-from gym_matrixgames.report.document import Cell, Table
 from gym_matrixgames.report.games import payoff_table
-from gym_matrixgames.report.terminal import make_console, print_table, printable
 from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import MoveNumber, Player, checks
 from gym_matrixgames_agents.stone_learners import TableLearner

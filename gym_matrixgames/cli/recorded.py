@@ -6,12 +6,12 @@ from typing import Annotated, Any
 import numpy as np
 from typer import Argument, Option
 
+from gym_matrixgames.display.document import Cell, Table, counted, interval_text
+from gym_matrixgames.display.terminal import make_console, print_table
 from gym_matrixgames.games.matrix import Game
 from gym_matrixgames.people.recordings import LogReader, read_recordings
 from gym_matrixgames.people.scoring import OWN_MOVES, RecordedScores, assumes_own_moves, score
 from gym_matrixgames.players.registry import own_player
-from gym_matrixgames.report.document import Cell, Table, counted, interval_text
-from gym_matrixgames.report.terminal import make_console, print_table
 from gym_matrixgames.support.statistics import estimate
 from gym_matrixgames_agents import Player, checks
 

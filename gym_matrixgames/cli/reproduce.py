@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from gym_matrixgames.report.terminal import make_console, print_table, printable
+from gym_matrixgames.display.terminal import make_console, print_table, printable
 
 from .options import Seed
 

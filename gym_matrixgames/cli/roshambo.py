@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from gym_matrixgames.display.document import Cell, Table
+from gym_matrixgames.display.terminal import make_console, print_table
 from gym_matrixgames.engine.clock import cpu_clock
 from gym_matrixgames.players.registry import PlayerLike
-from gym_matrixgames.report.document import Cell, Table
-from gym_matrixgames.report.terminal import make_console, print_table
 from gym_matrixgames.report.text_tables import as_csv
 from gym_matrixgames.support.files import write_atomically
 from gym_matrixgames.support.processes import worker_count

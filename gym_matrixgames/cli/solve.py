@@ -7,10 +7,10 @@ from typing import Annotated, Any
 import numpy as np
 from typer import Argument, Option
 
+from gym_matrixgames.display.terminal import make_console, print_table
 from gym_matrixgames.games.matrix import Game, game_data
 from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames.report.games import exact_text, payoff_table, strategy_table
-from gym_matrixgames.report.terminal import make_console, print_table
 
 from .options import GAME_HELP, load_and_describe, with_reading_flags
 

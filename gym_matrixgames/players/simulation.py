@@ -16,7 +16,6 @@ from gym_matrixgames.engine.matrix_loop import (
     TOTALS,
     play_rounds,
 )
-from gym_matrixgames.engine.results import Matches, StoneRuns
 from gym_matrixgames.engine.running import run
 from gym_matrixgames.engine.stone_loop import compiled_rules, play_games
 from gym_matrixgames.engine.streams import checked_seed, key_of
@@ -28,6 +27,7 @@ from gym_matrixgames.support.limits import LONGEST_RUN, check_fits
 from gym_matrixgames_agents import MindReader, Player, StonePlayer, checks
 
 from .registry import PlayerLike, own_player
+from .results import Matches, StoneRuns
 
 
 def simulate(

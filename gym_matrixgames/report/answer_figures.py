@@ -11,10 +11,17 @@ from gym_matrixgames.benchmark.leaderboard import Leaderboard, Row
 from gym_matrixgames.benchmark.lineups import CONTROL, SHORT_NAMES
 from gym_matrixgames.benchmark.records import MEAN
 from gym_matrixgames.benchmark.verdicts import BETTER, LEVEL, UNDECIDED, WORSE, Verdict
+from gym_matrixgames.display.document import Picture
+from gym_matrixgames.display.style import (
+    COLOURS,
+    MARKERS,
+    compress_far_ends,
+    legend_of_lines,
+    panels,
+    shorten,
+)
 
-from .document import Picture
 from .findings import CLASSIC, group_of, how_to_read, scale_of, verdict_word
-from .style import COLOURS, MARKERS, compress_far_ends, legend_of_lines, panels, shorten
 
 LOOKS = {
     BETTER: {"color": COLOURS[0], "marker": ">"},

@@ -10,14 +10,14 @@ from gym_matrixgames.benchmark.leaderboard import Leaderboard
 from gym_matrixgames.benchmark.lineups import GROUPS
 from gym_matrixgames.benchmark.store import Store
 from gym_matrixgames.benchmark.verdicts import all_verdicts
+from gym_matrixgames.display.document import Cell, Document, Picture, Section, Table
+from gym_matrixgames.display.style import drawing
 from gym_matrixgames.support.files import write_unless_locked
 
 from . import csv_files, findings, leaderboards
 from .answer_figures import crossover_figure, profile_figure, verdict_figure
-from .document import Cell, Document, Picture, Section, Table
 from .leaderboards import across_games_table
 from .page import write_page
-from .style import drawing
 from .table_figures import figures_of
 from .text_tables import as_csv, as_latex, as_markdown
 

@@ -16,11 +16,10 @@ from gym_matrixgames.benchmark.verdicts import (
     WORSE,
     Verdict,
 )
+from gym_matrixgames.display.document import counted, figure_text, interval_text, percent_text
 from gym_matrixgames.players.paper import MODELS, STONE_LEARNERS
 from gym_matrixgames.players.registry import BUILT_IN
 from gym_matrixgames.support.statistics import Estimate
-
-from .document import counted, figure_text, interval_text, percent_text
 
 CLASSIC, NETWORK, OTHER, YOURS = "classic rule", "deep RL", "modern rule", "yours"
 SUPERVISED = "supervised forecaster"

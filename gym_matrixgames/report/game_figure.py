@@ -4,12 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
+from gym_matrixgames.display.style import COLOURS, check_letters, drawing, encoded, panels, shorten
 from gym_matrixgames.games.matrix import Game
 from gym_matrixgames.support.files import write_atomically
 
 from .games import exact_text, payoff_text
-from .page import encoded
-from .style import COLOURS, check_letters, drawing, panels, shorten
 
 FORMATS = ("png", "pdf", "svg")
 MOST_LABELLED = 12

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
+from gym_matrixgames.display.document import Cell, Table
 from gym_matrixgames.games.matrix import Game
-
-from .document import Cell, Table
 
 MOST_SHOWN = 30
 

@@ -5,9 +5,9 @@ import numpy as np
 from gym_matrixgames.benchmark.analysis import AcrossGames
 from gym_matrixgames.benchmark.leaderboard import Leaderboard, RoundRobin, Row
 from gym_matrixgames.benchmark.records import MEAN
+from gym_matrixgames.display.document import Cell, Table, counted, figure_text
 from gym_matrixgames.support.statistics import Estimate
 
-from .document import Cell, Table, counted, figure_text
 from .findings import ceiling_text, idle_text, number_text, score_text
 
 SCALE = (

@@ -2,19 +2,16 @@
 
 import base64
 import contextlib
-import io
 import itertools
 from importlib import resources
 from pathlib import Path
 
 import jinja2
-from matplotlib.figure import Figure
 
+from gym_matrixgames.display.document import Document, Picture, Table
+from gym_matrixgames.display.style import check_letters, encoded
 from gym_matrixgames.support.files import write_unless_locked
 from gym_matrixgames.support.processes import Failure, run_tasks
-
-from .document import Document, Picture, Table
-from .style import check_letters, drawing
 
 
 def write_page(document: Document, folder: Path, processes: int = 1) -> Path:
@@ -35,17 +32,6 @@ def write_page(document: Document, folder: Path, processes: int = 1) -> Path:
 
 def _png_and_pdf(picture: Picture) -> dict[str, bytes]:
     return {kind: encoded(picture.figure, kind) for kind in ("png", "pdf")}
-
-
-def encoded(figure: Figure, kind: str) -> bytes:
-    content = io.BytesIO()
-    with drawing():
-        # Without a date, the same results give the same file.
-        figure.savefig(
-            content, format=kind, dpi=130, metadata={"CreationDate": None} if kind == "pdf" else {}
-        )
-    figure.set_layout_engine("none")  # The second format need not work the layout out again.
-    return content.getvalue()
 
 
 def _kind(block: object) -> str:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
 from gym_matrixgames.benchmark.verdicts import Verdict
+from gym_matrixgames.display.terminal import make_console, printable
 
 from .findings import verdict_text
-from .terminal import make_console, printable
 
 
 @contextlib.contextmanager

@@ -4,6 +4,8 @@ import itertools
 from collections.abc import Callable
 from pathlib import Path
 
+from gym_matrixgames.display.document import Cell, Document, Picture, Section, Table
+from gym_matrixgames.display.style import drawing
 from gym_matrixgames.players.paper import MODIFICATIONS, STONE_LEARNERS, STONE_OPPONENTS
 from gym_matrixgames.reproduction.claims import Claim, name_of
 from gym_matrixgames.reproduction.comparison import NINE, Record
@@ -12,10 +14,8 @@ from gym_matrixgames.support.files import write_atomically
 from gym_matrixgames.support.processes import usable_cores
 
 from . import reproduction_figures as figures
-from .document import Cell, Document, Picture, Section, Table
 from .page import write_page
 from .reproduction_figures import column, where
-from .style import drawing
 from .text_tables import as_csv
 
 Records = dict[str, list[Record]]

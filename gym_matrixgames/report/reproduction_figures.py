@@ -4,12 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from gym_matrixgames.display.document import Picture
+from gym_matrixgames.display.style import COLOURS, GUIDE, LINES, MARKERS, panels
 from gym_matrixgames.players.paper import MODELS, MODIFICATIONS, STONE_LEARNERS, STONE_OPPONENTS
 from gym_matrixgames.reproduction.comparison import Record
 from gym_matrixgames.reproduction.runs import ROUNDS, Runs
-
-from .document import Picture
-from .style import COLOURS, GUIDE, LINES, MARKERS, panels
 
 CORNERS = np.array([[0.0, 0.0], [1.0, 0.0], [0.5, np.sqrt(3) / 2]])
 CHANGES = {"none": "no modification", "m1": "with M1", "m2": "with M2"}

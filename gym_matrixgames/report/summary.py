@@ -8,10 +8,10 @@ from rich.console import Console
 from gym_matrixgames.benchmark.analysis import across_games
 from gym_matrixgames.benchmark.leaderboard import Leaderboard
 from gym_matrixgames.benchmark.verdicts import all_verdicts
+from gym_matrixgames.display.terminal import print_table, printable
 
 from . import findings
 from .leaderboards import across_games_table, overview, tables_of
-from .terminal import print_table, printable
 
 WIDTH = 80
 

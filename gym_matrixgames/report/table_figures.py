@@ -8,10 +8,8 @@ from matplotlib.figure import Figure
 
 from gym_matrixgames.benchmark.leaderboard import Leaderboard, Row
 from gym_matrixgames.benchmark.records import EXPLOITABILITY, GAIN, MEAN
-
-from .document import Picture, figure_text
-from .findings import CLASSIC, NETWORK, OTHER, SUPERVISED, YOURS, group_of, scale_of
-from .style import (
+from gym_matrixgames.display.document import Picture, figure_text
+from gym_matrixgames.display.style import (
     COLOURS,
     GUIDE,
     LINES,
@@ -21,6 +19,8 @@ from .style import (
     panels,
     shorten,
 )
+
+from .findings import CLASSIC, NETWORK, OTHER, SUPERVISED, YOURS, group_of, scale_of
 
 GROUPS: dict[str, dict[str, Any]] = {
     group: {"color": COLOURS[i], "marker": "os^DP"[i]}

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .document import Cell, Table
+from gym_matrixgames.display.document import Cell, Table
 
 _GREEK = {
     # Unicode spells lambda without its b.

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gym_matrixgames.engine.lanes import PlainLanes
-from gym_matrixgames.engine.results import Matches, StoneRuns
 from gym_matrixgames.engine.running import open_lanes
 from gym_matrixgames.engine.streams import AGENT, key_of
 from gym_matrixgames.games.loading import load_game
@@ -17,6 +16,7 @@ from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames.players.best_replies import best_win_rate
 from gym_matrixgames.players.paper import TESTS, model_spec
 from gym_matrixgames.players.registry import PlayerLike, own_player
+from gym_matrixgames.players.results import Matches, StoneRuns
 from gym_matrixgames.players.simulation import simulate, simulate_stones
 from gym_matrixgames.support.types import Floats, Ints
 from gym_matrixgames_agents import Player, Seat, checks

@@ -48,7 +48,10 @@ def test_it_still_adapts_when_a_match_outlasts_its_window():
 
 def test_the_order_of_the_moves_does_not_matter():
     rng = np.random.default_rng(0)
-    tables, moves = rng.normal(size=(2, 4, 5)) + 9 * np.eye(4, 5), rng.integers((4, 5), size=(40, 2))
+    tables, moves = (
+        rng.normal(size=(2, 4, 5)) + 9 * np.eye(4, 5),
+        rng.integers((4, 5), size=(40, 2)),
+    )
     rows, columns = rng.permutation(4), rng.permutation(5)
     renamed = np.column_stack([rows.argsort()[moves[:, 0]], columns.argsort()[moves[:, 1]]])
     plain = strategies_along(moves, mg.Game(*tables))

@@ -4,6 +4,7 @@ The colours are Okabe and Ito's, with grey for yellow. Each also has a marker of
 """
 
 import contextlib
+import io
 import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -84,3 +85,14 @@ def panels(
 def shorten(text: str, most: int = 36) -> str:
     text = readable(text)
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
+def encoded(figure: Figure, kind: str) -> bytes:
+    content = io.BytesIO()
+    with drawing():
+        # Without a date, the same results give the same file.
+        figure.savefig(
+            content, format=kind, dpi=130, metadata={"CreationDate": None} if kind == "pdf" else {}
+        )
+    figure.set_layout_engine("none")  # The second format need not work the layout out again.
+    return content.getvalue()

@@ -2,11 +2,11 @@
 
 from numpy.typing import ArrayLike
 
-from gym_matrixgames.engine.results import Matches, StoneRuns
+from gym_matrixgames.display.document import Cell, Table, counted, interval_text, percent_text
 from gym_matrixgames.games.matrix import Game
 from gym_matrixgames.support.statistics import estimate, win_rate
 
-from .document import Cell, Table, counted, interval_text, percent_text
+from .results import Matches, StoneRuns
 
 
 def _cell(units: ArrayLike, span: float) -> Cell:

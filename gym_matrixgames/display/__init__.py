@@ -1,0 +1,1 @@
+"""Tables, terminals and figures, for whatever is to be shown."""
