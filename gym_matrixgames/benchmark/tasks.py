@@ -164,6 +164,7 @@ class MatrixTask:
         rewards, mine, theirs, x, y = map(np.array, zip(*played, strict=True))
         expected, regrets, conceded = measure_rounds(self.game.payoffs, x.T, y.T)
         run = Matches(
+            *(["network", "opponent"], self.game, 0, self.rounds),
             expected_payoffs=expected.mean(keepdims=True),
             regrets=np.maximum(regrets.mean(keepdims=True), 0.0),
             exploitabilities=np.maximum(self.value + conceded, 0.0),

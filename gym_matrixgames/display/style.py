@@ -7,6 +7,7 @@ import contextlib
 import io
 import warnings
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
@@ -96,3 +97,11 @@ def encoded(figure: Figure, kind: str) -> bytes:
         )
     figure.set_layout_engine("none")  # The second format need not work the layout out again.
     return content.getvalue()
+
+
+def format_of(path: Path) -> str:
+    if (kind := path.suffix.lower().removeprefix(".")) not in ("png", "pdf", "svg"):
+        raise ValueError(
+            f"Cannot tell which format {path} should have. End it in .png, .pdf or .svg."
+        )
+    return kind

@@ -39,6 +39,7 @@ def play_rounds(
     exact: bool,
     totals: Floats,
     actions: NDArray[np.int32],
+    strategies: Floats,
     moves: Sequence[Wholes],
 ) -> int:
     """Play up to `allowance` more rounds in each lane. Both tables are `[own move][other move]`.
@@ -76,6 +77,9 @@ def play_rounds(
         if record:
             for lane in range(lanes):
                 actions[0, first + lane, n], actions[1, first + lane, n] = mine[lane], theirs[lane]
+        if strategies.size > 0:
+            for lane in range(lanes):
+                keep_strategies(agents, opponents, lane, strategies[first + lane, n])
         if exact:
             measure_lanes(agents, opponents, tables, totals, first, lanes)
         agents.observe_all(mine, theirs, lanes)
@@ -93,6 +97,15 @@ def read_minds(
         if other_moves[lane] != BAD_STRATEGY:
             moves[lane] = best_reply(wishes, others.player(lane).strategy)
             play_pure(readers.player(lane).strategy, moves[lane])
+
+
+def keep_strategies(agents: Players, opponents: Players, lane: int, row: Floats) -> None:
+    """End to end, the agent's first."""
+    x, y = agents.player(lane).strategy, opponents.player(lane).strategy
+    for i in range(len(x)):
+        row[i] = x[i]
+    for j in range(len(y)):
+        row[len(x) + j] = y[j]
 
 
 def measure(

@@ -1,11 +1,25 @@
 """What `simulate` and `simulate_stones` return."""
 
-from typing import Any, ClassVar
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from gym_matrixgames.display.document import Cell, Table, counted, interval_text, percent_text
+from gym_matrixgames.games.matrix import Game
+from gym_matrixgames.games.stones import StoneGame
+from gym_matrixgames.support.statistics import estimate, win_rate
 from gym_matrixgames.support.types import Floats
+from gym_matrixgames_agents import checks
+
+if TYPE_CHECKING:
+    import pandas
+    from matplotlib.figure import Figure
+
+SIDES = "", "opponent_"
 
 
 class _Result:
@@ -16,16 +30,23 @@ class _Result:
 
     _ON_REQUEST: ClassVar[dict[str, str]] = {"players": "keep_players"}
 
-    def __init__(self, **found: Any) -> None:
+    def __init__(self, names: Sequence[str], **found: Any) -> None:
         vars(self).update(found)
+        self._names = names
+
+    def _table(self) -> Table:
+        raise NotImplementedError
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} with {', '.join(vars(self))}>"
+        from gym_matrixgames.display.terminal import as_text, print_table
+
+        return as_text(lambda console: print_table(console, self._table())).rstrip()
 
     def _missing(self, name: str) -> Any:
         if name in self._ON_REQUEST:
             raise AttributeError(f"{name} was not kept. Pass {self._ON_REQUEST[name]}=True.")
-        raise AttributeError(f"{type(self).__name__} has no {name!r}. It has {list(vars(self))}.")
+        kept = [name for name in vars(self) if not name.startswith("_")]
+        raise AttributeError(f"{type(self).__name__} has no {name!r}. It has {kept}.")
 
     __getattr__ = _missing  # Defined with `def`, it would hide misspelt names from type checkers.
 
@@ -44,6 +65,7 @@ class Matches(_Result):
         exploitabilities: With `exact`: value − min(xA), what an opponent who saw x could take.
         actions: With `record`: the agent's moves, with shape (matches, rounds).
         rewards: With `record`: its payoffs, with the same shape.
+        strategies: With `strategies`: x in each round, with shape (matches, rounds, moves).
         players: With `keep_players`: the agent as each match left it.
         seed: The seed that repeats these matches, also when none was given.
     """
@@ -62,16 +84,90 @@ class Matches(_Result):
     rewards: Floats
     opponent_actions: NDArray[np.int32]
     opponent_rewards: Floats
+    strategies: Floats
+    opponent_strategies: Floats
 
     _ON_REQUEST: ClassVar[dict[str, str]] = _Result._ON_REQUEST | {
         side + name: option
         for option, names in [
             ("exact", ["expected_payoffs", "regrets", "exploitabilities"]),
             ("record", ["actions", "rewards"]),
+            ("strategies", ["strategies"]),
         ]
         for name in names
-        for side in ("", "opponent_")
+        for side in SIDES
     }
+
+    def __init__(
+        self, names: Sequence[str], game: Game, seat: int, rounds: int, **found: Any
+    ) -> None:
+        super().__init__(names, **found)
+        self._game, self._seats, self._rounds = game, (game.seat(seat), game.seat(1 - seat)), rounds
+
+    def to_frame(self) -> pandas.DataFrame:
+        """One row for each round of each match. It needs `record` or `strategies`.
+
+        Returns:
+            The columns `match`, `round` and `action`, which count from 0, and `reward`. With
+            `strategies`, also one for each move's probability, such as `strategy_0`. The other
+            side's columns start with `opponent_`.
+        """
+        import pandas
+
+        columns: dict[str, Any] = dict(
+            zip(("match", "round"), np.indices(self.actions.shape), strict=True)
+        )
+        for name in ("action", "reward"):
+            columns |= {side + name: getattr(self, f"{side}{name}s") for side in SIDES}
+        for side in SIDES if "strategies" in vars(self) else ():
+            by_move = np.moveaxis(getattr(self, f"{side}strategies"), 2, 0)
+            columns |= {f"{side}strategy_{move}": shares for move, shares in enumerate(by_move)}
+        return pandas.DataFrame({name: array.ravel() for name, array in columns.items()})
+
+    def plot(self, match: int = 0) -> Figure:
+        """Draw one match: both sides' strategies, and the running payoff. It needs `strategies`.
+
+        Args:
+            match: Which one, counted from 0.
+
+        Returns:
+            A Matplotlib figure. A side with three moves also gets its path in the simplex.
+        """
+        from .result_figures import match_figure
+
+        match = checks.whole("match", match, 0, len(self.strategies) - 1)
+        mixes = self.strategies[match], self.opponent_strategies[match]
+        title = f"{self._game.name}, match {match}"
+        return match_figure(title, self._names, self._seats, mixes, self.rewards[match])
+
+    def _table(self) -> Table:
+        exact, rows = "regrets" in vars(self), []
+        for name, side, seat in zip(self._names, SIDES, self._seats, strict=True):
+            payoffs = getattr(self, side + ("expected_payoffs" if exact else "mean_payoffs"))
+            columns = [payoffs, [seat.value], payoffs - seat.value]
+            if exact:
+                columns += getattr(self, side + "regrets"), getattr(self, side + "exploitabilities")
+            rows.append([Cell(name), *(_cell(units, seat.span) for units in columns)])
+        count = len(self.mean_payoffs)
+        note = "Expected means" if exact else "Means"
+        note += f" per round{', with 95% intervals' * (count > 1)}. "
+        note += "Value: what the player can guarantee."
+        note += exact * (
+            " Regret: what the best reply to each round's strategy would have added. "
+            "Exploitability: how far below its value the player could have been pushed by an "
+            "opponent who saw its strategy."
+        )
+        return Table(
+            f"{self._game.name}: {counted(count, 'match')} of {counted(self._rounds, 'round')}",
+            ["Player", "Payoff", "Value", "Gain", *["Regret", "Exploitability"] * exact],
+            rows,
+            note,
+        )
+
+
+def _cell(units: ArrayLike, span: float) -> Cell:
+    found = estimate(units)
+    return Cell(interval_text(found, span), found.mean)
 
 
 class StoneRuns(_Result):
@@ -84,3 +180,46 @@ class StoneRuns(_Result):
     """
 
     wins: NDArray[np.bool_]
+
+    def __init__(self, names: Sequence[str], game: StoneGame, **found: Any) -> None:
+        super().__init__(names, **found)
+        self._game = game
+
+    def to_frame(self) -> pandas.DataFrame:
+        """One row for each stone game of each run.
+
+        Returns:
+            The columns `run` and `game`, which count from 0, and `won`.
+        """
+        import pandas
+
+        run, game = np.indices(self.wins.shape)
+        return pandas.DataFrame(
+            {"run": run.ravel(), "game": game.ravel(), "won": self.wins.ravel()}
+        )
+
+    def plot(self, run: int = 0) -> Figure:
+        """Draw the learning curve. With `keep_players`, add what was learned, and perfect play.
+
+        Args:
+            run: Whose learned table to draw, counted from 0. The curve is the mean of all runs.
+
+        Returns:
+            A Matplotlib figure.
+        """
+        from .result_figures import stones_figure
+
+        run = checks.whole("run", run, 0, len(self.wins) - 1)
+        player = self.players[run] if "players" in vars(self) else None
+        return stones_figure(self._names, self._game, self.wins, player, run)
+
+    def _table(self) -> Table:
+        runs, games = self.wins.shape
+        rows = []
+        for name, wins in zip(self._names, (self.wins, ~self.wins), strict=True):
+            parts = wins, wins[:, -max(games // 10, 1) :]
+            rates = [win_rate(part.mean(axis=1), part.shape[1]) for part in parts]
+            rows.append([Cell(name), *(Cell(percent_text(r), 100 * r.mean) for r in rates)])
+        header = ["Player", "% won", "% won in the last tenth"]
+        title = f"Stones: {counted(runs, 'run')} of {counted(games, 'game')}"
+        return Table(title, header, rows, "With 95% intervals." * (runs > 1))

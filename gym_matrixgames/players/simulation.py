@@ -40,6 +40,7 @@ def simulate(
     seat: int = 0,
     seed: int | None = None,
     record: bool = False,
+    strategies: bool = False,
     exact: bool = False,
     keep_players: bool = False,
     compiled: bool | None = None,
@@ -56,6 +57,7 @@ def simulate(
         seat: Whether `player` chooses rows (0) or columns (1).
         seed: By default a new one, which the result keeps.
         record: Keep every round's moves and rewards.
+        strategies: Also keep what each side meant to play in each round, which `plot` draws.
         exact: Also compute expected payoff, regret and exploitability from the strategies.
         keep_players: Keep `player` as each match left it.
         compiled: True compiles every player that can be, and False none. By default, only large
@@ -63,7 +65,7 @@ def simulate(
         threads: How many cores compiled players may use, or -1 for all.
 
     Returns:
-        The scores of both sides, with one entry for each match.
+        The scores of both sides, with one entry for each match. Printing it says who earned what.
 
     Raises:
         ValueError: An argument is wrong, a player does not fit the game, or a player gives a
@@ -81,22 +83,26 @@ def simulate(
     players = own_player(player, Player), own_player(opponent, Player)
     rounds = checks.whole("rounds", rounds, 1, LONGEST_RUN)
     matches = checks.whole("matches", matches, 1, LONGEST_RUN)
-    record, exact = checks.flag("record", record), checks.flag("exact", exact)
+    exact, strategies = checks.flag("exact", exact), checks.flag("strategies", strategies)
+    record, moves = checks.flag("record", record) or strategies, (seats[0].moves, seats[1].moves)
     seed = checked_seed(seed)
     sums = TOTALS if exact else 2
     check_fits(
-        matches * (16 * sums + record * 24 * rounds),
+        matches * (16 * sums + rounds * (record * 24 + strategies * 8 * sum(moves))),
         f"{'Recording' if record else 'Scoring'} {matches:,} matches of {rounds:,} rounds",
-        "Ask for fewer, or leave record off." if record else "Ask for fewer matches.",
+        "Ask for fewer, or leave record and strategies off."
+        if record
+        else "Ask for fewer matches.",
     )
     totals = np.empty((sums, matches))
     actions = np.empty((2, matches, rounds if record else 0), dtype=np.int32)
+    mixes = np.empty((matches, rounds if strategies else 0, sum(moves)))
 
     reader, wishes = _mind_reading(players, seats)
 
     def arguments(native: bool) -> tuple[Any, ...]:
         tables = [np.array(s.payoffs, order="C") if native else s.payoffs.tolist() for s in seats]
-        moves = np.zeros((2, min(matches, MOST_LANES)), np.int64)
+        drawn = np.zeros((2, min(matches, MOST_LANES)), np.int64)
         return (
             key_of(seed),
             rounds,
@@ -106,10 +112,10 @@ def simulate(
             exact,
             totals,
             actions,
-            moves if native else moves.tolist(),
+            mixes,
+            drawn if native else drawn.tolist(),
         )
 
-    moves = seats[0].moves, seats[1].moves
     work = Work(play_rounds, players, seats, arguments, matches, rounds, moves, "round")
     kept = run(work, compiled, threads, checks.flag("keep_players", keep_players))
 
@@ -124,7 +130,13 @@ def simulate(
         if record:
             found[prefix + "actions"] = actions[side]
             found[prefix + "rewards"] = seats[side].payoffs[actions[side], actions[1 - side]]
-    return Matches(**found)
+        if strategies:
+            found[prefix + "strategies"] = np.split(mixes, [moves[0]], axis=2)[side]
+    return Matches(_names(player, opponent), game, seat, rounds, **found)
+
+
+def _names(*players: PlayerLike) -> list[str]:
+    return [each if isinstance(each, str) else type(each).__name__ for each in players]
 
 
 def _mind_reading(
@@ -199,4 +211,5 @@ def simulate_stones(
     length = games * game.most_turns
     work = Work(play_games, players, (game, game), arguments, runs, length, moves, "game")
     kept = run(work, compiled, threads, checks.flag("keep_players", keep_players))
-    return StoneRuns(seed=seed, wins=wins, **({"players": kept} if keep_players else {}))
+    found = {"seed": seed, "wins": wins} | ({"players": kept} if keep_players else {})
+    return StoneRuns(_names(player, opponent), game, **found)

@@ -4,21 +4,25 @@ from pathlib import Path
 
 import numpy as np
 
-from gym_matrixgames.display.style import COLOURS, check_letters, drawing, encoded, panels, shorten
+from gym_matrixgames.display.style import (
+    COLOURS,
+    check_letters,
+    drawing,
+    encoded,
+    format_of,
+    panels,
+    shorten,
+)
 from gym_matrixgames.games.matrix import Game
 from gym_matrixgames.support.files import write_atomically
 
 from .games import exact_text, payoff_text
 
-FORMATS = ("png", "pdf", "svg")
 MOST_LABELLED = 12
 
 
 def write_game_figure(game: Game, path: Path) -> None:
-    if (kind := path.suffix.lower().removeprefix(".")) not in FORMATS:
-        raise ValueError(
-            f"Cannot tell which format {path} should have. End it in .png, .pdf or .svg."
-        )
+    kind = format_of(path)
     rows, columns = game.seat(0), game.seat(1)
     labelled = max(game.payoffs.shape) <= MOST_LABELLED
     width = 7.5 + 0.5 * max(columns.moves - 4, 0) * labelled
