@@ -26,12 +26,17 @@ from .clock import cpu_clock
 from .inspecting import can_compile, try_reset
 from .lanes import BatchedPlayer, Lanes, Loop, NotCompiledWarning, PlainLanes
 from .rehearsal import random_calls
-from .streams import AGENT, OPPONENT
+from .streams import AGENT, OPPONENT, globals_restored
 from .workers import MOST_LANES, Side, Work, Worker
 
 
 def run(work: Work, compiled: bool | None, threads: int, keep_players: bool) -> list[AnyPlayer]:
     """Do the work. With `keep_players`, return the first player as each match left it."""
+    with globals_restored() if work.has_users_code else contextlib.nullcontext():
+        return _run(work, compiled, threads, keep_players)
+
+
+def _run(work: Work, compiled: bool | None, threads: int, keep_players: bool) -> list[AnyPlayer]:
     threads = usable_cores() if threads == -1 else checks.whole("threads (or -1)", threads, 1, 1024)
     for player, game in work.sides:
         try_reset(player, game)  # A bad option is reported before any work.

@@ -1,7 +1,10 @@
 """Random streams. Each depends on the seed, the match's index and its purpose, and nothing else."""
 
+import contextlib
 import hashlib
+import random
 import secrets
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -49,3 +52,23 @@ def stream(key: int, index: int, purpose: int) -> Generator:
 def lane_seeds(seed: int, count: int) -> list[int | None]:
     """Seeds for the envs of a vector. With `seed + i`, the seeds 0 and 1 would share streams."""
     return [key_of("lane", seed, lane) for lane in range(count)]
+
+
+_SEED_RANDOM, _SEED_NUMPY = random.seed, np.random.seed  # A tournament disarms those two names.
+
+
+def seed_globals(key: int, index: int = 0) -> None:
+    """For users' players that call `random` or `np.random`."""
+    _SEED_RANDOM(key_of("random", key, index))
+    _SEED_NUMPY(divmod(key_of("numpy", key, index), 2**32))
+
+
+@contextlib.contextmanager
+def globals_restored() -> Iterator[None]:
+    """So that the caller's own draws go on as if no match had been played."""
+    of_random, of_numpy = random.getstate(), np.random.get_state(legacy=False)
+    try:
+        yield
+    finally:
+        random.setstate(of_random)
+        np.random.set_state(of_numpy)

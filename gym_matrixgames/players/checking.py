@@ -58,7 +58,7 @@ def check_repeatable(player: AnyPlayer, rules: dict[str, Any]) -> NDArray[Any]:
     if not np.array_equal(played, _trial(player, rules)[0]):
         raise ValueError(
             f"{name} plays differently with the same seed. Draw only from the rng that reset is "
-            "given, and keep no state on the class or in a global."
+            "given, from random or from np.random, and keep no state on the class or in a global."
         )
     if not np.array_equal(played, _trial(used, rules)[0]):
         raise ValueError(f"{name} remembers earlier matches. Set all of its state in reset.")

@@ -86,6 +86,7 @@ def simulate(
     exact, strategies = checks.flag("exact", exact), checks.flag("strategies", strategies)
     record, moves = checks.flag("record", record) or strategies, (seats[0].moves, seats[1].moves)
     seed = checked_seed(seed)
+    key = key_of(seed)
     sums = TOTALS if exact else 2
     check_fits(
         matches * (16 * sums + rounds * (record * 24 + strategies * 8 * sum(moves))),
@@ -104,7 +105,7 @@ def simulate(
         tables = [np.array(s.payoffs, order="C") if native else s.payoffs.tolist() for s in seats]
         drawn = np.zeros((2, min(matches, MOST_LANES)), np.int64)
         return (
-            key_of(seed),
+            key,
             rounds,
             *tables,
             reader,
@@ -116,7 +117,7 @@ def simulate(
             drawn if native else drawn.tolist(),
         )
 
-    work = Work(play_rounds, players, seats, arguments, matches, rounds, moves, "round")
+    work = Work(play_rounds, players, seats, arguments, matches, rounds, moves, "round", key)
     kept = run(work, compiled, threads, checks.flag("keep_players", keep_players))
 
     found: dict[str, Any] = {"seed": seed} | ({"players": kept} if keep_players else {})
@@ -201,15 +202,16 @@ def simulate_stones(
     games = checks.whole("games", games, 1, LONGEST_RUN)
     runs = checks.whole("runs", runs, 1, LONGEST_RUN)
     seed = checked_seed(seed)
+    key = key_of(seed)
     check_fits(runs * games, f"Scoring {runs:,} runs of {games:,} games", "Ask for fewer.")
     wins = np.empty((runs, games), dtype=np.bool_)
 
     def arguments(native: bool) -> tuple[Any, ...]:
-        return key_of(seed), compiled_rules(game) if native else game, wins
+        return key, compiled_rules(game) if native else game, wins
 
     moves = len(game.takes), len(game.takes)
     length = games * game.most_turns
-    work = Work(play_games, players, (game, game), arguments, runs, length, moves, "game")
+    work = Work(play_games, players, (game, game), arguments, runs, length, moves, "game", key)
     kept = run(work, compiled, threads, checks.flag("keep_players", keep_players))
     found = {"seed": seed, "wins": wins} | ({"players": kept} if keep_players else {})
     return StoneRuns(_names(player, opponent), game, **found)

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import io
+import random
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +11,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
+import numpy as np
 
 from .errors import is_users_file
 
@@ -42,6 +44,9 @@ class ByValue(cloudpickle.Pickler):  # type: ignore[misc]
                     cloudpickle.unregister_pickle_by_value(module)
 
     def reducer_override(self, thing: Any) -> Any:
+        for of_random in (True, False):
+            if thing is _global_generator(of_random):  # `from random import choice` needs no copy.
+                return _global_generator, (of_random,)
         if isinstance(thing, ModuleType) and is_users_module(thing.__name__):
             names = {key: value for key, value in vars(thing).items() if not key.startswith("__")}
             return ModuleType, (thing.__name__,), names
@@ -56,6 +61,11 @@ class ByValue(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 _CACHED: Any = type(_is_users_source)
+
+
+def _global_generator(of_random: bool) -> object:
+    function: Any = random.random if of_random else np.random.rand
+    return function.__self__
 
 
 def _cached(function: Callable[..., object], options: dict[str, Any]) -> object:

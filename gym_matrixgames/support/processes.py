@@ -28,7 +28,8 @@ class Failure(str):
 
 
 _DIED = Failure("Its worker process died. Was memory short?")
-_THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+_SET_TO_ONE = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONHASHSEED")
+"""The last gives a set of words the same order in every worker."""
 _STARTING = threading.Lock()
 
 
@@ -136,15 +137,15 @@ class _Worker:
 def _as_a_worker_should_see_it() -> Iterator[None]:
     """With no main module to see, a worker does not run the user's script a second time."""
     this, main = multiprocessing.current_process(), sys.modules["__main__"]
-    was_daemon, threads = this.daemon, {name: os.environ.get(name) for name in _THREAD_LIMITS}
+    was_daemon, before = this.daemon, {name: os.environ.get(name) for name in _SET_TO_ONE}
     sys.modules["__main__"] = ModuleType("__main__")
     this.daemon = False  # Dask's workers are daemons, which may start no process.
-    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    os.environ.update(dict.fromkeys(_SET_TO_ONE, "1"))
     try:
         yield
     finally:
         sys.modules["__main__"], this.daemon = main, was_daemon
-        for name, value in threads.items():
+        for name, value in before.items():
             os.environ.pop(name)
             os.environ.update({} if value is None else {name: value})
 
