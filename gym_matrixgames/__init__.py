@@ -20,7 +20,7 @@ from .players.simulation import simulate, simulate_stones
 from .policies.as_policy import as_policy
 from .policies.from_policy import from_policy
 from .reproduction.self_play import self_play
-from .results import load_results, run_benchmark
+from .results import load_results, run_benchmark, run_tournament
 
 __version__ = "1.1.0"
 __all__ = [
@@ -38,6 +38,7 @@ __all__ = [
     "make_player",
     "register_player",
     "run_benchmark",
+    "run_tournament",
     "save_game",
     "save_player",
     "score_recorded",

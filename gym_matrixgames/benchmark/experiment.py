@@ -7,7 +7,7 @@ import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from gym_matrixgames.games.files.options import ReadOptions
 from gym_matrixgames.games.loading import load_game
@@ -53,6 +53,11 @@ class Experiment:
     def steps_budget(self) -> int:
         """Whole steps of 32 envs, so that every learner gets the same number."""
         return -(-self.train_steps // TRAINING_ENVS) * TRAINING_ENVS
+
+
+class Labelled(NamedTuple):
+    label: str
+    item: object
 
 
 PRESETS = ("default", "full")
@@ -108,7 +113,8 @@ def _read_list(
     if isinstance(value, dict):
         entries = [(str(label), item) for label, item in value.items()]
     else:
-        entries = [("", item) for item in (value if isinstance(value, list | tuple) else [value])]
+        items = value if isinstance(value, list | tuple) else [value]
+        entries = [item if isinstance(item, Labelled) else ("", item) for item in items]
     names: list[str] = []
     for label, item in entries:
         if isinstance(item, str | os.PathLike):

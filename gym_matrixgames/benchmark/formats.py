@@ -11,7 +11,8 @@ from .verdicts import questions_for
 
 RESULTS_FORMAT, JOB_FORMAT, VERSION = "gym-matrixgames results", "gym-matrixgames job", 3
 """Version 2 gave each table its own seeds, questions and groups of opponents, and each job what
-it observed and its curves' CPU time. Version 3 gave a generalist's job its worst case."""
+it observed and its curves' CPU time. Version 3 gave a generalist's job its worst case, and a
+table the players that it left out."""
 
 
 def as_data(record: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -133,6 +133,11 @@ class Leaderboard:
             self.rows, key=lambda row: (-round(self.ranking(row).mean() / self.span, 12), row.name)
         )
 
+    @property
+    def left_out(self) -> dict[str, str]:
+        """Each faulty player's label, with the reason."""
+        return {self.plan.labels.get(name, name): why for name, why in self.plan.left_out.items()}
+
     def _has_met(self, row: Row, opponent: str) -> bool:
         """On every seed."""
         return (row.agent, row.mode, opponent, self.metric.name) in self._by_seed
@@ -252,6 +257,15 @@ class Leaderboard:
 
 class RoundRobin(Leaderboard):
     """The results of a tournament, in which both seats count."""
+
+    def __init__(self, plan: TablePlan, results: list[Result | None]) -> None:
+        opponents = {o: column for o, column in plan.opponents.items() if o not in plan.left_out}
+        agents = {agent: plan.agents[agent] for agent in opponents}
+        counted: list[Result | None] = [
+            r for r in results if r and r.agent in agents and r.scores[0].opponent in agents
+        ]
+        counted += [None] * (len(agents) ** 2 * len(plan.seeds) - len(counted))
+        super().__init__(replace(plan, agents=agents, opponents=opponents), counted)
 
     def _complete(self, rows: list[Row]) -> list[Row]:
         """Leave out the players behind missing pairings, so that the rest can still be ranked."""

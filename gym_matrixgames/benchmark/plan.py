@@ -214,7 +214,7 @@ class _Planner:
                 population=[member.spec for member in members],
                 opponents=_columns(task, protocol, opponents, dict(experiment.labels)),
                 jobs=[job.name for job in jobs],
-                questions=[] if protocol.round_robin else questions,
+                questions=questions,
             )
         )
 
@@ -236,11 +236,11 @@ def _columns(
         value = Ceiling(task.value, True, "the game's value")
         names = EXPLOITER, TRAINED, MIND_READER
         return {name: Column(name, value, in_means=name == EXPLOITER) for name in names}
-    groups, columns = task.lineup.held_out if protocol.held_out else {}, {}
-    if not protocol.round_robin:
-        labels = lineups.SHORT_NAMES | task.source_opponents() | labels
-    for packed in opponents:
-        spec = packed.spec
-        column = task.column(packed.unpack(), labels.get(spec, spec), groups.get(spec, ""))
-        columns[spec] = replace(column, in_means=True) if protocol.round_robin else column
-    return columns
+    groups = task.lineup.held_out if protocol.held_out else {}
+    labels = lineups.SHORT_NAMES | task.source_opponents() | labels
+    return {
+        each.spec: task.column(
+            each.unpack(), labels.get(each.spec, each.spec), groups.get(each.spec, "")
+        )
+        for each in opponents
+    }

@@ -204,14 +204,7 @@ def online_budget(task: Task, experiment: Experiment) -> Budget:
 
 
 def tournament_budget(task: Task, experiment: Experiment) -> Budget:
-    round_robin = experiment.agents and experiment.agents == experiment.opponents
-    if experiment.protocols != ("tournament",) or not round_robin:
-        raise ValueError("A tournament has a command of its own: matrixgames tournament.")
-    return task.tournament_budget(experiment.matches, experiment.rounds)
-
-
-def one_job_per_opponent(job: Job) -> list[Job]:
-    return [replace(job, opponents=(opponent,)) for opponent in job.opponents]
+    raise ValueError("A tournament has a command of its own: matrixgames tournament.")
 
 
 def one_training_per_opponent(job: Job) -> list[Job]:
@@ -219,8 +212,13 @@ def one_training_per_opponent(job: Job) -> list[Job]:
         return [job]
     others = job.opponents if isinstance(job.task, MatrixTask) else ()
     return [
-        replace(each, trained_on=(own,), cross_play=tuple(o for o in others if o is not own))
-        for own, each in zip(job.opponents, one_job_per_opponent(job), strict=True)
+        replace(
+            job,
+            opponents=(own,),
+            trained_on=(own,),
+            cross_play=tuple(o for o in others if o is not own),
+        )
+        for own in job.opponents
     ]
 
 
@@ -280,7 +278,6 @@ PROTOCOLS = {
         run=score_pairing,
         budget=tournament_budget,
         tuned_for="online",
-        split=one_job_per_opponent,
         round_robin=True,
     ),
 }

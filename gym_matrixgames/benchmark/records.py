@@ -84,6 +84,8 @@ class TablePlan:
     opponents: dict[str, Column]
     jobs: list[str]
     questions: list[Question]
+    left_out: dict[str, str] = field(default_factory=dict)
+    """The faulty players of a tournament, with the reasons."""
 
 
 @dataclass

@@ -16,12 +16,13 @@ import filelock
 from gym_matrixgames.support.files import NewerFormat, parse_versioned, stamp, write_atomically
 
 from .formats import JOB_FORMAT, RESULTS_FORMAT, VERSION, as_data, result_from, tables_from
+from .job import Job
 from .leaderboard import Leaderboard, leaderboard_of
 from .plan import Plan
 from .records import Outcome, Result, TablePlan
 
 MANIFEST, LOCK, EARLIER = "manifest.json", ".lock", "earlier"
-CSV_NAMES = ("results", "summary", "differences", "curves", "verdicts", "across_games")
+CSV_NAMES = ("results", "summary", "differences", "curves", "verdicts", "across_games", "ranking")
 REPORT_FILES = ("report.html", "tables.md", "tables.tex", *(f"{name}.csv" for name in CSV_NAMES))
 LIBRARIES = (
     "axelrod",
@@ -190,12 +191,27 @@ class Store:
                 stored = self.manifest()
             else:
                 stored = stamp(RESULTS_FORMAT, VERSION) | {"versions": versions()}
-            # The same jobs may have been given new labels.
-            if (manifest := stored | _described(plan)) != stored:
-                write_atomically(self.folder / MANIFEST, json.dumps(manifest, indent=1))
+            self.describe(plan, stored)  # The same jobs may have been given new labels.
             for draft in self.folder.rglob(".*.????????.tmp"):
                 draft.unlink()
             yield
+
+    def describe(self, plan: Plan, stored: dict[str, Any]) -> None:
+        if (manifest := stored | _described(plan)) != stored:
+            write_atomically(self.folder / MANIFEST, json.dumps(manifest, indent=1))
+
+    def jobs_left(self, plan: Plan, earlier: "Store | None", resume: bool) -> list[Job]:
+        """After taking over those of `earlier`. Jobs of a user's players need `resume` for that."""
+        left = []
+        for job in plan.jobs:
+            if not self.has_finished(job.name):
+                reusable = resume or not job.from_user
+                if reusable and earlier is not None and (same := earlier.outcome(job.name)):
+                    self.save(job.name, same)
+                else:
+                    self.forget(job.name)
+                    left.append(job)
+        return left
 
     def _check_same(self, plan: Plan) -> None:
         stored, wanted = self.manifest(), _described(plan)

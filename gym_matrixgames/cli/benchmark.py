@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from gym_matrixgames.display.terminal import make_console, printable
-from gym_matrixgames.results import Results, load_results, run_benchmark
+from gym_matrixgames.results import Results, load_results, run_benchmark, run_tournament
 from gym_matrixgames.support.processes import worker_count
 
 from .options import (
@@ -18,9 +18,7 @@ from .options import (
     Rounds,
     Seed,
     StoneGames,
-    game_for,
     load_and_describe,
-    sizes_for,
     with_reading_flags,
 )
 
@@ -124,16 +122,13 @@ def benchmark(
     for spec in experiment.games:
         if isinstance(given := experiment.objects.get(("games", spec), spec), str):
             load_and_describe(given, dict(experiment.reading))
-    run_experiment(settings | where, everything)
-
-
-TOURNAMENT_SIZES = {"rounds": 200, "matches": 200, "games": 1000, "runs": 10}
+    finish(run_benchmark(**settings | where), everything)
 
 
 @with_reading_flags
 def tournament(
     players: Annotated[
-        list[str], Argument(help="Two or more players, each as spec or as Label=spec.")
+        list[str], Argument(help="Players, each as spec or Label=spec, and folders of submissions.")
     ],
     game: GameFor = None,
     rounds: Rounds = None,
@@ -146,6 +141,9 @@ def tournament(
     ] = None,
     seeds: Annotated[int, Option(help="How many independent seeds.")] = 10,
     seed: Seed = 0,
+    time_limit: Annotated[
+        float, Option(help="Seconds that a user's player may take to load, or to play one match.")
+    ] = 20,
     jobs: Jobs = None,
     out: Annotated[
         Path | None,
@@ -154,19 +152,22 @@ def tournament(
     resume: Resume = False,
     **reading: Any,
 ) -> None:
-    """Play a round robin, with every player in both seats."""
-    from gym_matrixgames.benchmark.experiment import split_label
+    """Play a round robin, with every player in both seats.
 
-    specs = [split_label(player)[1] for player in players]
-    if len(set(specs)) < 2:
-        raise ValueError(
-            "A tournament needs two different players or more, as in: mb1 mb2 minimax."
-        )
-    given = {"rounds": rounds, "matches": matches, "games": games, "runs": runs}
-    length, repeats = sizes_for(game_for(game, reading, specs[0]), TOURNAMENT_SIZES, **given)
-    cast = {"protocols": "tournament", "games": game or [], "agents": players, "opponents": players}
-    sizes = {"rounds": length, "matches": repeats, "seeds": seeds, "seed": seed}
-    run_experiment(cast | sizes | reading | {"out": out, "jobs": jobs, "resume": resume})
+    In a folder, each .py file or subfolder is one submission. A faulty one is left out and named.
+    Submissions run with your rights: they can read and change whatever you can.
+    """
+    if game is not None:
+        load_and_describe(game, reading)
+    sizes: dict[str, Any] = {"rounds": rounds, "matches": matches, "games": games, "runs": runs}
+    how: dict[str, Any] = {
+        "seeds": seeds,
+        "seed": seed,
+        "time_limit": time_limit,
+        "jobs": jobs,
+        "out": out,
+    }
+    finish(run_tournament(players, game, resume=resume, **sizes | how | reading))
 
 
 def report(
@@ -181,8 +182,7 @@ def report(
     print_results(load_results(folder), everything)
 
 
-def run_experiment(settings: dict[str, Any], everything: bool = False) -> None:
-    results = run_benchmark(**settings)
+def finish(results: Results, everything: bool = False) -> None:
     print_results(results, everything)
     if results.failures:
         raise typer.Exit(1)

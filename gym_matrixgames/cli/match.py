@@ -6,12 +6,13 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from gym_matrixgames.display.terminal import make_console, print_table
+from gym_matrixgames.games.loading import sizes_for
 from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames.players.results import Matches, StoneRuns
 from gym_matrixgames.players.simulation import simulate, simulate_stones
 from gym_matrixgames.support.files import write_atomically
 
-from .options import GameFor, Rounds, Seed, StoneGames, game_for, sizes_for, with_reading_flags
+from .options import GameFor, Rounds, Seed, StoneGames, game_for, with_reading_flags
 
 SIZES = {"rounds": 200, "matches": 1000, "games": 1000, "runs": 500}
 

@@ -14,8 +14,7 @@ from gym_matrixgames.games.loading import load_either
 from gym_matrixgames.games.matrix import Game
 from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames.players.registry import make_player
-from gym_matrixgames.support.limits import LONGEST_MATCH
-from gym_matrixgames_agents import StonePlayer, checks
+from gym_matrixgames_agents import StonePlayer
 
 GAME_HELP = 'A catalogue name, a file, or the stone game: stones, or "stones(21, takes=[1,2,3])".'
 GameFor = Annotated[
@@ -89,18 +88,3 @@ def game_for(spec: str | None, reading: dict[str, Any], player: str) -> Game | S
     if spec is None:
         spec = "stones" if isinstance(make_player(player), StonePlayer) else "chaves"
     return load_and_describe(spec, reading)
-
-
-def sizes_for(game: Game | StoneGame, defaults: dict[str, int], **given: int | None) -> list[int]:
-    """The length of a match or run, and how many. The other game's flags are refused."""
-    kind, flags = "a matrix game", {"rounds": "games", "matches": "runs"}
-    if isinstance(game, StoneGame):
-        kind, flags = "the stone game", {theirs: ours for ours, theirs in flags.items()}
-    sizes = []
-    for right, wrong in flags.items():
-        if given.get(wrong) is not None:
-            raise ValueError(f"--{wrong} does not apply to {kind}. Use --{right}.")
-        if right in defaults:
-            size = defaults[right] if given[right] is None else given[right]
-            sizes.append(checks.whole(f"--{right}", size, 1, LONGEST_MATCH))
-    return sizes

@@ -13,6 +13,7 @@ from gym_matrixgames.display.terminal import make_console, print_table, printabl
 from gym_matrixgames.envs.matrix import MatrixGameEnv
 from gym_matrixgames.envs.rendering import SHOWN_STONES
 from gym_matrixgames.envs.stones import StoneGameEnv
+from gym_matrixgames.games.loading import sizes_for
 from gym_matrixgames.games.matrix import Game, GameSeat
 from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames.people.move_log import MoveLog
@@ -22,7 +23,7 @@ from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import MoveNumber, Player, checks
 from gym_matrixgames_agents.stone_learners import TableLearner
 
-from .options import GameFor, game_for, sizes_for, with_reading_flags
+from .options import GameFor, game_for, with_reading_flags
 
 MATRIX_EVERY = 10
 SEATS = (

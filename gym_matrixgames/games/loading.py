@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from gym_matrixgames.support import specs
 from gym_matrixgames.support.files import decode, read_bytes, write_atomically
+from gym_matrixgames.support.limits import LONGEST_MATCH
 from gym_matrixgames_agents import checks
 
 from .catalogue import CATALOGUE
@@ -166,3 +167,18 @@ def _game_in(content: bytes, path: Path, reading: Reading) -> Game:
     refuse_too_large(text, reading)
     rows = split_rows(text, reading.delimiter, comments=options.comments is not False)
     return game_from_rows(rows, path.stem, reading, text)
+
+
+def sizes_for(game: Game | StoneGame, defaults: dict[str, int], **given: int | None) -> list[int]:
+    """The length of a match or run, and how many. The other game's flags are refused."""
+    kind, flags = "a matrix game", {"rounds": "games", "matches": "runs"}
+    if isinstance(game, StoneGame):
+        kind, flags = "the stone game", {theirs: ours for ours, theirs in flags.items()}
+    sizes = []
+    for right, wrong in flags.items():
+        if given.get(wrong) is not None:
+            raise ValueError(f"--{wrong} does not apply to {kind}. Use --{right}.")
+        if right in defaults:
+            size = defaults[right] if given[right] is None else given[right]
+            sizes.append(checks.whole(f"--{right}", size, 1, LONGEST_MATCH))
+    return sizes

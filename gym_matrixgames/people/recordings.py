@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from gym_matrixgames.games.files.cells import COMMA, POINT, number, tidy
 from gym_matrixgames.games.matrix import GameSeat
+from gym_matrixgames.support.types import File
 from gym_matrixgames_agents import checks
 
 from .codes import Codes, whole_number
 from .sheets import Sheet, find_sheet, heading, read_log
 
-File = str | os.PathLike[str]
 Columns = dict[str, list[str]]
 """The cells of each column that is used, by what it holds."""
 

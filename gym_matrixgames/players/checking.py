@@ -51,9 +51,9 @@ def _trial(
     return np.column_stack([run.actions, run.expected_payoffs]), run.players[-1]
 
 
-def check_repeatable(player: AnyPlayer, rules: dict[str, Any]) -> NDArray[Any]:
+def check_repeatable(player: AnyPlayer, rules: dict[str, Any], name: str = "") -> NDArray[Any]:
     """Raise unless the player's matches depend on the seed alone. Return what it did in them."""
-    name = type(player).__name__
+    name = name or type(player).__name__
     played, used = _trial(player, rules)
     if not np.array_equal(played, _trial(player, rules)[0]):
         raise ValueError(

@@ -44,16 +44,32 @@ def with_its_folder(reference: str) -> AbstractContextManager[None]:
     return importable(Path(source).expanduser().resolve().parent) if is_file else nullcontext()
 
 
-def import_reference(reference: str) -> Any:
-    source, name = _split(reference)
-    module = _from_file(Path(source)) if source.endswith(".py") else _from_name(source)
-    players = [
+def _players_in(module: ModuleType) -> list[str]:
+    return [
         key
         for key, found in vars(module).items()
         if isinstance(found, type)
         and issubclass(found, BasePlayer | PolicyLearner)
         and found.__module__ == module.__name__
     ]
+
+
+def import_players(path: Path) -> list[str]:
+    """Run a file, and name the players that it defines."""
+    with with_its_folder(str(path)):
+        return _players_in(_from_file(path))
+
+
+def check_exists(reference: str) -> None:
+    source = _split(reference)[0]
+    if source.endswith(".py") and not Path(source).expanduser().is_file():
+        raise ValueError(f"There is no file {source} (looking from {Path.cwd()}).")
+
+
+def import_reference(reference: str) -> Any:
+    source, name = _split(reference)
+    module = _from_file(Path(source)) if source.endswith(".py") else _from_name(source)
+    players = _players_in(module)
     if not name:
         if not players:
             raise ValueError(
@@ -83,10 +99,8 @@ def _from_name(name: str) -> ModuleType:
 
 
 def _from_file(path: Path) -> ModuleType:
-    path = path.expanduser()
-    if not path.is_file():
-        raise ValueError(f"There is no file {path} (looking from {Path.cwd()}).")
-    return run_file(path.resolve())
+    check_exists(str(path))
+    return run_file(path.expanduser().resolve())
 
 
 # The name holds the folder, so that another process can find the files too.

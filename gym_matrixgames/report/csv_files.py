@@ -30,6 +30,7 @@ VERDICT_COLUMNS += [
     "about",
     "typical_verdict",
 ]
+RANKING_COLUMNS = ["rank", "agent_label", "mean", "low", "high", "metric", "left_out", "agent"]
 ACROSS_GAMES_COLUMNS = ["protocol", "agent", "mode", "iqm", "low", "high", "games", "agent_label"]
 
 
@@ -126,6 +127,20 @@ def _across_games(tables: list[Leaderboard]) -> Iterator[Record]:
         yield dict(zip(ACROSS_GAMES_COLUMNS, values, strict=True))
 
 
+def _ranking(table: Leaderboard) -> Iterator[Record]:
+    """Of a tournament, over both seats. The players that were left out come last."""
+    if not table.protocol_info.round_robin:
+        return
+    found = {row: table.estimate_of(table.ranking(row), MEAN) for row in table.rows}
+    for row, own in found.items():
+        rank = 1 + sum(other.mean > own.mean + table.resolution for other in found.values())
+        about = {"agent": row.agent, "agent_label": row.label, "metric": table.ranking_metric.name}
+        yield dict.fromkeys(RANKING_COLUMNS) | about | own._asdict() | {"rank": rank}
+    for agent, (label, reason) in zip(table.plan.left_out, table.left_out.items(), strict=True):
+        about = {"agent": agent, "agent_label": label, "left_out": reason}
+        yield dict.fromkeys(RANKING_COLUMNS) | about
+
+
 def _of_each(records_of: Callable[[Leaderboard], Iterable[Record]]) -> RecordsOf:
     return lambda tables: (record for table in tables for record in records_of(table))
 
@@ -137,4 +152,5 @@ FILES: dict[str, tuple[RecordsOf, list[str]]] = {
     "differences": (_of_each(_differences), DIFFERENCE_COLUMNS),
     "curves": (_of_each(_curves), CURVE_COLUMNS),
     "across_games": (_across_games, ACROSS_GAMES_COLUMNS),
+    "ranking": (_of_each(_ranking), RANKING_COLUMNS),
 }

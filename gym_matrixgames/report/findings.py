@@ -156,11 +156,16 @@ def crossover_text(table: Leaderboard) -> list[str]:
     return sentences
 
 
+def left_out(tables: list[Leaderboard]) -> list[str]:
+    return [f"{name} is left out. {why}" for t in tables for name, why in t.left_out.items()]
+
+
 def caveats(tables: list[Leaderboard]) -> list[str]:
     """What a reader must know before trusting the numbers."""
     found = [
         f"{table.game}, {table.protocol}: {text}" for table in tables if (text := idle_text(table))
     ]
+    found += left_out(tables)
     if missing := sum(table.missing for table in tables):
         absent = sorted({agent for table in tables for agent in table.unfinished})
         found.append(

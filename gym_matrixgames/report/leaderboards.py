@@ -138,6 +138,7 @@ def _tables_of_a_tournament(table: RoundRobin) -> list[Table]:
             ["Player", *names],
             cross,
             _intervals_text(table),
+            folded=len(names) > 8,
         ),
     ]
 

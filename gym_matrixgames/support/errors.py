@@ -1,9 +1,12 @@
 """Errors in one line, which points at the user's own code or says what to install."""
 
+import dis
 import importlib.util
 import sysconfig
 import traceback
+from collections.abc import Iterable
 from pathlib import Path
+from types import CodeType
 
 import gym_matrixgames_agents
 
@@ -16,11 +19,30 @@ def is_users_file(path: Path) -> bool:
     return not installed and not any(map(path.is_relative_to, (*ours, *libraries)))
 
 
+def users_place(frames: Iterable[tuple[str, object, str]]) -> str:
+    """The first (file, line, function) that is the user's own, if there is one."""
+    for file, line, function in frames:
+        if file.endswith(".py") and is_users_file(Path(file)):
+            return f"{file}, line {line}, in {function}"
+    return ""
+
+
+def line_that_sets(attribute: str, method: object) -> str:
+    """In brackets: a user's only line in the method that does so, or else the method's first."""
+    if not isinstance(code := getattr(method, "__code__", None), CodeType):
+        return ""
+    stores = (i for i in dis.get_instructions(code) if i.opname == "STORE_ATTR")
+    lines = {i.positions.lineno for i in stores if i.argval == attribute and i.positions}
+    line = lines.pop() if len(lines) == 1 else code.co_firstlineno
+    place = users_place([(code.co_filename, line, code.co_name)])
+    return place and f"({place})"
+
+
 def place_in_users_code(error: BaseException) -> str:
     """The innermost line of a traceback that is the user's own, if there is one."""
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if frame.filename.endswith(".py") and is_users_file(Path(frame.filename)):
-            return f"{frame.filename}, line {frame.lineno}, in {frame.name}"
+    frames = reversed(traceback.extract_tb(error.__traceback__))
+    if place := users_place((frame.filename, frame.lineno, frame.name) for frame in frames):
+        return place
     if isinstance(error, SyntaxError) and error.filename:
         return f"{error.filename}, line {error.lineno}"
     return "" if error.__cause__ is None else place_in_users_code(error.__cause__)

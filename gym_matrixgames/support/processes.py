@@ -54,18 +54,20 @@ def run_tasks(
     processes: int,
     group: Callable[[Task], object] = id,
     alone: Callable[[Task], bool] = lambda task: False,
+    wanted: Callable[[Task], bool] = lambda task: True,
 ) -> Generator[tuple[Task, Result | Failure], None, None]:
     """Each task with its result, as they finish. With one process, that is this one.
 
     Tasks start in order, except that one goes first if no other of its `group` is running.
-    A task that must run `alone` always gets a new process, which ends with it.
+    A task that must run `alone` always gets a new process, which ends with it. One that is no
+    longer `wanted` when its turn comes is passed over.
     """
     if processes > 1:
-        yield from _in_workers(function, list(tasks), processes, group, alone)
+        yield from _in_workers(function, list(tasks), processes, group, alone, wanted)
         return
-    for task in tasks:
+    for task in filter(wanted, tasks):
         if alone(task):
-            yield from _in_workers(function, [task], 1, group, alone)
+            yield from _in_workers(function, [task], 1, group, alone, wanted)
         else:
             yield task, attempt(function, task)
 
@@ -76,6 +78,7 @@ def _in_workers(
     processes: int,
     group: Callable[[Task], object],
     alone: Callable[[Task], bool],
+    wanted: Callable[[Task], bool],
 ) -> Generator[tuple[Task, Result | Failure], None, None]:
     busy: dict[_Worker, Task] = {}
     idle: list[_Worker] = []
@@ -84,12 +87,13 @@ def _in_workers(
             while waiting and len(busy) < processes:
                 running = set(map(group, busy.values()))
                 free = (i for i, task in enumerate(waiting) if group(task) not in running)
-                task = waiting.pop(next(free, 0))
+                if not wanted(task := waiting.pop(next(free, 0))):
+                    continue
                 worker = idle.pop() if idle and not alone(task) else _Worker(function)
                 busy[worker] = task
                 worker.send(task)
             # Without a timeout, Windows would not deliver Ctrl-C.
-            wait([worker.pipe for worker in busy], timeout=0.5)
+            wait([worker.pipe for worker in busy], timeout=0.5 if busy else 0)
             for worker in [worker for worker in busy if worker.is_done()]:
                 result, task = worker.receive(), busy.pop(worker)
                 if alone(task) or result is _DIED:
@@ -128,7 +132,11 @@ class _Worker:
 
     def stop(self) -> None:
         if self.process.is_alive():
-            _kill_family(self.process.pid)
+            kill_family(self.process.pid)
+        if sys.platform != "win32" and self.process.pid:
+            # If it led a group of its own, that holds even the children that it has outlived.
+            with contextlib.suppress(OSError):
+                os.killpg(self.process.pid, signal.SIGKILL)
         self.process.join()
         self.pipe.close()
 
@@ -176,10 +184,10 @@ def _with_users_code(pickler: object, thing: object) -> Any:
 def _die_with_parent() -> None:
     if (parent := multiprocessing.parent_process()) is not None:
         parent.join()
-        _kill_family(os.getpid())
+        kill_family(os.getpid())
 
 
-def _kill_family(pid: int | None) -> None:
+def kill_family(pid: int | None) -> None:
     import psutil
 
     with contextlib.suppress(psutil.Error):

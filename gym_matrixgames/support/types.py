@@ -1,5 +1,6 @@
 """Names for the kinds of array that are passed around."""
 
+import os
 from collections.abc import MutableSequence
 
 import numpy as np
@@ -13,3 +14,4 @@ Observations = NDArray[np.float32]
 # For code that runs both ways: a list in plain Python, and an array when it is compiled.
 Reals = MutableSequence[float]
 Wholes = MutableSequence[int]
+File = str | os.PathLike[str]
