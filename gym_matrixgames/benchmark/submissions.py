@@ -10,6 +10,7 @@ from pathlib import Path
 from gym_matrixgames.players.registry import build_agent, player_names
 from gym_matrixgames.players.user_files import import_players
 from gym_matrixgames.support import specs
+from gym_matrixgames.support.types import File
 
 from .experiment import Labelled, split_label
 from .job import Agent
@@ -33,7 +34,7 @@ class Submission:
         return make_agent(name, build_agent(specs.Call(f"{file}:{player}", (), {})))
 
 
-def with_submissions(players: Sequence[object] | Mapping[str, object]) -> list[Labelled]:
+def with_submissions(players: Sequence[object] | Mapping[str, object] | File) -> list[Labelled]:
     """The players, with each folder replaced by the submissions in it."""
     if isinstance(players, Mapping):
         given = [Labelled(str(label), player) for label, player in players.items()]

@@ -24,7 +24,7 @@ import numpy as np
 from numpy.random import Generator
 
 from gym_matrixgames.engine.drawing import BAD_STRATEGY, bad_strategy, draw_move
-from gym_matrixgames.engine.streams import seed_globals
+from gym_matrixgames.engine.streams import key_of, seed_globals
 from gym_matrixgames.support.errors import describe_error, line_that_sets, users_place
 from gym_matrixgames.support.processes import Failure, kill_family, run_tasks
 from gym_matrixgames_agents import Player, Seat, StonePlayer, Stones
@@ -172,6 +172,7 @@ class _Supervised:
         return copy.copy(self)
 
     def begin(self, game: Seat | Stones, rng: Generator, moves: int) -> None:
+        seed_globals(key_of(rng.bit_generator.state))  # Without taking a draw from the player.
         # Out of sight of the engine, which looks for players in attributes.
         self.hidden = {"player": timed(self.side, 0, pickle.loads, self.pickled)}
         self.spent, self.calls = 0.0, 0

@@ -1,11 +1,13 @@
 """A round robin, from which a faulty player is left out while the others play on."""
 
+from __future__ import annotations
+
 import functools
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import mode
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gym_matrixgames.engine.inspecting import all_players_in, is_built_in
 from gym_matrixgames.games.loading import GameLike, sizes_for
@@ -13,19 +15,22 @@ from gym_matrixgames.players.checking import check_repeatable
 from gym_matrixgames.players.user_files import check_exists, is_reference
 from gym_matrixgames.support import specs
 from gym_matrixgames.support.limits import check_fits
+from gym_matrixgames.support.types import File
 from gym_matrixgames_agents.player import AnyPlayer
 
 from . import lineups
 from .experiment import Experiment, make_experiment
 from .job import Agent, Job, Packed, TableSettings
 from .learners import LEARNERS, make_agent
-from .plan import Plan
 from .protocols import run_job
 from .records import Budget, Ceiling, Column, Outcome, TablePlan
-from .store import Store
 from .submissions import Submission, with_submissions
 from .supervision import SUPERVISED, Fault, run_supervised, timed
 from .tasks import Task, make_task
+
+if TYPE_CHECKING:  # These load pandas, which would double the time that a worker takes to start.
+    from .plan import Plan
+    from .store import Store
 
 SIZES = {"rounds": 200, "matches": 200, "games": 1000, "runs": 10}
 Pairing = list[Job]
@@ -40,7 +45,7 @@ class Entrant:
 
 
 def plan_tournament(
-    players: Sequence[object] | Mapping[str, object],
+    players: Sequence[object] | Mapping[str, object] | File,
     sizes: dict[str, int | None],
     settings: dict[str, Any],
     processes: int,
@@ -157,6 +162,8 @@ def _absent(name: str, task: Task) -> Entrant:
 def _plan(
     experiment: Experiment, task: Task, entrants: list[Entrant], left_out: dict[str, str]
 ) -> Plan:
+    from .plan import Plan
+
     budget = task.tournament_budget(experiment.matches, experiment.rounds)
     agents, labels = [entrant.agent for entrant in entrants], dict(experiment.labels)
     seeds = list(range(experiment.seeds))

@@ -26,10 +26,10 @@ from gym_matrixgames.engine.streams import AGENT, checked_seed, key_of
 from gym_matrixgames.games.loading import GameLike, load_game
 from gym_matrixgames.games.matrix import GameSeat
 from gym_matrixgames.players.registry import PlayerLike, own_player
-from gym_matrixgames.support.types import Floats, Ints
+from gym_matrixgames.support.types import File, Floats, Ints
 from gym_matrixgames_agents import Player, checks
 
-from .recordings import File, LogReader, Recording, read_recordings
+from .recordings import LogReader, Recording, read_recordings
 
 OWN_MOVES = (
     "learns as if it had chosen the moves that the real opponent made, so this score does not "

@@ -1,4 +1,7 @@
-"""Pickles that hold the user's own code, for a process that cannot import it."""
+"""Pickles that hold the user's own code, for a process that cannot import it.
+
+Saved learners may name the functions of this module, so they must not move.
+"""
 
 import contextlib
 import functools
@@ -6,8 +9,9 @@ import io
 import random
 import sys
 from collections.abc import Callable
+from operator import methodcaller
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -44,6 +48,10 @@ class ByValue(cloudpickle.Pickler):  # type: ignore[misc]
                     cloudpickle.unregister_pickle_by_value(module)
 
     def reducer_override(self, thing: Any) -> Any:
+        if isinstance(thing, CodeType) and thing.co_filename:
+            # cloudpickle drops the file's name, without which an error has no line.
+            name_it = methodcaller("replace", co_filename=thing.co_filename)
+            return name_it, (thing.replace(co_filename=""),)
         for of_random in (True, False):
             if thing is _global_generator(of_random):  # `from random import choice` needs no copy.
                 return _global_generator, (of_random,)
