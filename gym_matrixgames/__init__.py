@@ -4,6 +4,8 @@ Importing this package registers `MatrixGame-v0` and `StoneGame-v0` with Gymnasi
 `__all__` are public, as are `gym_matrixgames.sb3` and `gym_matrixgames.pettingzoo`.
 """
 
+import typing
+
 import gymnasium
 
 from gym_matrixgames_agents import Player, StonePlayer
@@ -14,7 +16,7 @@ from .people.scoring import score_recorded
 from .players.best_replies import best_win_rate
 from .players.checking import check_player
 from .players.policy_learner import PolicyLearner
-from .players.registry import make_player, register_player
+from .players.registry import how_to_name, make_player, register_player
 from .players.saving import load_player, save_player
 from .players.simulation import simulate, simulate_stones
 from .policies.as_policy import as_policy
@@ -56,3 +58,11 @@ for _name, _module in (("MatrixGame", "matrix"), ("StoneGame", "stones")):
         order_enforce=False,
         disable_env_checker=True,
     )
+
+if not typing.TYPE_CHECKING:  # Type checkers would accept any name.
+
+    def __getattr__(name):
+        hint = how_to_name(name)
+        if name in ("sb3", "pettingzoo"):
+            hint = f"Import it first: from gym_matrixgames import {name}"
+        raise AttributeError(f"module 'gym_matrixgames' has no attribute {name!r}. {hint}".strip())

@@ -11,7 +11,7 @@ RUNS = {
     "maskable_stones": ("--train-steps 256", ["MaskablePPO wins"]),
     "own_learner": ("--train-steps 256", ["GRU against PPO"]),
     "reproduce": ("--runs 10", ["Table 1: "]),
-    "self_play": ("--generations 2 --train-steps 64", ["Generation 2 wins"]),
+    "self_play": ("--generations 2 --train-steps 64", ["Generation 2 ", "uniform   ", "-0.333"]),
     "speed": ("--quick", PEERS),
     "train_baseline": ("--agent a2c --train-steps 256", ["a2c: "]),
     "train_neural": ("--games 1", ["It plays as the player neural('neural.npz')"]),

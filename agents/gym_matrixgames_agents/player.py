@@ -1,7 +1,7 @@
 """What a player is, and what it is shown of the game."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.random import Generator
@@ -88,6 +88,14 @@ class Stones(Protocol):
         """For each pile, whether the player to move can force a win."""
 
 
+class _NoPredict:
+    def __get__(self, player: object, cls: type) -> Any:
+        raise AttributeError(
+            f"{cls.__name__} is a player, and has no predict. For SB3's evaluate_policy, pass "
+            "mg.as_policy(player, env) in its place. Or score it with mg.simulate."
+        )
+
+
 class BasePlayer:
     """What the players of both games share."""
 
@@ -99,6 +107,9 @@ class BasePlayer:
 
     knows_payoffs: bool = True
     """False promises that the player learns from its own rewards alone. Benchmarks report it."""
+
+    if not TYPE_CHECKING:
+        predict = _NoPredict()
 
 
 class Player(BasePlayer):

@@ -10,7 +10,7 @@ from typer import Argument, Option
 from gym_matrixgames.display.terminal import make_console, print_table
 from gym_matrixgames.games.matrix import Game, game_data
 from gym_matrixgames.games.stones import StoneGame
-from gym_matrixgames.report.games import exact_text, payoff_table, strategy_table
+from gym_matrixgames.report.games import equilibria_table, exact_text, payoff_table, strategy_table
 
 from .options import GAME_HELP, load_and_describe, with_reading_flags
 
@@ -26,7 +26,7 @@ def solve(
     ] = None,
     **reading: Any,
 ) -> None:
-    """Print a game as it was read, its value, and both players' optimal strategies."""
+    """Print a game as it was read, its value, and both players' maximin strategies."""
     solved = load_and_describe(game, reading)
     if figure is not None:
         from gym_matrixgames.report.game_figure import write_game_figure
@@ -60,7 +60,8 @@ def _solution(game: Game) -> dict[str, Any]:
         "maximin": rows.maximin.tolist(),
         "opponent_value": columns.value,
         "opponent_maximin": columns.maximin.tolist(),
-        "duality_gap": max(rows.duality_gap, columns.duality_gap),
+        "duality_gap": _duality_gap(game),
+        "pure_equilibria": _pure_equilibria(game),
     }
 
 
@@ -71,19 +72,40 @@ def _print_matrix(game: Game) -> None:
         title = f"{who} player's maximin strategy"
         print_table(console, strategy_table(title, view.labels, view.maximin))
     console.print(_value_text(game))
-    console.print(f"Verified: the duality gap is {_solution(game)['duality_gap']:.1g}")
+    if _is_constant_sum(game):
+        console.print(f"Verified: the duality gap is {_duality_gap(game):.1g}")
+    elif cells := _pure_equilibria(game):
+        print_table(console, equilibria_table(game, cells))
+    else:
+        console.print("There is no Nash equilibrium in pure strategies, so every one is mixed.")
+
+
+def _duality_gap(game: Game) -> float:
+    return max(game.seat(0).duality_gap, game.seat(1).duality_gap)
+
+
+def _pure_equilibria(game: Game) -> list[list[int]]:
+    """Each [row, column] in which both moves are best replies."""
+    rows, columns = game.payoffs, game.opponent_payoffs
+    stable = (rows == rows.max(axis=0)) & (columns == columns.max(axis=1, keepdims=True))
+    return list(np.argwhere(stable).tolist())
+
+
+def _is_constant_sum(game: Game) -> bool:
+    return bool(np.ptp(game.payoffs + game.opponent_payoffs) <= 1e-12 * game.seat(0).span)
 
 
 def _value_text(game: Game) -> str:
     if game.zero_sum:
         return f"Value: {exact_text(game.value)} to the row player"
     values = (
-        f"Value: {exact_text(game.value)} for the row player, and "
+        f"{exact_text(game.value)} for the row player, and "
         f"{exact_text(game.seat(1).value)} for the column player."
     )
-    if np.ptp(game.payoffs + game.opponent_payoffs) <= 1e-12 * game.seat(0).span:
-        return f"{values} The game is constant-sum, so these strategies are an equilibrium."
+    if _is_constant_sum(game):
+        return f"Value: {values} The game is constant-sum, so these strategies are an equilibrium."
     return (
-        f"{values} The game is not zero-sum, so these are security levels, and the strategies "
-        "need not be a Nash equilibrium."
+        f"Security levels: {values} Each maximin strategy guarantees that much, even against an "
+        "opponent who only wants to hurt. The game is not zero-sum, so these strategies need not "
+        "be a Nash equilibrium.\n"
     )

@@ -131,6 +131,16 @@ def player_names() -> list[str]:
     return list(_PLAYERS)
 
 
+def how_to_name(guess: str) -> str:
+    """What to write, if `guess` is a built-in player's class or name. Otherwise nothing."""
+    for name in BUILT_IN:
+        is_class = guess in agents.__all__ and getattr(agents, guess) is _PLAYERS[name]
+        if is_class or guess.lower().replace("_", "") == name.replace("_", ""):
+            hint = f'Pass "{name}" wherever a player is needed, or call mg.make_player("{name}").'
+            return hint + f" For the class: from gym_matrixgames_agents import {guess}" * is_class
+    return f"Write: from gym_matrixgames_agents import {guess}" * (guess in agents.__all__)
+
+
 def is_users(part: object) -> bool:
     """Whether a spec, or a part of one, names a user's code or file at any depth."""
     if isinstance(part, str):

@@ -49,3 +49,14 @@ def strategy_table(title: str, labels: Sequence[str], mix: Iterable[float]) -> T
     long = len(shares) > MOST_SHOWN
     rows = [[Cell(label), Cell(exact_text(p), p)] for label, p in shares if p or not long]
     return Table(title, ["Move", "Probability"], rows, "Unused moves are left out." if long else "")
+
+
+def equilibria_table(game: Game, cells: Sequence[Sequence[int]]) -> Table:
+    rows = [
+        list(map(Cell, (game.row_labels[i], game.column_labels[j], payoff_text(game, 0, i, j))))
+        for i, j in cells[:MOST_SHOWN]
+    ]
+    note = "Neither player gains by changing alone. There may be mixed equilibria too."
+    if len(cells) > MOST_SHOWN:
+        note += f" Only {MOST_SHOWN} of {len(cells):,} are shown; --json has them all."
+    return Table("Nash equilibria in pure strategies", ["Row", "Column", "Payoffs"], rows, note)
