@@ -33,6 +33,7 @@ plugins:
 nav:
   - index.md
   - tutorial.md
+  - teaching.md
   - environments.md
   - agents.md
   - own-agents.md

@@ -28,6 +28,7 @@ def test_examples_and_links(page, cli, without_figures, monkeypatch):
         assert (page.parent / target).exists()
     for file, language, code in BLOCK.findall(text):
         if file:
+            Path(file).parent.mkdir(exist_ok=True)
             Path(file).write_text(code, encoding="utf-8")
         if language == "python":
             exec(compile(code, str(page), "exec"), names)
@@ -43,3 +44,22 @@ def test_examples_and_links(page, cli, without_figures, monkeypatch):
 def test_the_manual_builds(python, tmp_path):
     python("-m", "mkdocs", "build", "--strict", "-f", ROOT / "mkdocs.yml", "-d", tmp_path / "site")
     assert len(list(tmp_path.glob("site/**/index.html"))) == len(PAGES) - 1
+
+
+def test_the_lab_runs_in_jupyter_without_pytorch(tmp_path, monkeypatch):
+    import nbclient
+    import nbformat
+
+    (tmp_path / "blocked").mkdir()
+    (tmp_path / "blocked" / "torch.py").write_text("raise ImportError")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "blocked"))
+    monkeypatch.delenv("MPLBACKEND", raising=False)
+    lab = nbformat.read(ROOT / "docs" / "lab.ipynb", as_version=4)
+    nbclient.execute(lab, cwd=tmp_path)
+    printed = ""
+    for cell in (cell for cell in lab.cells if cell.cell_type == "code"):
+        pictures = sum("image/png" in output.get("data", ()) for output in cell.outputs)
+        assert pictures == cell.source.endswith(".plot()")
+        printed += "".join(output.get("text", "") for output in cell.outputs)
+    assert "careless is left out" in printed and "round robin of 5" in printed
+    assert f"its move: {39 / 64}" in printed

@@ -38,7 +38,7 @@ def signature(function):
 
 
 def attributes(thing):
-    return [name for name in dir(thing) if not name.startswith("_")]
+    return [name for name in dir(thing) if not name.startswith("_") and name != "predict"]
 
 
 def interface():
@@ -101,7 +101,7 @@ def interface():
         mg.run_benchmark(
             ["mb1"], protocols="specialist", opponents="mb2", seeds=1, matches=1, jobs=1, out=folder
         )
-        for name in ("results", "summary", "differences", "curves", "verdicts", "across_games"):
+        for name in ["results", "summary", "differences", "curves", "verdicts", "across_games", "ranking"]:
             key = name if name == "across_games" else name.removesuffix("s")
             found[f"{key.upper()}_COLUMNS"] = list(pd.read_csv(Path(folder, f"{name}.csv")))
     return found
@@ -129,6 +129,28 @@ def test_the_manual_lists_it(root):
     assert all(f"`{name}`" in page for name in (*names, *typer.main.get_command(app).commands))
     page = (root / "docs" / "agents.md").read_text(encoding="utf-8")
     assert set(BUILT_IN) - set(re.findall(r"`(\w+)[`(]", page)) == set()
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("MB1", r'make_player\("mb1"\).*from gym_matrixgames_agents import MB1'),
+        ("mb1", r'make_player\("mb1"\)\.$'),
+        ("MoveSequence", '"sequence"'),
+        ("Neural", '"neural"'),
+        ("nothing", r"'nothing'\.$"),
+    ],
+)
+def test_a_guessed_name_says_what_to_write(name, advice):
+    with pytest.raises(AttributeError, match=advice):
+        getattr(mg, name)
+
+
+def test_a_player_passed_to_sb3_says_what_to_write():
+    from stable_baselines3.common.evaluation import evaluate_policy
+
+    with pytest.raises(AttributeError, match=r"MB1 is a player.*mg\.as_policy\(player, env\)"):
+        evaluate_policy(agents.MB1(), gym.make("MatrixGame-v0"), warn=False)
 
 
 # The fixtures below were saved by release 1.0.0. Never make them again: add new ones beside them.

@@ -199,3 +199,25 @@ def test_an_endless_match_is_refused(cli):
     for command in (["match", "mb1", "mb2"], ["tournament", "mb1", "mb2"], ["benchmark"]):
         ran = cli(*command, "--rounds", 10**12)
         assert ran.status == 2 and "rounds must be" in ran.err
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_solve_lists_the_pure_equilibria_of_a_general_sum_game(seed, cli):
+    import nashpy
+
+    tables = np.random.default_rng(seed).integers(3, size=(2, 3, 4))
+    mg.save_game(mg.Game(*tables), "game.json")
+    expected = [
+        [i, j]
+        for i, j in np.ndindex(3, 4)
+        if all(nashpy.Game(*tables).is_best_response(np.eye(3)[i], np.eye(4)[j]))
+    ]
+    assert json.loads(cli("solve", "game.json", "--json").out)["pure_equilibria"] == expected
+    shown = cli("solve", "game.json").out
+    listed = re.findall(r"^(\d) +(\d) +\(", shown, re.MULTILINE)
+    assert [list(map(int, cell)) for cell in listed] == expected and "Verified" not in shown
+
+
+def test_solve_says_when_every_equilibrium_is_mixed(cli):
+    assert "no Nash equilibrium in pure strategies" in cli("solve", "shapley").out
+    assert "Verified" in cli("solve", "chaves").out
