@@ -101,7 +101,7 @@ def interface():
         mg.run_benchmark(
             ["mb1"], protocols="specialist", opponents="mb2", seeds=1, matches=1, jobs=1, out=folder
         )
-        for name in ["results", "summary", "differences", "curves", "verdicts", "across_games", "ranking"]:
+        for name in (path.stem for path in sorted(Path(folder).glob("*.csv"))):
             key = name if name == "across_games" else name.removesuffix("s")
             found[f"{key.upper()}_COLUMNS"] = list(pd.read_csv(Path(folder, f"{name}.csv")))
     return found
