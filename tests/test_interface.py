@@ -153,10 +153,10 @@ def test_a_player_passed_to_sb3_says_what_to_write():
         evaluate_policy(agents.MB1(), gym.make("MatrixGame-v0"), warn=False)
 
 
-# The fixtures below were saved by release 1.0.0. Never make them again: add new ones beside them.
+# Releases saved the fixtures below: 1.0.0, unless the name gives another. Never make them again.
 
 
-@pytest.mark.parametrize("folder", ["results", "tournament"])
+@pytest.mark.parametrize("folder", ["results", "tournament", "results_1_1_0", "tournament_1_1_0"])
 def test_a_released_results_folder_opens_whole(cli, folder, without_figures):
     shutil.copytree(FIXTURES / folder, "out", ignore=shutil.ignore_patterns("*.csv"))
     assert "incomplete" not in cli("report", "out").out

@@ -5,7 +5,8 @@ from helpers import FIXTURES
 
 
 @pytest.mark.slow
-def test_a_program_for_1_0_0_prints_what_it_did_then(python):
-    """The expected output is from commit 626e90b. Never record it again."""
-    expected = json.loads((FIXTURES / "program_1_0_0.json").read_text())
-    assert json.loads(python(FIXTURES / "program_1_0_0.py")) == expected
+@pytest.mark.parametrize("release", ["1_0_0", "1_1_0"])
+def test_a_program_for_a_release_prints_what_it_did_then(release, python):
+    """The expected outputs are from commits 626e90b and 4440a70. Never record them again."""
+    expected = json.loads((FIXTURES / f"program_{release}.json").read_text())
+    assert json.loads(python(FIXTURES / f"program_{release}.py")) == expected
