@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+# The tests use known versions. With `make test PINS=`, they take whatever fits this machine.
+PINS := -c constraints.txt
 TOO_OLD := Python 3.11 or later is needed, but this is %s. Name a newer one, as in: make PYTHON=python3.12
 
 .PHONY: benchmark test lint pytest docs
@@ -23,8 +25,9 @@ pytest: .venv/installed-dev
 docs: .venv/installed-dev
 	$(BIN)/mkdocs build --strict
 
+.venv/installed-sb3: PINS :=
 .venv/installed-%: pyproject.toml constraints.txt
 	@$(PYTHON) -c "import sys; sys.exit(0 if sys.version_info >= (3, 11) else '$(TOO_OLD)' % sys.version.split()[0])"
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[$*]"
+	$(BIN)/python -m pip install --quiet --prefer-binary $(PINS) -e ".[$*]"
 	touch $@

@@ -15,3 +15,11 @@ def test_make_refuses_an_old_python(tmp_path, root):
     made = subprocess.run(command, capture_output=True, text=True)
     assert made.returncode and "3.11 or later" in made.stderr
     assert not (tmp_path / ".venv").exists()
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+@pytest.mark.parametrize(("target", "pinned"), [("benchmark", False), ("lint", True)])
+def test_only_the_tests_pin_their_versions(target, pinned, root, monkeypatch):
+    monkeypatch.delenv("MAKEFLAGS", raising=False)
+    command = ["make", "-C", root, "--dry-run", "--always-make", target]
+    assert ("constraints.txt" in subprocess.check_output(command, text=True)) is pinned

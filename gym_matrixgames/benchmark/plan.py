@@ -2,13 +2,15 @@
 
 import functools
 import itertools
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from gym_matrixgames.engine.inspecting import refuse_mind_readers
 from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.envs.forecasts import sees_forecasts
-from gym_matrixgames.sb3.presets import require_sb3
+from gym_matrixgames.sb3.presets import ALGORITHMS, has_sb3, require_sb3
+from gym_matrixgames.support.errors import how_to_install
 from gym_matrixgames.support.limits import check_fits
 from gym_matrixgames_agents import checks
 from gym_matrixgames_agents.player import AnyPlayer
@@ -42,6 +44,7 @@ def make_plan(experiment: Experiment) -> Plan:
     )
     asked = [checks.one_of("protocol", name, PROTOCOLS) for name in experiment.protocols]
     names = asked or [name for name, p in PROTOCOLS.items() if experiment.preset in p.standard_in]
+    names = [name for name in names if asked or has_sb3() or not PROTOCOLS[name].exploits]
     planner = _Planner(experiment)
     for task in planner.tasks():
         for name, protocol in PROTOCOLS.items():
@@ -55,12 +58,19 @@ def make_plan(experiment: Experiment) -> Plan:
     for spec in set(experiment.agents) - {job.agent.spec for job in plan.jobs}:
         limits = " ".join(PROTOCOLS[name].limits for name in names)
         raise ValueError(f"{spec} has nothing to play here. {limits} Add another protocol.")
+    if planner.lacks_networks:
+        warnings.warn(
+            "Stable-baselines3 is not installed, so this run has no networks and says nothing "
+            f"about deep RL. {how_to_install('sb3')}",
+            stacklevel=3,
+        )
     return plan
 
 
 class _Planner:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self.plan = experiment, Plan(experiment)
+        self.lacks_networks = False
         self.full = experiment.preset == "full"
         self.more_games = lineups.MORE_GAMES if self.full and not experiment.games else ()
         self.agent = functools.cache(
@@ -125,6 +135,9 @@ class _Planner:
             standard = lineups.exploited()
         if experiment.agents:
             standard = lineup.champions(protocol.tuned_for) if experiment.champions else ()
+        if not has_sb3() and any(spec.partition("(")[0] in ALGORITHMS for spec in standard):
+            standard = tuple(s for s in standard if s.partition("(")[0] not in ALGORITHMS)
+            self.lacks_networks = True
         for spec in experiment.agents:
             shown = dict(experiment.labels).get(spec, spec)
             if shown in standard and (shown != spec or ("agents", spec) in experiment.objects):

@@ -92,7 +92,7 @@ def numba_problem() -> str:
         importlib.import_module(".native.lanes", __package__)
         internals.around_compiling(cpu_clock.pause, cpu_clock.resume)
     except Exception as error:
-        return f"Numba cannot be used ({error}). Install the version in constraints.txt."
+        return f"Numba cannot be used ({error}). Try: pip install --upgrade numba"
     finally:
         cpu_clock.resume()
     return ""

@@ -7,6 +7,7 @@ learning rate in step with the budget that is left.
 
 import copy
 import importlib
+import importlib.util
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -149,6 +150,10 @@ SAVABLE = ALGORITHMS | {
     "ars": Algorithm("ARS", keeps_last_observation=False),
 }
 """Every algorithm that takes discrete actions. These last ones have no presets."""
+
+
+def has_sb3() -> bool:
+    return importlib.util.find_spec("stable_baselines3") is not None
 
 
 def require_sb3() -> None:

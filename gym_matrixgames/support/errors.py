@@ -2,6 +2,8 @@
 
 import dis
 import importlib.util
+import platform
+import sys
 import sysconfig
 import traceback
 from collections.abc import Iterable
@@ -60,8 +62,11 @@ def describe_error(error: BaseException) -> str:
 def require(module: str, extra: str, purpose: str) -> None:
     """Say what to install if `module` is missing, without paying for its import."""
     if importlib.util.find_spec(module) is None:
-        raise ModuleNotFoundError(
-            f"{purpose} needs the {extra} extra. In a clone of gym-matrixgames, run: "
-            f'pip install ".[{extra}]"',
-            name=module,
-        )
+        message = f"{purpose} needs the {extra} extra. {how_to_install(extra)}"
+        raise ModuleNotFoundError(message, name=module)
+
+
+def how_to_install(extra: str) -> str:
+    if extra == "sb3" and (sys.platform, platform.machine()) == ("darwin", "x86_64"):
+        return "That needs PyTorch, which has no wheels for Intel Macs. Train on another machine."
+    return f'In a clone of gym-matrixgames, run: pip install ".[{extra}]"'

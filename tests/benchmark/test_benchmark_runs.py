@@ -264,7 +264,9 @@ def test_the_standard_networks_observe_raw_moves_beside_one_on_contexts_and_its_
     seen = results.summary.groupby("agent_label")["observed"].agg(set)
     assert seen["best_context"] == seen["ppo on contexts"] == {"contexts"}
     *deep_rl, supervised = results.verdicts.itertuples()
-    assert (supervised.agent, supervised.rival) == ("neural", "ensemble") and len(deep_rl) == 6
+    assert (supervised.agent, supervised.other_agent) == ("neural", "ensemble") and len(
+        deep_rl
+    ) == 6
     for agent in (verdict.agent for verdict in deep_rl):
         assert seen[agent] == {"history + frequencies + own_history"}
 

@@ -2,6 +2,7 @@
 
 import random
 import re
+import sys
 import textwrap
 from pathlib import Path
 
@@ -46,6 +47,10 @@ FAULTY = {
 }
 
 
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="its faults are POSIX's")
+
+
+@posix_only
 def test_each_faulty_submission_is_named_with_its_reason_and_line(cli):
     for name, (source, _, _) in FAULTY.items():
         hand_in(f"{name}.py", *source)
@@ -76,6 +81,7 @@ def test_each_faulty_submission_is_named_with_its_reason_and_line(cli):
 AGAINST_ROCKS = "self.seen.append(theirs)\nif self.seen[1:] == [0] * 9:\n    "
 
 
+@posix_only
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_late_fault_is_blamed_on_its_owner_and_nothing_is_left_running(jobs):
     """No trial match opens with so many rocks."""

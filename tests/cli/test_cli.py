@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from benchmark_helpers import planned
 from helpers import read_csv
 
 import gym_matrixgames as mg
@@ -130,7 +131,8 @@ def test_a_mistake_gets_one_message_before_any_work(cli, arguments, message):
 @pytest.mark.parametrize(
     ("missing", "arguments", "extra"),
     [
-        ("stable_baselines3", "benchmark", "sb3"),
+        ("stable_baselines3", "benchmark --agent ppo", "sb3"),
+        ("stable_baselines3", "benchmark --protocol exploiter", "sb3"),
         ("pyspiel", "roshambo mb1", "roshambo"),
         ("distributed", "benchmark --agent mb1 --dask tcp://127.0.0.1:1", "dask"),
     ],
@@ -139,6 +141,17 @@ def test_a_missing_extra_says_what_to_install(cli, monkeypatch, missing, argumen
     monkeypatch.setitem(sys.modules, missing, None)
     assert f'pip install ".[{extra}]"' in cli(*arguments.split()).err
     assert cli("list").status == 0
+
+
+@pytest.mark.parametrize("preset", ["default", "full"])
+def test_without_sb3_the_benchmark_says_so_and_plans_the_rest(preset, monkeypatch):
+    monkeypatch.setitem(sys.modules, "stable_baselines3", None)
+    with pytest.warns(UserWarning, match=r'nothing about deep RL.*pip install "\.\[sb3\]"'):
+        tables = planned(preset=preset)["boards"]
+    assert {table["protocol"] for table in tables} == {"generalist", "specialist", "online"}
+    agents = {agent for table in tables for agent in table["agents"]}
+    assert {"mb1", "neural"} < agents and not re.search("ppo|a2c|dqn", " ".join(agents))
+    assert {question[0] for table in tables for question in table["questions"]} == {"supervised"}
 
 
 def test_a_locale_without_unicode(python, tmp_path):

@@ -90,7 +90,9 @@ def test_the_report_never_calls_it_deep_rl(cli, without_figures):
     results = mg.run_benchmark(["neural", "ensemble"], seeds=2, matches=2, rounds=20, **how)
     row = results.summary.query("agent == 'neural'").iloc[0]
     assert (row.knows_payoffs, row.training_steps) == ("yes", 9_830_400)
-    assert results.verdicts[["agent", "rival"]].to_numpy().tolist() == [["neural", "ensemble"]]
+    assert results.verdicts[["agent", "other_agent"]].to_numpy().tolist() == [
+        ["neural", "ensemble"]
+    ]
     assert "neural is supervised, and not RL" in str(results) and "deep RL" not in str(results)
 
 
