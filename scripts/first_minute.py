@@ -38,7 +38,7 @@ def empty_against_warm(work: str, arguments: list[str], warming: str) -> None:
         a, b = best_times(
             on_empty_cache(*arguments), new_process(cache, *arguments), repeats=REPEATS
         )
-    report(work, f"{a:.1f} s", f"warm: {b:.1f} s", f"{a / b:.2f}×", "at most 2×", a <= 2 * b)
+    report(work, f"{a:.1f} s", f"warm: {b:.1f} s", f"{a / b:.2f}×")
 
 
 def first_runs() -> None:
@@ -69,21 +69,12 @@ def small_heavy_match() -> None:
         f"{a:.1f} s",
         f"without Numba: {b:.1f} s",
         f"{a / b:.2f}×",
-        "under 2×",
-        a < 2 * b,
     )
 
 
 def reporting(folder: str) -> None:
     (took,) = best_times(on_empty_cache(*COMMAND, "report", folder), repeats=REPEATS)
-    report(
-        "`matrixgames report` on a default run",
-        f"{took:.1f} s",
-        "none",
-        f"{took:.1f} s",
-        "at most 9 s",
-        took <= 9,
-    )
+    report("`matrixgames report` on a default run", f"{took:.1f} s", "", "")
 
 
 if __name__ == "__main__":

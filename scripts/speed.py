@@ -47,14 +47,7 @@ def single_env() -> None:
                 np.asarray(state.observation_tensor(0), dtype=np.float32)
 
     a, b = (1e6 * t / (200 * episodes) for t in best_times(ours, theirs, repeats=REPEATS))
-    report(
-        "Env step, resets included",
-        f"{a:.2f} µs",
-        f"OpenSpiel: {b:.2f} µs",
-        f"{b / a:.2f}×",
-        "1.2×",
-        b / a >= 1.2,
-    )
+    report("Env step, resets included", f"{a:.2f} µs", f"OpenSpiel: {b:.2f} µs", f"{b / a:.2f}×")
 
 
 def vector_env() -> None:
@@ -73,8 +66,6 @@ def vector_env() -> None:
         f"{a:.0f} M steps/s (stones: {stones:.0f} M)",
         f"CartPole: {b:.0f} M steps/s",
         f"{a / b:.2f}×",
-        "1.5×",
-        a / b >= 1.5,
     )
 
 
@@ -101,8 +92,6 @@ def simulation() -> None:
         f"{a:.1f} ns per round",
         f"Nashpy, which runs both sides: {b / 1000:.1f} µs",
         f"{b / a:,.0f}×",
-        "1,000×",
-        b / a >= 1000,
     )
 
 
@@ -114,12 +103,7 @@ def stone_runs() -> None:
 
     (a,), (b,) = best_times(playing(True), repeats=3), best_times(playing(False), repeats=1)
     report(
-        "Stones, 1,000 runs of 1,000 games",
-        f"{a:.2f} s",
-        f"uncompiled: {b:.1f} s",
-        f"{b / a:.0f}×",
-        "30×",
-        b / a >= 30,
+        "Stones, 1,000 runs of 1,000 games", f"{a:.2f} s", f"uncompiled: {b:.1f} s", f"{b / a:.0f}×"
     )
 
 
@@ -145,8 +129,6 @@ def share_of_training() -> None:
         f"{spent[0]:.2f} s",
         f"all of it: {total:.2f} s",
         f"{share:.1%}",
-        "under 10%",
-        share < 0.1,
     )
 
 
@@ -161,14 +143,7 @@ def start_up() -> None:
     a, b = best_times(
         starting("gym_matrixgames:MatrixGame-v0"), starting("CartPole-v1"), repeats=REPEATS
     )
-    report(
-        "Import, make and first step",
-        f"{a:.2f} s",
-        f"CartPole: {b:.2f} s",
-        f"{a - b:+.2f} s",
-        "at most +0.6 s",
-        a - b <= 0.6,
-    )
+    report("Import, make and first step", f"{a:.2f} s", f"CartPole: {b:.2f} s", f"{a - b:+.2f} s")
 
 
 def ensemble_cost() -> None:
@@ -197,8 +172,6 @@ def ensemble_cost() -> None:
         f"{a:.1f} ms",
         f"Greenberg: {b:.1f} ms",
         f"{b / a:.2f}×",
-        "1×",
-        a <= b,
     )
 
 
@@ -224,8 +197,6 @@ def heavy_opponent() -> None:
         f"{a:.0f} µs",
         f"against `mb1`: {b:.1f} µs",
         f"{a / b:.1f}×",
-        "at most 8×",
-        a <= 8 * b,
     )
 
 

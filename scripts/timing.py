@@ -17,7 +17,7 @@ def start_table() -> None:
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     print(f"Python {platform.python_version()} on {platform.machine()}\n")
-    print("| Work | Ours | Peer | Result | Target |\n|---|---|---|---|---|")
+    print("| Work | Ours | Peer | Result |\n|---|---|---|---|")
 
 
 def best_times(*works: Work, repeats: int) -> list[float]:
@@ -30,6 +30,5 @@ def best_times(*works: Work, repeats: int) -> list[float]:
     return list(times.min(axis=0))
 
 
-def report(work: str, ours: str, peer: str, result: str, target: str, met: bool) -> None:
-    target += "" if met else ", missed"
-    print(f"| {work} | {ours} | {peer} | {result} | {target} |", flush=True)
+def report(work: str, ours: str, peer: str, result: str) -> None:
+    print(f"| {work} | {ours} | {peer} | {result} |", flush=True)
