@@ -223,8 +223,8 @@ class Store:
             ]
             why = "; ".join(changed) or "a game or this package's source has changed"
             raise ValueError(
-                f"{self.folder} holds another experiment ({why}). Choose another "
-                f"--out; add --reuse {self.folder} to take over the jobs that are the same."
+                f"{self.folder} holds another experiment ({why}). Choose another --out. A "
+                f"benchmark can take over the jobs that are the same, with --reuse {self.folder}"
             )
 
     def _set_aside(self, plan: Plan) -> None:

@@ -25,7 +25,7 @@ def progress_bar(what: str) -> Iterator[Callable[[float, float], None]]:
             bar.update(task, completed=done, total=total)
             if not console.is_terminal and (tenth := int(10.001 * done / total)) not in tenths:
                 tenths.add(tenth)
-                console.print(f"{what}: {10 * tenth}%")
+                print(f"{what}: {10 * tenth}%", file=sys.stderr)
 
         yield show
 
