@@ -24,7 +24,7 @@ from .policies.from_policy import from_policy
 from .reproduction.self_play import self_play
 from .results import load_results, run_benchmark, run_tournament
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 __all__ = [
     "Game",
     "Player",
