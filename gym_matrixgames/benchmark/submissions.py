@@ -26,7 +26,10 @@ class Submission:
         files = _python_files(self.path) if self.path.is_dir() else [self.path]
         found = [(file, player) for file in files for player in import_players(file)]
         if not found:
-            raise ValueError(f"{self.path} has no player. Derive a class from mg.Player.")
+            raise ValueError(
+                f"{self.path} has no player. Derive a class from mg.Player. If it is a helper, "
+                "start its name with _."
+            )
         if len(found) > 1:
             players = ", ".join(player for _, player in found)
             raise ValueError(f"{self.path} has several players: {players}. Keep one.")
@@ -89,7 +92,7 @@ def _submissions_in(folder: Path) -> list[Path]:
         warnings.warn(
             f"These in {folder} do not play, since they are neither .py files nor folders with "
             f"one: {', '.join(ignored)}.",
-            stacklevel=2,
+            stacklevel=5,
         )
     return found
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import mode
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from gym_matrixgames.engine.inspecting import all_players_in, is_built_in
 from gym_matrixgames.games.loading import GameLike, sizes_for
-from gym_matrixgames.players.checking import check_repeatable
+from gym_matrixgames.players.checking import DOES_NOTHING, check_repeatable, does_nothing
 from gym_matrixgames.players.user_files import check_exists, is_reference
 from gym_matrixgames.support import specs
 from gym_matrixgames.support.limits import check_fits
@@ -42,6 +43,7 @@ class Entrant:
     agent: Agent
     task: Task
     column: Column
+    does_nothing: bool = False
 
 
 def plan_tournament(
@@ -84,6 +86,10 @@ def plan_tournament(
     if len(sources) - len(left_out) < 2:
         reasons = "".join(f"\n{name}: {reason}" for name, reason in left_out.items())
         raise ValueError(f"Fewer than two players can play.{reasons}")
+
+    for name in sources:
+        if name not in left_out and entrants[name].does_nothing:
+            warnings.warn(f"{name} {DOES_NOTHING}", stacklevel=3)
 
     length, repeats = sizes_for(task.game, SIZES, **sizes)
     check_fits(200 * repeats, f"Scoring {repeats:,} matches", "Ask for fewer.")
@@ -147,10 +153,11 @@ def _try_out(tasks: list[Task], entry: tuple[str, Agent | Submission | None]) ->
         source = _playable(timed(0, 0, source.load if source else make_agent, name))
     assert source.packed is not None
     task, packed = timed(0, 0, _task_of, source, tasks), replace(source.packed, holds_code=True)
+    idle = True
     for seat in (0, 1):
-        stand_in = SUPERVISED[task.kind](packed.pickled, 0)
-        check_repeatable(stand_in, task.simulate_options(seat), "It")
-    return timed(0, 0, _admit, replace(source, packed=packed), [task])
+        stand_in, rules = SUPERVISED[task.kind](packed.pickled, 0), task.simulate_options(seat)
+        idle &= does_nothing(stand_in, rules, check_repeatable(stand_in, rules, "It"))
+    return replace(timed(0, 0, _admit, replace(source, packed=packed), [task]), does_nothing=idle)
 
 
 def _absent(name: str, task: Task) -> Entrant:

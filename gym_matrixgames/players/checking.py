@@ -20,6 +20,10 @@ from .registry import PlayerLike, make_player, own_player
 from .simulation import simulate, simulate_stones
 
 MATCHES, LENGTH = 3, 100
+DOES_NOTHING = (
+    "played its trial just as a class with no methods does. If it should do more, check the "
+    "spelling of its methods, and that they set self.strategy."
+)
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,12 @@ def check_repeatable(player: AnyPlayer, rules: dict[str, Any], name: str = "") -
     return played
 
 
+def does_nothing(player: AnyPlayer, rules: dict[str, Any], played: NDArray[Any]) -> bool:
+    """Whether `played`, from `check_repeatable`, is the play that every class inherits."""
+    plain = StonePlayer() if isinstance(player, StonePlayer) else Player()
+    return np.array_equal(played, _trial(plain, rules)[0])
+
+
 def check_player(player: PlayerLike, game: GameLike = "chaves", *, seat: int = 0) -> PlayerCheck:
     """Check that a player's matches depend only on the seed and on their index.
 
@@ -94,6 +104,8 @@ def check_player(player: PlayerLike, game: GameLike = "chaves", *, seat: int = 0
     played = check_repeatable(subject, rules)
     idle = not {"observe", "plan"} & set(own_methods(subject))
     note = f" It has no {'plan' if stones else 'observe'} method, so it never adapts." * idle
+    if not idle and does_nothing(subject, rules, played):
+        note = f" It {DOES_NOTHING}"
 
     for part in all_players_in(subject):
         if not opts_in(part):

@@ -21,7 +21,11 @@ def print_summary(console: Console, tables: list[Leaderboard], everything: bool 
         width = min(console.width, WIDTH)
         console.print(
             textwrap.fill(
-                printable(text), width, initial_indent=indent, subsequent_indent=2 * indent
+                printable(text),
+                width,
+                initial_indent=indent,
+                subsequent_indent=2 * indent,
+                break_on_hyphens=False,
             )
         )
 

@@ -52,7 +52,8 @@ def place_in_users_code(error: BaseException) -> str:
 
 def describe_error(error: BaseException) -> str:
     if place := place_in_users_code(error):
-        return f"{type(error).__name__}: {error} ({place})"
+        message = error.msg if isinstance(error, SyntaxError) else error
+        return f"{type(error).__name__}: {message} ({place})"
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     expected = isinstance(error, ValueError | MemoryError | ImportError | OSError)

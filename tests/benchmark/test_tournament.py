@@ -221,3 +221,15 @@ def test_simulate_seeds_the_global_generators_and_puts_them_back():
     assert random.random() == random.Random(0).random()
     assert np.random.rand() == np.random.RandomState(0).rand()
     assert (moves(2)[0] != moves(2)[1]).any() and "works" in str(mg.check_player(Dice()))
+
+
+def test_a_submission_that_never_sets_its_strategy_plays_with_a_warning():
+    hand_in("returns.py", "return [0, 1, 0]")
+    hand_in("misspelt.py", "self.stratgy = [0, 1, 0]")
+    hand_in("paper.py", PAPER)
+    with pytest.warns(UserWarning, match="set self.strategy") as warned:
+        results = mg.run_tournament("class", "rps", **SMALL)
+    assert [str(each.message).split()[0] for each in warned] == ["misspelt", "returns"]
+    assert results.ranking["rank"].notna().all()
+    assert "set self.strategy" in str(mg.check_player("class/returns.py"))
+    assert "set self.strategy" not in str(mg.check_player("class/paper.py"))
