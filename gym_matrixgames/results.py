@@ -1,5 +1,7 @@
 """The benchmark and the tournament from Python. The commands are thin layers over this."""
 
+from __future__ import annotations
+
 import base64
 import html
 import warnings
@@ -43,7 +45,7 @@ class Results:
         self._tables: list[Leaderboard] = Store(folder).leaderboards()
         self.folder, self.failures = folder, [*left_out(self._tables), *failures]
 
-    def _frame(self, name: str) -> "pandas.DataFrame":
+    def _frame(self, name: str) -> pandas.DataFrame:
         import pandas
 
         from .report.csv_files import FILES
@@ -52,27 +54,27 @@ class Results:
         return pandas.DataFrame(list(records_of(self._tables)), columns=columns)
 
     @cached_property
-    def verdicts(self) -> "pandas.DataFrame":
+    def verdicts(self) -> pandas.DataFrame:
         """One row for each question, as in `verdicts.csv`."""
         return self._frame("verdicts")
 
     @cached_property
-    def summary(self) -> "pandas.DataFrame":
+    def summary(self) -> pandas.DataFrame:
         """The means over the seeds with their intervals, as in `summary.csv`."""
         return self._frame("summary")
 
     @cached_property
-    def scores(self) -> "pandas.DataFrame":
+    def scores(self) -> pandas.DataFrame:
         """Every seed's scores, as in `results.csv`."""
         return self._frame("results")
 
     @cached_property
-    def curves(self) -> "pandas.DataFrame":
+    def curves(self) -> pandas.DataFrame:
         """The learning curves, as in `curves.csv`."""
         return self._frame("curves")
 
     @cached_property
-    def ranking(self) -> "pandas.DataFrame":
+    def ranking(self) -> pandas.DataFrame:
         """A tournament's players, best first, and then those left out, as in `ranking.csv`."""
         return self._frame("ranking").astype({"rank": "Int64"})
 
@@ -261,9 +263,9 @@ def run_tournament(
 
 def _run(
     what: str,
-    plan: "Plan",
+    plan: Plan,
     play: Callable[
-        ["Plan", list["Job"], "Store", Callable[[int, int], None]], list[tuple["Job", str]]
+        [Plan, list[Job], Store, Callable[[int, int], None]], list[tuple[Job, str]]
     ],
     processes: int,
     out: File | None,

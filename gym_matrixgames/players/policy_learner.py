@@ -61,8 +61,12 @@ class PolicyLearner:
         """What the learner would play now. It is also asked during training, from the first step.
 
         Define it as `policy(observations)`, or with a `memory_size`, as
-        `policy(observations, memory)`. Both are float32 arrays with a row for each match, and the
-        memory is zero at a match's start. The result must depend on these alone.
+        `policy(observations, memory)`. The result must depend on these alone.
+
+        Args:
+            *arguments: The observations and any memory: float32 arrays with a row for each match.
+                The memory is zero at a match's start.
+            **named: The same, by name.
 
         Returns:
             A NumPy, PyTorch or JAX array, with one row of action probabilities for each match.

@@ -50,9 +50,9 @@ def test_the_full_preset(full):
     assert [game for game, protocol in full if protocol == "exploiter"] == ["chaves"]
 
 
-def test_the_default_run_asks_two_questions_in_each_of_six_tables():
+def test_the_default_run_asks_two_questions_of_deep_rl_in_each_of_six_tables():
     asked = [[question[0] for question in t["questions"]] for t in tables(seeds=1).values()]
-    assert asked == [["classic", "modern"]] * 6
+    assert asked == [["classic", "modern", "supervised"]] + [["classic", "modern"]] * 5
 
 
 def test_yours_meets_the_champions_only_on_request():
@@ -150,4 +150,4 @@ def test_verdicts_on_deep_rl_never_rest_on_our_forecasts(full):
     assert max(t["budget"]["train_steps"] for t in full.values()) * 50 >= 10**7
     assert {"best_context", "ppo(budget_times=50)"} <= set(full["chaves", "generalist"]["agents"])
     for table in tables(games="chaves", observe="contexts", seeds=1).values():
-        assert {question[0] for question in table["questions"]} == {"yours"}
+        assert {question[0] for question in table["questions"]} - {"supervised"} == {"yours"}

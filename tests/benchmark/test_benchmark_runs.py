@@ -263,11 +263,10 @@ def test_the_standard_networks_observe_raw_moves_beside_one_on_contexts_and_its_
     results = mg.run_benchmark(games="chaves", opponents="markov", **sizes)
     seen = results.summary.groupby("agent_label")["observed"].agg(set)
     assert seen["best_context"] == seen["ppo on contexts"] == {"contexts"}
-    *deep_rl, supervised = results.verdicts.itertuples()
-    assert (supervised.agent, supervised.other_agent) == ("neural", "ensemble") and len(
-        deep_rl
-    ) == 6
-    for agent in (verdict.agent for verdict in deep_rl):
+    asked = dict(list(results.verdicts.groupby(results.verdicts.question == "supervised")))
+    assert asked[True][["agent", "other_agent"]].to_numpy().tolist() == [["neural", "ensemble"]]
+    assert len(asked[False]) == 6
+    for agent in asked[False].agent:
         assert seen[agent] == {"history + frequencies + own_history"}
 
 

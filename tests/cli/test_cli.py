@@ -19,7 +19,7 @@ def test_solve(cli):
     assert all(part in cli("solve", "chaves").out for part in ("83/36", "23/36", "17/36"))
     Path("game.csv").write_text(';[red]L;R\nU;"(3, 3)";"(0, 5)"\nD;"(5, 0)";"(1, 1)"')
     assert all(
-        part in cli("solve", "game.csv").out for part in ("[red]L", "(0, 5)", "security levels")
+        part in cli("solve", "game.csv").out for part in ("[red]L", "(0, 5)", "Security levels")
     )
     found = json.loads(cli("solve", "game.csv", "--json").out)
     assert (found["value"], found["opponent_maximin"], found["row_labels"]) == (

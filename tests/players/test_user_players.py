@@ -104,7 +104,7 @@ class Remembers(mg.Player):
 
 class RollsItsOwnDice(mg.Player):
     def observe(self, game, mine, theirs):
-        self.strategy = np.eye(3)[random.randrange(3)]
+        self.strategy = np.eye(3)[random.SystemRandom().randrange(3)]
 
 
 def payoffs(player, opponent="mb2", **how):

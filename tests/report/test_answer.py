@@ -113,10 +113,12 @@ def test_a_network_passes_a_rule_only_when_it_stays_ahead(cli, without_figures, 
 
 
 @pytest.mark.slow
-def test_a_default_run_fits_one_screen_even_when_nothing_is_decided(cli, without_figures):
+def test_a_default_run_fits_one_screen_and_an_undecided_verdict_adds_a_line_at_most(
+    cli, without_figures
+):
     made_up("out", lambda game, agent, seed, opponent: (seed + (agent in ("ppo", "a2c"))) % 2)
     lines = cli("report", "out").out.splitlines()
-    assert len(lines) <= 60 and max(map(len, lines)) <= 80
+    assert len(lines) <= 51 + 12 and max(map(len, lines)) <= 80
     assert "report.html" in lines[-1] and " ".join(lines).count("undecided") == 12
 
 
