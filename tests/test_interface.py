@@ -59,6 +59,7 @@ def interface():
         callables |= {
             f"{cls.__name__}.{name}": method
             for name, method in inspect.getmembers(cls, inspect.isfunction)
+            if name != "__annotate_func__"  # Python's own, from 3.14.
         }
     found = {
         name: list(signature(thing))
