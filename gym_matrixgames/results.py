@@ -264,9 +264,7 @@ def run_tournament(
 def _run(
     what: str,
     plan: Plan,
-    play: Callable[
-        [Plan, list[Job], Store, Callable[[int, int], None]], list[tuple[Job, str]]
-    ],
+    play: Callable[[Plan, list[Job], Store, Callable[[int, int], None]], list[tuple[Job, str]]],
     processes: int,
     out: File | None,
     reuse: File | None,

@@ -200,6 +200,22 @@ def heavy_opponent() -> None:
     )
 
 
+def network_cost() -> None:
+    count = sized(100)
+
+    def playing(agent: str) -> Work:
+        return lambda: mg.simulate(agent, "markov", matches=count, seed=0, compiled=SCALE == 1)
+
+    times = best_times(playing("neural"), playing("ensemble"), repeats=min(REPEATS, 3))
+    a, b = (200 * count / t for t in times)
+    report(
+        f"`neural`, {count} matches of 200 rounds",
+        f"{a:,.0f} rounds/s",
+        f"`ensemble`: {b:,.0f} rounds/s",
+        f"{a / b:.2f}×",
+    )
+
+
 def growth() -> None:
     count = sized(10_000)
     base, longer, wider = best_times(
@@ -241,6 +257,7 @@ if __name__ == "__main__":
         start_up,
         ensemble_cost,
         heavy_opponent,
+        network_cost,
     ):
         measure()
     growth()
