@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from gym_matrixgames.players.paper import MODELS, NINE_MODELS, STONE_LEARNERS
+from gym_matrixgames.sb3.presets import ALGORITHMS
 
 from .records import ARGMAX, SAMPLED
 
@@ -68,6 +69,10 @@ class Lineup:
             names = {spec.partition("(")[0] for spec in chosen}
             chosen += [spec for spec in (*self.full, *NETWORKS, "q_table") if spec not in names]
         return tuple(dict.fromkeys(filter(None, chosen)))
+
+
+def without_networks(specs: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(spec for spec in specs if spec.partition("(")[0] not in ALGORITHMS)
 
 
 UNSEEN_SCHEDULE = "blocks([(2, 14), (0, 31), (1, 9), (2, 6), (1, 27), (0, 12)])"

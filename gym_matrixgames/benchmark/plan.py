@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from gym_matrixgames.engine.inspecting import refuse_mind_readers
 from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.envs.forecasts import sees_forecasts
-from gym_matrixgames.sb3.presets import ALGORITHMS, has_sb3, require_sb3
+from gym_matrixgames.sb3.presets import has_sb3, require_sb3
 from gym_matrixgames.support.errors import how_to_install
 from gym_matrixgames.support.limits import check_fits
 from gym_matrixgames_agents import checks
@@ -135,9 +135,9 @@ class _Planner:
             standard = lineups.exploited()
         if experiment.agents:
             standard = lineup.champions(protocol.tuned_for) if experiment.champions else ()
-        if not has_sb3() and any(spec.partition("(")[0] in ALGORITHMS for spec in standard):
-            standard = tuple(s for s in standard if s.partition("(")[0] not in ALGORITHMS)
-            self.lacks_networks = True
+        if not has_sb3():
+            wanted, standard = standard, lineups.without_networks(standard)
+            self.lacks_networks |= standard != wanted
         for spec in experiment.agents:
             shown = dict(experiment.labels).get(spec, spec)
             if shown in standard and (shown != spec or ("agents", spec) in experiment.objects):
