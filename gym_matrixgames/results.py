@@ -221,9 +221,9 @@ def run_tournament(
         players: Specs, instances, classes and folders of submissions; in a dict, under labels.
         game: A name, a file or a `Game`. By default "chaves", or "stones" for stone players.
         seeds: How many independent seeds.
-        matches: For each pair, seat and seed. By default 200.
+        matches: For each pair, seat and seed. By default 200, or 5 with submissions.
         rounds: In each match. By default 200.
-        runs: For each pair, seat and seed in the stone game. By default 10.
+        runs: For each pair, seat and seed in the stone game. By default 10, or 1 with submissions.
         games: Stone games in each run. By default 1,000.
         seed: The seed that every random draw comes from.
         time_limit: The seconds that a user's player may take to load, or to play one match.

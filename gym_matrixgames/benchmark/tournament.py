@@ -34,6 +34,8 @@ if TYPE_CHECKING:  # These load pandas, which would double the time that a worke
     from .store import Store
 
 SIZES = {"rounds": 200, "matches": 200, "games": 1000, "runs": 10}
+CLASS_SIZES = SIZES | {"matches": 5, "runs": 1}
+"""With a folder of submissions: there are hundreds of pairs, and they play as plain Python."""
 Pairing = list[Job]
 """All the jobs between two players. They share a process."""
 
@@ -62,13 +64,14 @@ def plan_tournament(
         )
     tasks = [_task(experiment, name) for name in experiment.games or lineups.GAMES]
     sources = {name: _source(experiment, name) for name in experiment.agents}
-    entrants = {}
+    is_class = any(isinstance(source, Submission) for source in sources.values())
+    defaults, entrants = CLASS_SIZES if is_class else SIZES, {}
     for name, source in sources.items():
         if isinstance(source, Agent) and not _is_risky(source):
             entrants[name] = _admit(source, tasks)
             tasks = [entrants[name].task]
     if len(tasks) == 1:
-        sizes_for(tasks[0].game, SIZES, **sizes)  # A wrong flag is reported before any trial.
+        sizes_for(tasks[0].game, defaults, **sizes)  # A wrong flag is reported before any trial.
 
     risky, left_out = [item for item in sources.items() if item[0] not in entrants], {}
     trial = functools.partial(_try_out, tasks)
@@ -91,7 +94,7 @@ def plan_tournament(
         if name not in left_out and entrants[name].does_nothing:
             warnings.warn(f"{name} {DOES_NOTHING}", stacklevel=3)
 
-    length, repeats = sizes_for(task.game, SIZES, **sizes)
+    length, repeats = sizes_for(task.game, defaults, **sizes)
     check_fits(200 * repeats, f"Scoring {repeats:,} matches", "Ask for fewer.")
     experiment = replace(experiment, opponents=experiment.agents, rounds=length, matches=repeats)
     everyone = [entrants.get(name) or _absent(name, task) for name in sources]

@@ -133,11 +133,13 @@ def tournament(
     game: GameFor = None,
     rounds: Rounds = None,
     matches: Annotated[
-        int | None, Option(help="Matches for each pair and seed. Default: 200.")
+        int | None,
+        Option(help="Matches for each pair and seed. Default: 200, or 5 with submissions."),
     ] = None,
     games: StoneGames = None,
     runs: Annotated[
-        int | None, Option(help="Stone runs for each pair and seed. Default: 10.")
+        int | None,
+        Option(help="Stone runs for each pair and seed. Default: 10, or 1 with submissions."),
     ] = None,
     seeds: Annotated[int, Option(help="How many independent seeds.")] = 10,
     seed: Seed = 0,

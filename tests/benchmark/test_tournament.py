@@ -191,6 +191,22 @@ def test_a_folder_of_stone_players_plays_the_stone_game(cli):
 
 
 @pytest.mark.parametrize(
+    ("players", "length", "size"),
+    [
+        ("class mb1", "--rounds=2", "5 matches of"),
+        ("class/ana.py mb1", "--rounds=2", "200 matches of"),
+        ("class/stones random", "--games=2", "1 run of"),
+        ("move_number random", "--games=2", "10 runs of"),
+    ],
+)
+def test_a_class_plays_less_by_default(players, length, size, cli):
+    hand_in("ana.py", PAPER)
+    if "stones" in players:
+        hand_in("stones/bo.py", "self.strategy = [1, 0]", base="StonePlayer")
+    assert size in cli("tournament", *players.split(), length, "--seeds=1", "--jobs=1").out
+
+
+@pytest.mark.parametrize(
     ("players", "message"),
     [
         ("clas/ mb1", "no folder clas/"),
