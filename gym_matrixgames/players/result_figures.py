@@ -17,13 +17,13 @@ from gym_matrixgames_agents import MoveNumber, StonePlayer
 
 MOST_POINTS, GAMES_IN_A_POINT, MOST_PILES = 1000, 100, 60
 CORNERS = np.array([[0, 0], [1, 0], [0.5, 0.75**0.5]])
+FILLS = (*COLOURS[:4], "#F0E442", *COLOURS[5:])  # Yellow: areas of two oranges look alike.
 
 
 class _ShownOnce(Figure):
     def _repr_mimebundle_(self, **_: object) -> None:
-        plt.close(
-            self
-        )  # A notebook would show it as the cell's value, and again as an open figure.
+        # A notebook would show it as the cell's value, and again as an open figure.
+        plt.close(self)
 
 
 def _new_figure(width: float, height: float) -> Figure:
@@ -68,9 +68,9 @@ def _thinned(values: Floats, most: int) -> tuple[Floats, Floats]:
 
 def _draw_shares(axes: Axes, edges: Floats, shares: Floats, labels: Sequence[str]) -> None:
     """Stacked bars, or shades if there are more moves than colours."""
-    if len(labels) <= len(COLOURS):
+    if len(labels) <= len(FILLS):
         layers = axes.stackplot(
-            edges, *np.vstack([shares, shares[-1]]).T, step="post", colors=COLOURS, lw=0
+            edges, *np.vstack([shares, shares[-1]]).T, step="post", colors=FILLS, lw=0
         )
         legend = axes.legend(
             layers[::-1], ["move"] * len(labels), loc="center left", bbox_to_anchor=(1, 0.5)
