@@ -11,6 +11,9 @@ from pathlib import Path
 import pytest
 import typer
 
+import gym_matrixgames as mg
+import gym_matrixgames_agents as agents
+from gym_matrixgames import pettingzoo, sb3
 from gym_matrixgames.cli import app
 
 pytestmark = pytest.mark.slow
@@ -41,9 +44,12 @@ def test_examples_and_links(page, cli, without_figures, monkeypatch):
                 typer.main.get_command(app).commands[name].make_context(name, arguments)
 
 
-def test_the_manual_builds(python, tmp_path):
+def test_the_manual_builds_and_its_reference_has_every_public_name(python, tmp_path):
     python("-m", "mkdocs", "build", "--strict", "-f", ROOT / "mkdocs.yml", "-d", tmp_path / "site")
     assert len(list(tmp_path.glob("site/**/index.html"))) == len(PAGES) - 1
+    page = (tmp_path / "site" / "api" / "index.html").read_text(encoding="utf-8")
+    shown = set(re.findall(r'<h3 id="[\w.]*\.(\w+)"', page))
+    assert shown >= {name for module in (mg, sb3, pettingzoo, agents) for name in module.__all__}
 
 
 def test_the_lab_runs_in_jupyter_without_pytorch(tmp_path, monkeypatch):

@@ -7,7 +7,6 @@ import re
 import pytest
 
 import gym_matrixgames as mg
-import gym_matrixgames_agents as agents
 from gym_matrixgames import pettingzoo, sb3
 from gym_matrixgames.envs.matrix import MatrixGameEnv
 from gym_matrixgames.envs.stones import StoneGameEnv
@@ -70,9 +69,3 @@ def test_an_env_has_gymnasiums_sections_and_all_its_arguments(env):
 def test_help_shows_short_names_for_types():
     for thing in PUBLIC + METHODS + [env.__init__ for env in ENVS]:
         assert not re.search(r"_Supports|numpy\.ndarray|\| str\b", str(inspect.signature(thing)))
-
-
-def test_the_reference_has_every_public_name(root):
-    page = (root / "docs" / "api.md").read_text(encoding="utf-8")
-    shown = set(re.findall(r"^::: .*\.(\w+)$", page, re.M))
-    assert shown >= {name for module in (mg, sb3, pettingzoo, agents) for name in module.__all__}
