@@ -78,6 +78,7 @@ def without_networks(specs: tuple[str, ...]) -> tuple[str, ...]:
 UNSEEN_SCHEDULE = "blocks([(2, 14), (0, 31), (1, 9), (2, 6), (1, 27), (0, 12)])"
 CYCLE = "sequence([0, 0, 1, 2, 1])"
 ON_CONTEXTS = "ppo(observe=['contexts'], budget_times=0.25)"  # It learns nothing more after that.
+SAFE_ENSEMBLE = "safe(ensemble, budget=5)"
 LONG_PPO = "ppo(budget_times=50)"
 LONG_RECURRENT = "recurrent_ppo(observe=['history', 'own_history'], budget_times=10)"
 SHORT_NAMES = {UNSEEN_SCHEDULE: "new blocks", CYCLE: "cycle of 5"}
@@ -133,6 +134,7 @@ MATRIX = Lineup(
                 "wolf_phc(step=0.005)",
                 "q_table(depth=3)",
                 LONG_PPO,
+                SAFE_ENSEMBLE,
             ),
             controls=(CONTROL, ON_CONTEXTS),
             deep_in_full=LONG_RECURRENT,
@@ -161,7 +163,7 @@ MATRIX = Lineup(
 
 def exploited() -> tuple[str, ...]:
     """The agents whose worst case is measured."""
-    return "mb1", "mb2", *MATRIX.champions("generalist"), "hedge", "safe(ensemble, budget=5)"
+    return "mb1", "mb2", *MATRIX.champions("generalist"), "hedge", SAFE_ENSEMBLE
 
 
 _STONES_BEFOREHAND = Tuned(
