@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 from gym_matrixgames.benchmark.analysis import AcrossGames, learning_rows, rules_of
@@ -34,7 +35,7 @@ MOST_RULES, MOST_NETWORKS = 8, 4
 
 def _beside(axes: Axes, height: float, text: str, colour: str) -> Text:
     return axes.text(
-        1.02, height, text, color=colour, transform=axes.get_yaxis_transform(), va="center"
+        1.035, height, text, color=colour, transform=axes.get_yaxis_transform(), va="center"
     )
 
 
@@ -134,11 +135,13 @@ def _draw_rules(axes: Axes, table: Leaderboard) -> None:
     for row, level in levels.items():
         axes.axhline(level, color=colours[row], lw=1, ls="--")
     compress_far_ends(axes, "y", scale_of(table) * (abs(table.plan.value or 0) + table.span))
-    # Names go beside their lines, and are moved down where they would overlap.
+    # Names are moved down where they would overlap, so a stroke joins each to its line.
     place, gap = np.inf, 0.05 * np.ptp(axes.get_ylim())
     for row in sorted(levels, key=levels.__getitem__, reverse=True):
         place = min(levels[row], place - gap)
         _beside(axes, place, shorten(row.label, 24), colours[row]).set_fontsize(9)
+        stroke = Line2D([1, 1.03], [levels[row], place], color=colours[row], lw=0.6, clip_on=False)
+        axes.add_artist(stroke).set_transform(axes.get_yaxis_transform())
 
 
 def profile_figure(summaries: list[AcrossGames]) -> Picture:
