@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 
-from timing import Work, best_times, report, start_table
+from timing import Work, best_times, compared, report, start_table
 
 COMMAND = "-m", "gym_matrixgames"
 MATCHES, REPEATS = 100, 3
@@ -38,7 +38,7 @@ def empty_against_warm(work: str, arguments: list[str], warming: str) -> None:
         a, b = best_times(
             on_empty_cache(*arguments), new_process(cache, *arguments), repeats=REPEATS
         )
-    report(work, f"{a:.1f} s", f"warm: {b:.1f} s", f"{a / b:.2f}×")
+    report(work, f"{a:.1f} s", f"warm: {b:.1f} s", compared(a, b))
 
 
 def first_runs() -> None:
@@ -68,7 +68,7 @@ def small_heavy_match() -> None:
         "20 rounds of `ensemble` on 30×30, empty cache",
         f"{a:.1f} s",
         f"without Numba: {b:.1f} s",
-        f"{a / b:.2f}×",
+        compared(a, b),
     )
 
 

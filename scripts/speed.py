@@ -12,7 +12,7 @@ from unittest import mock
 
 import gymnasium as gym
 import numpy as np
-from timing import Work, best_times, report, start_table
+from timing import Work, best_times, compared, report, start_table
 
 import gym_matrixgames as mg
 from gym_matrixgames import sb3
@@ -47,7 +47,7 @@ def single_env() -> None:
                 np.asarray(state.observation_tensor(0), dtype=np.float32)
 
     a, b = (1e6 * t / (200 * episodes) for t in best_times(ours, theirs, repeats=REPEATS))
-    report("Env step, resets included", f"{a:.2f} µs", f"OpenSpiel: {b:.2f} µs", f"{b / a:.2f}×")
+    report("Env step, resets included", f"{a:.2f} µs", f"OpenSpiel: {b:.2f} µs", compared(a, b))
 
 
 def vector_env() -> None:
@@ -65,7 +65,7 @@ def vector_env() -> None:
         "Vector env, 4,096 envs",
         f"{a:.0f} M steps/s (stones: {stones:.0f} M)",
         f"CartPole: {b:.0f} M steps/s",
-        f"{a / b:.2f}×",
+        compared(1 / a, 1 / b),
     )
 
 
@@ -91,7 +91,7 @@ def simulation() -> None:
         "`simulate`, MB2 against a fixed mix",
         f"{a:.1f} ns per round",
         f"Nashpy, which runs both sides: {b / 1000:.1f} µs",
-        f"{b / a:,.0f}×",
+        compared(a, b),
     )
 
 
@@ -103,7 +103,7 @@ def stone_runs() -> None:
 
     (a,), (b,) = best_times(playing(True), repeats=3), best_times(playing(False), repeats=1)
     report(
-        "Stones, 1,000 runs of 1,000 games", f"{a:.2f} s", f"uncompiled: {b:.1f} s", f"{b / a:.0f}×"
+        "Stones, 1,000 runs of 1,000 games", f"{a:.2f} s", f"uncompiled: {b:.1f} s", compared(a, b)
     )
 
 
@@ -168,10 +168,10 @@ def ensemble_cost() -> None:
     # Each less a player of its own kind that does nothing, which leaves the thinking alone.
     a, b = ours - idle[0], peer - idle[1]
     report(
-        "`ensemble`, a match of 1,000 throws",
+        "`ensemble`, 1,000 throws, less an idle player's time",
         f"{a:.1f} ms",
         f"Greenberg: {b:.1f} ms",
-        f"{b / a:.2f}×",
+        compared(a, b),
     )
 
 
@@ -196,7 +196,7 @@ def heavy_opponent() -> None:
         "Env step against `ensemble`, once compiled",
         f"{a:.0f} µs",
         f"against `mb1`: {b:.1f} µs",
-        f"{a / b:.1f}×",
+        compared(a, b),
     )
 
 
@@ -212,7 +212,7 @@ def network_cost() -> None:
         f"`neural`, {count} matches of 200 rounds",
         f"{a:,.0f} rounds/s",
         f"`ensemble`: {b:,.0f} rounds/s",
-        f"{a / b:.2f}×",
+        compared(1 / a, 1 / b),
     )
 
 

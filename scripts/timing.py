@@ -32,3 +32,9 @@ def best_times(*works: Work, repeats: int) -> list[float]:
 
 def report(work: str, ours: str, peer: str, result: str) -> None:
     print(f"| {work} | {ours} | {peer} | {result} |", flush=True)
+
+
+def compared(ours: float, peer: float) -> str:
+    """For two times."""
+    ratio = max(ours, peer) / min(ours, peer)
+    return f"{ratio:,.{int(ratio < 100)}f}× {'faster' if ours < peer else 'slower'}"
