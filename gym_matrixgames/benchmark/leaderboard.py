@@ -67,6 +67,7 @@ class Row:
     """By the opponent that it was trained on, and the one that it met."""
     worst_case: float | None
     """The mean payoff against a spiteful `mind_reader`, if that was measured."""
+    has_two_modes: bool
 
     @property
     def sees_forecasts(self) -> bool:
@@ -74,7 +75,7 @@ class Row:
 
     @property
     def name(self) -> str:
-        return f"{self.label}, argmax" if self.mode == ARGMAX else self.label
+        return f"{self.label}, {self.mode}" if self.has_two_modes else self.label
 
 
 def _row(agent: str, mode: str, label: str, results: list[Result]) -> Row:
@@ -93,8 +94,9 @@ def _row(agent: str, mode: str, label: str, results: list[Result]) -> Row:
     cost = round(np.mean(steps)) if steps else None, float(np.mean(list(seconds.values())))
     idle = {opponent for result in results for opponent in result.idle}
     kept = [result.worst_case[mode] for result in results if mode in result.worst_case]
-    worst_case = float(np.mean(kept)) if kept else None
-    return Row(agent, mode, label, *about, *cost, idle, curves, dict(cross_play), worst_case)
+    worst = float(np.mean(kept)) if kept else None
+    both = any(score.mode == ARGMAX for score in results[0].scores)
+    return Row(agent, mode, label, *about, *cost, idle, curves, dict(cross_play), worst, both)
 
 
 def leaderboard_of(plan: TablePlan, results: list[Result | None]) -> "Leaderboard":

@@ -10,7 +10,7 @@ from matplotlib.text import Text
 from gym_matrixgames.benchmark.analysis import AcrossGames, learning_rows, rules_of
 from gym_matrixgames.benchmark.leaderboard import Leaderboard, Row
 from gym_matrixgames.benchmark.lineups import CONTROL, SHORT_NAMES
-from gym_matrixgames.benchmark.records import MEAN
+from gym_matrixgames.benchmark.records import ARGMAX, MEAN
 from gym_matrixgames.benchmark.verdicts import BETTER, LEVEL, UNDECIDED, WORSE, Verdict
 from gym_matrixgames.display.document import Picture
 from gym_matrixgames.display.style import (
@@ -149,7 +149,7 @@ def profile_figure(summaries: list[AcrossGames]) -> Picture:
     thresholds, protocol = np.linspace(-0.5, 1, 61), summaries[0].protocol
     for summary, colour in zip(summaries, COLOURS, strict=False):
         shares = summary.profile(thresholds)
-        line = "--" if summary.row.name != summary.row.label else "-"
+        line = "--" if summary.row.mode == ARGMAX else "-"
         axes.plot(thresholds, shares, color=colour, ls=line, label=shorten(summary.row.name))
     axes.set(xlabel="normalised score", ylabel="share of the scores above it")
     axes.set_title(f"{protocol}, across {len(summaries[0].games)} games")

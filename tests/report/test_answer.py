@@ -134,6 +134,16 @@ def test_the_report_opens_with_the_verdicts_and_the_crossover(cli):
 
 
 @pytest.mark.slow
+def test_a_network_has_its_mode_in_the_name_of_both_rows(cli, without_figures):
+    small = "--game=rps --protocol=specialist --opponent=blocks --seeds=1 --matches=1 --jobs=1"
+    shown = cli("benchmark", "--agent=ppo", "--agent=mb1", "--train-steps=64", *small.split()).out
+    table = next(Path("results").glob("*/tables.md")).read_text(encoding="utf-8")
+    names = {line.split("|")[1].strip() for line in table.splitlines() if line.startswith("| ")}
+    assert {"ppo, sampled", "ppo, argmax", "mb1"} <= names and "ppo" not in names
+    assert "Trained agents play by argmax" in " ".join(shown.split())
+
+
+@pytest.mark.slow
 def test_among_many_rules_the_strongest_that_was_passed_is_named_and_drawn(cli, figures):
     levels = {f"mb2(window={window})": 2 + window / 10 for window in range(1, 10)}
     levels |= {f"ngram(order={order})": 4.0 for order in range(1, 8)} | {"ppo": 3.5}
