@@ -223,8 +223,9 @@ class Store:
             ]
             why = "; ".join(changed) or "a game or this package's source has changed"
             raise ValueError(
-                f"{self.folder} holds another experiment ({why}). Choose another --out. A "
-                f"benchmark can take over the jobs that are the same, with --reuse {self.folder}"
+                f"{self.folder} holds another experiment ({why}). Choose another --out, or out= in "
+                "Python. A benchmark can take over the jobs that are the same, with --reuse "
+                f"{self.folder}"
             )
 
     def _set_aside(self, plan: Plan) -> None:

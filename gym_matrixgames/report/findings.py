@@ -21,7 +21,7 @@ from gym_matrixgames.players.paper import MODELS, STONE_LEARNERS
 from gym_matrixgames.players.registry import BUILT_IN
 from gym_matrixgames.support.statistics import Estimate
 
-CLASSIC, NETWORK, OTHER, YOURS = "classic rule", "deep RL", "modern rule", "yours"
+CLASSIC, NETWORK, OTHER, YOURS = "classic rule", "deep RL", "other rule", "yours"
 SUPERVISED = "supervised forecaster"
 MOST_NAMES = 5
 
@@ -90,9 +90,8 @@ def verdict_text(verdict: Verdict) -> str:
         needed = f"about {verdict.seeds_needed}" if verdict.seeds_needed else f"over {MOST_SEEDS:,}"
         text = f"{agent} against {other} is undecided: {size}; it needs {needed} seeds."
         if verdict.typical_verdict != UNDECIDED:
-            text += (
-                f" It is typically {verdict.typical_verdict}, but rare failures could undo that."
-            )
+            text += f" It is typically {verdict.typical_verdict}, but rare failures of training "
+            text += "could undo that."
     if decisive := verdict.reversed_without:
         text += f" Without {' or '.join(map(table.label, decisive))}, the sign reverses."
     return text
@@ -123,7 +122,7 @@ def how_to_read(verdicts: list[Verdict]) -> str:
     sentences = {
         f"Over {seeds}; the intervals all hold together with 95% confidence.": True,
         f"Level means within {' or '.join(margins)}.": True,
-        "(3 of 4): it holds on 3 opponents. Leaving one out reverses no sign, unless stated.": any(
+        "(k of n): it holds on k opponents. Leaving one out reverses no sign, unless stated.": any(
             len(v.gaps) > 1 for v in verdicts
         ),
         "Trained agents play by argmax.": by_argmax,

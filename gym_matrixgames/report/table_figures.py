@@ -188,10 +188,9 @@ def _numbered_points(
             size=8,
         )
     axes.set_title(f"{shorten(table.game)}, {table.protocol}")
+    shapes = [f"{look}: {g}" for g, look in LOOKS.items() if g in map(group_of, table.rows)]
     figure.legend(
-        title="\n".join(
-            f"{look}: {g}" for g, look in LOOKS.items() if g in map(group_of, table.rows)
-        ),
+        title="\n".join([*shapes, "dotted: the game's value"]),
         title_fontsize=8,
         loc="outside right upper",
         fontsize=8,
