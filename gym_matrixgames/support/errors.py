@@ -1,8 +1,10 @@
 """Errors in one line, which points at the user's own code or says what to install."""
 
 import dis
+import functools
 import importlib.util
 import platform
+import re
 import sys
 import sysconfig
 import traceback
@@ -17,8 +19,20 @@ def is_users_file(path: Path) -> bool:
     """Whether it is neither ours nor an installed library's."""
     ours = Path(__file__).parents[1], Path(gym_matrixgames_agents.__file__).parent
     libraries = [Path(sysconfig.get_path(name)) for name in ("stdlib", "scripts")]
-    installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    return not installed and not any(map(path.is_relative_to, (*ours, *libraries)))
+    return not any(map(path.is_relative_to, (*ours, *libraries))) and not _is_installed(path)
+
+
+def _is_installed(path: Path) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(path.parts) or any(
+        part.name in _installed_in(part.parent) for part in (path, *path.parents)
+    )
+
+
+@functools.cache
+def _installed_in(folder: Path) -> set[str]:
+    """The packages and modules that `pip install --target` has put there."""
+    records = (file.read_text(encoding="utf-8") for file in folder.glob("*.dist-info/RECORD"))
+    return {name for record in records for name in re.findall(r"^[^/,\n]+", record, re.MULTILINE)}
 
 
 def users_place(frames: Iterable[tuple[str, object, str]]) -> str:

@@ -134,3 +134,27 @@ def test_pretrain_cannot_choose_its_opponent(tmp_path):
     cast = {"protocols": "generalist", "opponents": "blocks", "rounds": 5, "matches": 1}
     with pytest.warns(UserWarning, match="cannot choose the opponent"):
         assert mg.run_benchmark([Peeks], **cast, seeds=1, jobs=1, out=tmp_path).scores.empty
+
+
+LOCKING = """import locked, gym_matrixgames as mg
+class Mine(mg.Player):
+    def observe(self, game, mine, theirs):
+        with locked.LOCK:
+            self.strategy = [0, 1 / {}, 0]
+"""
+
+
+def test_a_library_installed_with_pips_target_is_imported_and_not_copied(cli, monkeypatch):
+    files = {
+        "libs/locked/__init__.py": "import threading\nLOCK = threading.Lock()",
+        "libs/locked-1.dist-info/RECORD": "locked/__init__.py,,\n",
+        "libs/right.py": LOCKING.format(1),
+        "libs/wrong.py": LOCKING.format(0),
+    }
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text, encoding="utf-8")
+    monkeypatch.syspath_prepend(Path("libs").resolve())
+    assert cli(*QUICK, "--agent=libs/right.py").status == 0
+    # A file beside the library is still the user's own.
+    assert "wrong.py, line 5" in cli(*QUICK, "--agent=libs/wrong.py").err
