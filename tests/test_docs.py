@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import typer
+from helpers import read_csv
 
 import gym_matrixgames as mg
 import gym_matrixgames_agents as agents
@@ -69,3 +70,27 @@ def test_the_lab_runs_in_jupyter_without_pytorch(tmp_path, monkeypatch):
         printed += "".join(output.get("text", "") for output in cell.outputs)
     assert "careless is left out" in printed and "round robin of 5" in printed
     assert f"its move: {39 / 64}" in printed
+
+
+def test_the_readmes_answer_is_that_of_the_kept_run():
+    means = {
+        (row["protocol"], row["agent_label"], row["mode"]): f"{float(row['mean']):.2f}"
+        for row in read_csv(ROOT / "docs" / "summary.csv")
+        if (row["game"], row["opponent"], row["metric"]) == ("chaves", "(mean)", "payoff")
+    }
+    readme = " ".join(PAGES[0].read_text(encoding="utf-8").split())
+    for words, *row in [
+        ("1974 rule | {} |", "generalist", "mb2(window=3)", "sampled"),
+        ("raw moves | {} to", "generalist", "ppo", "argmax"),
+        ("to {} | After", "generalist", "long recurrent_ppo", "argmax"),
+        ("a table gets {}", "generalist", "q_table(depth=3)", "sampled"),
+        ("we wrote | {} |", "generalist", "ppo on contexts", "argmax"),
+        ("on them gets {}", "generalist", "best_context", "sampled"),
+        ("handwritten | {} |", "generalist", "ensemble", "sampled"),
+        ("to {} | Three", "generalist", "neural", "sampled"),
+        ("best mean, {}", "specialist", "ppo", "argmax"),
+        ("`ensemble`'s {}", "specialist", "ensemble", "sampled"),
+        ("deep RL, with {}", "online", "mb1(c=4)", "sampled"),
+        ("against {}. In the stone", "online", "a2c", "sampled"),
+    ]:
+        assert words.format(means[tuple(row)]) in readme
