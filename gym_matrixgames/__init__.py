@@ -23,8 +23,8 @@ from .policies.as_policy import as_policy
 from .policies.from_policy import from_policy
 from .reproduction.self_play import self_play
 from .results import load_results, run_benchmark, run_tournament
+from .support.version import __version__ as __version__
 
-__version__ = "1.2.0"
 __all__ = [
     "Game",
     "Player",

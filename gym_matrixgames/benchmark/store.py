@@ -14,6 +14,7 @@ from typing import Any
 import filelock
 
 from gym_matrixgames.support.files import NewerFormat, parse_versioned, stamp, write_atomically
+from gym_matrixgames.support.version import __version__
 
 from .formats import JOB_FORMAT, RESULTS_FORMAT, VERSION, as_data, result_from, tables_from
 from .job import Job
@@ -26,7 +27,6 @@ CSV_NAMES = ("results", "summary", "differences", "curves", "verdicts", "across_
 REPORT_FILES = ("report.html", "tables.md", "tables.tex", *(f"{name}.csv" for name in CSV_NAMES))
 LIBRARIES = (
     "axelrod",
-    "gym-matrixgames",
     "gymnasium",
     "numba",
     "numpy",
@@ -39,7 +39,8 @@ LIBRARIES = (
 
 
 def versions() -> dict[str, str]:
-    found = {"python": platform.python_version()}
+    # Our own metadata would be stale in a clone that was installed before the last pull.
+    found = {"python": platform.python_version(), "gym-matrixgames": __version__}
     for name in LIBRARIES:
         with contextlib.suppress(importlib.metadata.PackageNotFoundError):
             found[name] = importlib.metadata.version(name)

@@ -10,9 +10,9 @@ from typing import Annotated
 
 import typer
 
-from gym_matrixgames import __version__
 from gym_matrixgames.display.terminal import PLAIN_LETTERS, printable
 from gym_matrixgames.support.errors import describe_error, place_in_users_code
+from gym_matrixgames.support.version import __version__
 
 from .benchmark import benchmark, report, tournament
 from .listing import list_command

@@ -84,7 +84,8 @@ def test_all_three_protocols_with_real_networks(cli):
     where = {"protocol": "generalist", "agent": agents[0], "mode": "argmax", "opponent": "blocks"}
     (scored,) = values("score", **where, seed="0", metric="payoff")
     assert again.mean_payoffs == pytest.approx([float(scored)])
-    assert json.loads(Path("out/manifest.json").read_text())["versions"]["torch"]
+    versions = json.loads(Path("out/manifest.json").read_text())["versions"]
+    assert versions["torch"] and versions["gym-matrixgames"] == mg.__version__
 
 
 def test_a_killed_run_resumes_to_the_same_bytes(cli, tmp_path):
