@@ -64,8 +64,9 @@ def plan_tournament(
         )
     tasks = [_task(experiment, name) for name in experiment.games or lineups.GAMES]
     sources = {name: _source(experiment, name) for name in experiment.agents}
-    is_class = any(isinstance(source, Submission) for source in sources.values())
-    defaults, entrants = CLASS_SIZES if is_class else SIZES, {}
+    has_submissions = any(isinstance(source, Submission) for source in sources.values())
+    defaults = CLASS_SIZES if has_submissions else SIZES
+    entrants = {}
     for name, source in sources.items():
         if isinstance(source, Agent) and not _is_risky(source):
             entrants[name] = _admit(source, tasks)
