@@ -245,7 +245,7 @@ def run_tournament(
         >>> results.ranking.agent_label.tolist()
         ['mb2', 'sequence([0])']
     """
-    from .benchmark.tournament import plan_tournament, play_tournament
+    from .tournament.round_robin import plan_tournament, play_tournament
 
     processes, resume = worker_count(jobs), checks.flag("resume", resume)
     time_limit = checks.number("time_limit", time_limit, 0.1, 1e6)

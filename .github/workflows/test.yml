@@ -38,4 +38,4 @@ jobs:
       - run: python -m pip install --prefer-binary ".[sb3]" pytest
       - run: matrixgames benchmark --seeds 2 --matches 4 --train-steps 2048 --online-games 10
       - run: matrixgames match neural blocks --matches 2 --figure match.png
-      - run: python -m pytest -q tests/test_released_program.py tests/benchmark/test_tournament.py
+      - run: python -m pytest -q tests/test_released_program.py tests/tournament

@@ -10,6 +10,13 @@ from dataclasses import dataclass, replace
 from statistics import mode
 from typing import TYPE_CHECKING, Any
 
+from gym_matrixgames.benchmark import lineups
+from gym_matrixgames.benchmark.experiment import Experiment, make_experiment
+from gym_matrixgames.benchmark.job import Agent, Job, Packed, TableSettings
+from gym_matrixgames.benchmark.learners import LEARNERS, make_agent
+from gym_matrixgames.benchmark.protocols import run_job
+from gym_matrixgames.benchmark.records import Budget, Ceiling, Column, Outcome, TablePlan
+from gym_matrixgames.benchmark.tasks import Task, make_task
 from gym_matrixgames.engine.inspecting import all_players_in, is_built_in
 from gym_matrixgames.games.loading import GameLike, sizes_for
 from gym_matrixgames.players.checking import DOES_NOTHING, check_repeatable, does_nothing
@@ -19,19 +26,12 @@ from gym_matrixgames.support.limits import check_fits
 from gym_matrixgames.support.types import File
 from gym_matrixgames_agents.player import AnyPlayer
 
-from . import lineups
-from .experiment import Experiment, make_experiment
-from .job import Agent, Job, Packed, TableSettings
-from .learners import LEARNERS, make_agent
-from .protocols import run_job
-from .records import Budget, Ceiling, Column, Outcome, TablePlan
 from .submissions import Submission, with_submissions
 from .supervision import SUPERVISED, Fault, run_supervised, timed
-from .tasks import Task, make_task
 
 if TYPE_CHECKING:  # These load pandas, which would double the time that a worker takes to start.
-    from .plan import Plan
-    from .store import Store
+    from gym_matrixgames.benchmark.plan import Plan
+    from gym_matrixgames.benchmark.store import Store
 
 SIZES = {"rounds": 200, "matches": 200, "games": 1000, "runs": 10}
 CLASS_SIZES = SIZES | {"matches": 5, "runs": 1}
@@ -173,7 +173,7 @@ def _absent(name: str, task: Task) -> Entrant:
 def _plan(
     experiment: Experiment, task: Task, entrants: list[Entrant], left_out: dict[str, str]
 ) -> Plan:
-    from .plan import Plan
+    from gym_matrixgames.benchmark.plan import Plan
 
     budget = task.tournament_budget(experiment.matches, experiment.rounds)
     agents, labels = [entrant.agent for entrant in entrants], dict(experiment.labels)

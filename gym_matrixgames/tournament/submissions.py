@@ -7,14 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from gym_matrixgames.benchmark.experiment import Labelled, split_label
+from gym_matrixgames.benchmark.job import Agent
+from gym_matrixgames.benchmark.learners import make_agent
 from gym_matrixgames.players.registry import build_agent, player_names
 from gym_matrixgames.players.user_files import import_players
 from gym_matrixgames.support import specs
 from gym_matrixgames.support.types import File
-
-from .experiment import Labelled, split_label
-from .job import Agent
-from .learners import make_agent
 
 
 @dataclass(frozen=True)

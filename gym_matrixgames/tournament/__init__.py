@@ -1,0 +1,1 @@
+"""A round robin, also of a class's submissions."""
