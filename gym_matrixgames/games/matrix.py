@@ -16,12 +16,13 @@ from gym_matrixgames.support.limits import LARGEST_PAYOFF, MOST_MOVES
 from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import checks
 
+from .read_only import ReadOnly, read_only
 from .scaling import Scale, scale_of
 from .solver import Solution, solve
 
 
-class Game:
-    """A two-player matrix game. Both payoff arrays are indexed `[row, column]`.
+class Game(ReadOnly):
+    """A two-player matrix game. It cannot be changed. Payoffs are indexed `[row, column]`.
 
     Args:
         payoffs: The row player's payoffs.
@@ -64,6 +65,7 @@ class Game:
         self.name = name or f"{rows}x{columns} game"
         self.row_labels = _labels("row_labels", row_labels, rows)
         self.column_labels = _labels("column_labels", column_labels, columns)
+        self._made = True
 
     def __repr__(self) -> str:
         return f"<Game {self.name!r}, {len(self.row_labels)}x{len(self.column_labels)}>"
@@ -105,7 +107,7 @@ class Game:
         return GameSeat(self, 0), GameSeat(self, 1)
 
 
-class GameSeat:
+class GameSeat(ReadOnly):
     """One player's view of a game: see `Seat`. The game is solved only if somebody asks."""
 
     def __init__(self, game: Game, index: int) -> None:
@@ -116,6 +118,7 @@ class GameSeat:
             self.payoffs, self.opponent_payoffs = game.opponent_payoffs.T, game.payoffs.T
             self.labels, self.opponent_labels = game.column_labels, game.row_labels
         self.moves, self.opponent_moves = self.payoffs.shape
+        self._made = True
 
     def __deepcopy__(self, memo: dict[int, Any]) -> GameSeat:
         return self
@@ -157,9 +160,9 @@ class GameSeat:
     def value(self) -> float:
         return self._solution.value
 
-    @property
+    @cached_property
     def maximin(self) -> Floats:
-        return self._solution.maximin
+        return read_only(self._solution.maximin)
 
     @property
     def duality_gap(self) -> float:
@@ -211,9 +214,7 @@ def _payoff_matrix(name: str, given: Any) -> Floats:
                 f"{name}[{row}][{column}] is {cells[row, column]}; "
                 f"payoffs must be finite, and at most {LARGEST_PAYOFF:g} in size."
             )
-    matrix: Floats = np.ascontiguousarray(cells, dtype=np.float64) + 0.0  # A copy, with no −0.
-    matrix.flags.writeable = False
-    return matrix
+    return read_only(np.ascontiguousarray(cells, dtype=np.float64) + 0.0)  # With no −0.
 
 
 def _labels(name: str, given: Sequence[str] | None, count: int) -> tuple[str, ...]:

@@ -51,7 +51,6 @@ def solve(payoffs: Floats) -> Solution:
         )
     if abs(best.value) <= 1e-14 * float(best.maximin @ sizes @ best.minimax):
         best = best._replace(value=0.0)
-    best.maximin.flags.writeable = best.minimax.flags.writeable = False
     return best
 
 

@@ -10,6 +10,8 @@ from gym_matrixgames.support.types import Wholes
 from gym_matrixgames_agents import checks
 from gym_matrixgames_agents.mixes import draw_between
 
+from .read_only import ReadOnly
+
 FIRST = ("agent", "opponent", "random")
 
 # A game in progress is a list of whole numbers, so that the rules below also compile.
@@ -18,7 +20,7 @@ POSITION_SIZE = 3
 NOBODY = -1
 
 
-class StoneGame:
+class StoneGame(ReadOnly):
     """Two players take stones in turn. One with no legal take loses, or wins in misère play.
 
     Args:
@@ -47,6 +49,7 @@ class StoneGame:
             after = [winning[pile - take] for take in self.takes if take <= pile]
             winning.append(not all(after) if after else self.misere)
         self.winning = tuple(winning)
+        self._made = True
 
     def options(self) -> dict[str, Any]:
         """The arguments that give `gym.make` or `simulate_stones` this game."""
