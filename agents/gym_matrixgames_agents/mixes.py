@@ -5,6 +5,7 @@ These are loops, not NumPy calls, so that they round alike in Python and when co
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -32,10 +33,34 @@ def copy_into(target: Vector, source: Numbers) -> None:
         target[i] = source[i]
 
 
+def read_strategy(stated: Any) -> list[float]:
+    """Read whatever a player has made of its `strategy`. The list is empty if it cannot be read.
+
+    A dict must have exactly the moves 0, 1, ... as its keys. The engine checks the numbers.
+    """
+    try:
+        if hasattr(stated, "keys"):
+            if set(stated.keys()) != set(range(len(stated))):
+                return []
+        elif hasattr(stated, "tolist"):
+            stated = stated.tolist()
+        # Adding keeps text such as "1" from counting as a number.
+        return [float(0.0 + stated[move]) for move in range(len(stated))]
+    except (TypeError, ValueError, LookupError, OverflowError):
+        return []
+
+
 def adopt(target: Vector, strategy: Numbers) -> None:
     """Copy an inner player's strategy. A wrong length becomes NaN, which the engine reports."""
+    _adopt_numbers(target, read_strategy(strategy))
+
+
+def _adopt_numbers(target: Vector, strategy: Numbers) -> None:
     for i in range(len(target)):
         target[i] = strategy[i] if len(strategy) == len(target) else math.nan
+
+
+adopt.compiled_as = _adopt_numbers  # type: ignore[attr-defined]
 
 
 def play_pure(strategy: Vector, move: int) -> None:

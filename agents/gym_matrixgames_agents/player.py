@@ -108,6 +108,9 @@ class BasePlayer:
     knows_payoffs: bool = True
     """False promises that the player learns from its own rewards alone. Benchmarks report it."""
 
+    repeatable: bool = True
+    """False says that its play cannot repeat from a seed, as a language model's may not."""
+
     if not TYPE_CHECKING:
         predict = _NoPredict()
 
@@ -122,6 +125,7 @@ class Player(BasePlayer):
         strategy (list[float]): The probability of each move that is to be played next.
         compiled (bool): Set it to True in a class's own body to let Numba compile that class.
         knows_payoffs (bool): False promises that the player learns from its own rewards alone.
+        repeatable (bool): False says that its play cannot repeat from a seed.
 
     Example:
         >>> import gym_matrixgames as mg
@@ -185,6 +189,7 @@ class StonePlayer(BasePlayer):
         strategy (list[float]): The probability of each move that is to be played next.
         compiled (bool): Set it to True in a class's own body to let Numba compile that class.
         knows_payoffs (bool): False promises that the player learns from its own rewards alone.
+        repeatable (bool): False says that its play cannot repeat from a seed.
         stationary (bool): True promises that `plan` looks at the pile alone, so that
             `best_win_rate` can solve for the best reply.
 

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from gym_matrixgames.engine.global_generators import call_seeded
 from gym_matrixgames.engine.inspecting import refuse_mind_readers
 from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.envs.forecasts import sees_forecasts
@@ -73,9 +74,11 @@ class _Planner:
         self.lacks_networks = False
         self.full = experiment.preset == "full"
         self.more_games = lineups.MORE_GAMES if self.full and not experiment.games else ()
-        self.agent = functools.cache(
-            lambda group, spec: make_agent(spec, experiment.objects.get((group, spec)))
-        )
+        self.agent = functools.cache(self._make_agent)
+
+    def _make_agent(self, group: str, spec: str) -> Agent:
+        key = key_of(self.experiment.seed, group, spec)  # For what a user's `__init__` draws.
+        return call_seeded(key, make_agent, spec, self.experiment.objects.get((group, spec)))
 
     def tasks(self) -> list[Task]:
         """The games that the user named, or those standard ones that the players can play."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gym_matrixgames.engine.clock import cpu_clock
-from gym_matrixgames.engine.streams import seed_globals
+from gym_matrixgames.engine.global_generators import seed_globals
 from gym_matrixgames.players.checking import check_repeatable
 from gym_matrixgames.support import pytorch
 from gym_matrixgames_agents.player import AnyPlayer
@@ -68,7 +68,7 @@ def run_job(job: Job) -> Outcome:
     with _ONE_AT_A_TIME, pytorch.one_thread():
         agent = job.agent
         if job.runs_alone:
-            seed_globals(job.seed_for("globals"))  # For a player that calls `random` in an env.
+            seed_globals(job.seed_for("globals"))  # For a learner that calls `random`.
         if agent.learner == LEARNERS["network"]:
             warm_up_sb3()
         elif agent.learner.is_users and agent.packed and b"torch" in agent.packed.pickled:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from gym_matrixgames import sb3
+from gym_matrixgames.engine.escort import try_reset
 from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.games.loading import load_game
 from gym_matrixgames.players.registry import PlayerLike, own_player
@@ -83,7 +84,7 @@ def _totals(task: tuple[Packed, str, int, int]) -> Floats:
 
 
 def check_agent(agent: PlayerLike) -> Player:
-    own_player(agent, Player).reset(load_game("rps").seat(0), np.random.default_rng(0))
+    try_reset(own_player(agent, Player), load_game("rps").seat(0))
     return own_player(agent, Player)
 
 

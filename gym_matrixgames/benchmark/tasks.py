@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from gym_matrixgames.engine.drawing import bad_strategy, strategy_fault
-from gym_matrixgames.engine.inspecting import try_reset
+from gym_matrixgames.engine.escort import try_reset
 from gym_matrixgames.engine.matrix_loop import measure_rounds
 from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.envs.config import Config, MatrixConfig, StoneConfig, config_as_data

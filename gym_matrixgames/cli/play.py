@@ -21,6 +21,7 @@ from gym_matrixgames.people.sheets import MATRIX_COLUMNS, STONE_COLUMNS
 from gym_matrixgames.report.games import payoff_table
 from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import MoveNumber, Player, checks
+from gym_matrixgames_agents.mixes import read_strategy
 from gym_matrixgames_agents.stone_learners import TableLearner
 
 from .options import GameFor, game_for, with_reading_flags
@@ -111,12 +112,13 @@ def _learned_mix(agent: Player, view: GameSeat, played: Floats) -> Table:
     columns = {"You played": played, "Maximin": view.maximin}
     if (estimate := np.asarray(getattr(agent, "estimate", ()))).shape == (view.moves,):
         columns["The agent expects"] = estimate
-    columns["You would get next"] = view.payoffs @ np.asarray(agent.strategy)
+    strategy = read_strategy(agent.strategy)
+    columns["You would get next"] = view.payoffs @ strategy
     rows = [
         [Cell(label), *(Cell(f"{values[i]:.3g}", 0) for values in columns.values())]
         for i, label in enumerate(view.labels)
     ]
-    shares = zip(view.opponent_labels, agent.strategy, strict=True)
+    shares = zip(view.opponent_labels, strategy, strict=True)
     mix = ", ".join(f"{label} ({p:.0%})" for label, p in shares if p >= 0.005)
     title = "What the agent has learned about you"
     return Table(title, ["Your move", *columns], rows, f"It would next play {mix}.")

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from gym_matrixgames.display.document import Cell, Table, counted, interval_text
 from gym_matrixgames.display.terminal import make_console, print_table
+from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.games.matrix import Game
 from gym_matrixgames.people.recordings import LogReader, read_recordings
 from gym_matrixgames.people.scoring import OWN_MOVES, RecordedScores, assumes_own_moves, score
@@ -47,7 +48,7 @@ def recorded(
         raise ValueError("Only matrix games can be scored. Name one with --game, such as rps.")
     seat, seed = checks.whole("--person-seat", person_seat, 0, 1), checks.whole("--seed", seed)
     view = played.seat(1 - seat)
-    players = {name: own_player(name, Player) for name in agent}
+    players = {name: own_player(name, Player, key_of(seed)) for name in agent}
     given = _pairs("--column", column), _pairs("--code", code)
     reader = LogReader(played.seat(seat), *given, _pairs("--opponent-code", opponent_code))
     recordings = read_recordings(files, reader)

@@ -1,11 +1,13 @@
 """Drawing a move from a strategy, and saying what is wrong with one that is not a strategy."""
 
+import reprlib
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gym_matrixgames_agents.checks import MIX_TOLERANCE
+from gym_matrixgames_agents.mixes import read_strategy
 from gym_matrixgames_agents.player import BasePlayer
 
 from .inspecting import all_players_in
@@ -48,12 +50,10 @@ def strategy_fault(strategy: object, moves: int) -> str:
     """What keeps `strategy` from being one, or an empty string."""
     if strategy is None:
         return "it is missing; set self.strategy in reset"
-    try:
-        if isinstance(strategy, dict | set | str) or any(isinstance(p, str) for p in strategy):  # type: ignore[attr-defined]
-            raise TypeError
-        shares = [float(share) for share in strategy]  # type: ignore[attr-defined]
-    except (TypeError, ValueError):
-        return f"{strategy!r} is not a list of numbers"
+    if not (shares := read_strategy(strategy)):
+        if hasattr(strategy, "keys"):
+            return f"{reprlib.repr(strategy)} has other keys than the moves 0 to {moves - 1}"
+        return f"{reprlib.repr(strategy)} is not a list of numbers"
     shown = str(shares) if len(shares) <= 12 else "it"
     if len(shares) != moves:
         return f"{shown} has {len(shares)} entries"
@@ -74,15 +74,5 @@ def bad_strategy(player: BasePlayer, moves: int, when: str) -> ValueError:
 
 
 def draw_move(player: BasePlayer, moves: int, chance: float) -> int:
-    """`choose` for a player, whatever it has made of its `strategy`."""
-    try:
-        return choose(player.strategy, moves, chance)
-    except (AttributeError, TypeError, ValueError, LookupError):
-        return BAD_STRATEGY
-
-
-def _draw_move_compiled(player: BasePlayer, moves: int, chance: float) -> int:
+    """Draw from a built-in player or an `Escort`, whose strategy is a list of floats."""
     return choose(player.strategy, moves, chance)
-
-
-draw_move.compiled_as = _draw_move_compiled  # type: ignore[attr-defined]

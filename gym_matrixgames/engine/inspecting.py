@@ -1,12 +1,9 @@
 """What a player is made of."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, cast
-
-import numpy as np
 
 from gym_matrixgames_agents import MindReader
-from gym_matrixgames_agents.player import AnyPlayer, BasePlayer, Player, Seat, StonePlayer, Stones
+from gym_matrixgames_agents.player import BasePlayer, Player, StonePlayer
 
 
 def players_in(value: object) -> list[BasePlayer]:
@@ -20,10 +17,13 @@ def players_in(value: object) -> list[BasePlayer]:
 
 def all_players_in(player: BasePlayer) -> Iterator[BasePlayer]:
     """A player, and every player inside it at any depth."""
-    yield player
-    for value in vars(player).values():
-        for inner in players_in(value):
-            yield from all_players_in(inner)
+    found = {id(player): player}  # An inner player may know its owner.
+    waiting = [player]
+    while waiting:
+        yield (part := waiting.pop())
+        inner = [each for value in vars(part).values() for each in players_in(value)]
+        waiting += [each for each in reversed(inner) if id(each) not in found]
+        found |= {id(each): each for each in inner}
 
 
 def own_methods(player: BasePlayer) -> list[str]:
@@ -50,9 +50,13 @@ def is_built_in(cls: type) -> bool:
     return cls.__module__.partition(".")[0] in ("gym_matrixgames", "gym_matrixgames_agents")
 
 
-def try_reset(player: AnyPlayer, game: Seat | Stones) -> None:
-    """Reset a player outside any match. One that does not fit the game raises ValueError."""
-    player.reset(cast(Any, game), np.random.default_rng(0))
+def users_parts(player: BasePlayer) -> list[BasePlayer]:
+    """The player and those inside it, as far as a user wrote their classes."""
+    return [part for part in all_players_in(player) if not is_built_in(type(part))]
+
+
+def is_repeatable(player: BasePlayer) -> bool:
+    return all(part.repeatable for part in all_players_in(player))
 
 
 def refuse_mind_readers(players: Iterable[BasePlayer]) -> None:

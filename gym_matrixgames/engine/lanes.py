@@ -17,6 +17,7 @@ from gym_matrixgames_agents.player import AnyPlayer, BasePlayer, Seat, Stones
 
 from . import streams
 from .drawing import draw_move
+from .escort import Escort, escorted, unescorted
 
 Loop = Callable[..., int]
 Kind = TypeVar("Kind", bound=AnyPlayer)
@@ -82,6 +83,11 @@ def _batch_for(player: BasePlayer, count: int) -> Batch | None:
     return Batch(player, count) if isinstance(player, BatchedPlayer) else None
 
 
+def field_of(player: AnyPlayer, name: str) -> Any:
+    """An attribute of a lane's player. The strategy is as an escort has read it."""
+    return getattr(player if name == "strategy" else unescorted(player), name)
+
+
 def decide_batch(lanes: Lanes) -> None:
     """Bring every lane's strategy up to date. Any player but a stand-in does that by itself."""
     if lanes.batch:
@@ -98,7 +104,7 @@ class PlainLanes(Generic[Kind]):
         self.count, self._role = count, role
         self.batch = _batch_for(player, count) if batch else None
         first: Any = self.batch.player.stand_in() if self.batch else player
-        self._players = [first, *(copy.deepcopy(first) for _ in range(count - 1))]
+        self._players = escorted(first, *(copy.deepcopy(first) for _ in range(count - 1)))
         self._matches = [(0, 0)] * count
         self._setup: dict[int, Generator] = {}
         self._moves: dict[int, Generator] = {}
@@ -119,13 +125,20 @@ class PlainLanes(Generic[Kind]):
         for purpose, kept in ((streams.SETUP, self._setup), (streams.MOVES, self._moves)):
             if lane in kept:
                 kept[lane].bit_generator.state = streams.stream(key, 0, purpose).bit_generator.state
+        if isinstance(player := self._players[lane], Escort):
+            player.generators.seed(streams.stream(key, 0, streams.SETUP))
 
     def _stream(self, lane: int, purpose: int) -> Generator:
         return streams.stream(*self._matches[lane], purpose + self._role)
 
     def player(self, lane: int) -> Kind:
+        """What to call for this lane: a built-in player, or the escort of a user's."""
         player: Kind = self._players[lane]
         return player
+
+    def bare_player(self, lane: int) -> Kind:
+        """The player itself, to look at."""
+        return unescorted(self.player(lane))
 
     def moves(self, lane: int) -> Generator:
         """The stream that this player's moves are drawn from."""
@@ -155,14 +168,14 @@ class PlainLanes(Generic[Kind]):
         return loop(self, opponents, *arguments)
 
     def field(self, name: str) -> NDArray[Any]:
-        return np.array([getattr(player, name) for player in self._players])
+        return np.array([field_of(player, name) for player in self._players])
 
     def set_strategies(self, lanes: Ints, strategies: Floats) -> None:
         for lane, strategy in zip(lanes, strategies.tolist(), strict=True):
             self._players[lane].strategy, self._players[lane].due = strategy, False
 
     def snapshot(self, lane: int) -> Kind:
-        now = copy.deepcopy(self.player(lane))
+        now = copy.deepcopy(self.bare_player(lane))
         if self.batch is None:
             return now
         player: Any = copy.copy(self.batch.player)

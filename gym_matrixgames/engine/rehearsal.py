@@ -5,10 +5,19 @@ from typing import cast
 
 from numpy.random import Generator
 
-from gym_matrixgames.games.stones import MOVER, NOBODY, POSITION_SIZE, StoneGame, deal, winner
-from gym_matrixgames_agents import Seat, StonePlayer, Stones
+from gym_matrixgames.games.stones import (
+    MOVER,
+    NOBODY,
+    PILE,
+    POSITION_SIZE,
+    StoneGame,
+    deal,
+    take_stones,
+    turn_of_mover,
+    winner,
+)
+from gym_matrixgames_agents import Seat, Stones
 
-from .stone_loop import finish_game, plan_take, play_take
 from .streams import AGENT
 
 Call = tuple[str, *tuple[int, ...]]
@@ -16,7 +25,7 @@ Call = tuple[str, *tuple[int, ...]]
 
 
 def random_calls(game: Seat | Stones, rng: Generator) -> Iterator[Call]:
-    """Without end."""
+    """Yield the calls of random play, without end."""
     while isinstance(game, StoneGame):
         yield from _random_game(game, rng)
     seat = cast(Seat, game)
@@ -24,28 +33,13 @@ def random_calls(game: Seat | Stones, rng: Generator) -> Iterator[Call]:
         yield "observe", int(rng.integers(seat.moves)), int(rng.integers(seat.opponent_moves))
 
 
-class _Recorder(StonePlayer):
-    def __init__(self) -> None:
-        self.calls: list[Call] = []
-
-    def plan(self, game: Stones, stones: int, turn: int) -> None:
-        self.calls.append(("plan", stones, turn))
-
-    def observe(self, game: Stones, stones: int, action: int, mine: bool) -> None:
-        self.calls.append(("observe", stones, action, mine))
-
-    def finish(self, game: Stones, won: bool) -> None:
-        self.calls.append(("finish", won))
-
-
 def _random_game(game: StoneGame, rng: Generator) -> Iterator[Call]:
-    position, agent, opponent = [0] * POSITION_SIZE, _Recorder(), StonePlayer()
+    position = [0] * POSITION_SIZE
     deal(game, position, rng)
     while winner(game, position) == NOBODY:
-        if position[MOVER] == AGENT:
-            plan_take(position, agent, game)
-        play_take(game, position, int(rng.integers(len(game.takes))), agent, opponent, game)
-        yield from agent.calls
-        agent.calls.clear()
-    finish_game(game, position, agent, opponent, game)
-    yield agent.calls[0] if rng.random() < 0.9 else ("abandon",)
+        stones, mine = position[PILE], position[MOVER] == AGENT
+        if mine:
+            yield "plan", stones, turn_of_mover(position)
+        action = take_stones(game, position, int(rng.integers(len(game.takes))))
+        yield "observe", stones, action, mine
+    yield ("finish", winner(game, position) == AGENT) if rng.random() < 0.9 else ("abandon",)

@@ -23,16 +23,18 @@ from gym_matrixgames_agents import checks
 from gym_matrixgames_agents.player import AnyPlayer, Seat, Stones
 
 from .clock import cpu_clock
-from .inspecting import can_compile, try_reset
+from .escort import escorted, try_reset
+from .global_generators import generators_lent
+from .inspecting import can_compile
 from .lanes import BatchedPlayer, Lanes, Loop, NotCompiledWarning, PlainLanes
 from .rehearsal import random_calls
-from .streams import AGENT, OPPONENT, globals_restored
+from .streams import AGENT, OPPONENT
 from .workers import MOST_LANES, Side, Work, Worker
 
 
 def run(work: Work, compiled: bool | None, threads: int, keep_players: bool) -> list[AnyPlayer]:
     """Do the work. With `keep_players`, return the first player as each match left it."""
-    with globals_restored() if work.has_users_code else contextlib.nullcontext():
+    with generators_lent() if work.has_users_code else contextlib.nullcontext():
         return _run(work, compiled, threads, keep_players)
 
 
@@ -132,7 +134,8 @@ def seconds_per_call(player: AnyPlayer, game: Seat | Stones, calls: int = 12) ->
     """Time a copy of the player. The best of three leaves out warming up and other programs."""
     times: list[float] = []
     with contextlib.suppress(Exception):  # The real match reports a player's errors.
-        player, coming = copy.deepcopy(player), random_calls(game, np.random.default_rng(0))
+        (player,) = escorted(copy.deepcopy(player))
+        coming = random_calls(game, np.random.default_rng(0))
         while len(times) < 3 and sum(times[1:]) < 0.01:
             batch, began = list(itertools.islice(coming, calls)), time.perf_counter()
             for method, *arguments in batch:

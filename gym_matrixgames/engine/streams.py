@@ -1,15 +1,12 @@
 """Random streams. Each depends on the seed, the match's index and its purpose, and nothing else."""
 
-import contextlib
 import hashlib
-import random
 import secrets
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.random import SFC64, Generator
-from numpy.random.bit_generator import ISeedSequence
+from numpy.random import SFC64, Generator, SeedSequence
+from numpy.random.bit_generator import ISpawnableSeedSequence
 
 from gym_matrixgames_agents import checks
 
@@ -34,41 +31,28 @@ def key_of(*parts: object) -> int:
     return int.from_bytes(digest, "little") >> 1
 
 
-class _Words(ISeedSequence):
-    """Seeds SFC64 with three given words, as `native.generator.seed_stream` does."""
+class StreamSeed(ISpawnableSeedSequence):
+    """Seeds SFC64 with three words, as `native.generator.seed_stream` does."""
 
-    def __init__(self, *words: int) -> None:
-        self.words = [word % 2**64 for word in words]
+    def __init__(self, key: int, index: int, purpose: int) -> None:
+        self.key, self.index, self.purpose = key, index, purpose
+        self.children = 0
 
     def generate_state(self, n_words: int, dtype: Any = np.uint64) -> Any:
-        return np.array(self.words, dtype=np.uint64)
+        words = self.key, self.index * INDEX_SPREAD, self.purpose * PURPOSE_SPREAD
+        return np.array([word % 2**64 for word in words], dtype=np.uint64)
+
+    def spawn(self, n_children: int) -> Any:
+        parent = SeedSequence(self.generate_state(3), n_children_spawned=self.children)
+        self.children += n_children
+        return parent.spawn(n_children)
 
 
 def stream(key: int, index: int, purpose: int) -> Generator:
-    words: Any = _Words(key, index * INDEX_SPREAD, purpose * PURPOSE_SPREAD)
-    return Generator(SFC64(words))
+    seed: Any = StreamSeed(key, index, purpose)
+    return Generator(SFC64(seed))
 
 
 def lane_seeds(seed: int, count: int) -> list[int | None]:
     """Seeds for the envs of a vector. With `seed + i`, the seeds 0 and 1 would share streams."""
     return [key_of("lane", seed, lane) for lane in range(count)]
-
-
-_SEED_RANDOM, _SEED_NUMPY = random.seed, np.random.seed  # A tournament disarms those two names.
-
-
-def seed_globals(key: int, index: int = 0) -> None:
-    """For users' players that call `random` or `np.random`."""
-    _SEED_RANDOM(key_of("random", key, index))
-    _SEED_NUMPY(divmod(key_of("numpy", key, index), 2**32))
-
-
-@contextlib.contextmanager
-def globals_restored() -> Iterator[None]:
-    """So that the caller's own draws go on as if no match had been played."""
-    of_random, of_numpy = random.getstate(), np.random.get_state(legacy=False)
-    try:
-        yield
-    finally:
-        random.setstate(of_random)
-        np.random.set_state(of_numpy)

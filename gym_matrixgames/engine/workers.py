@@ -12,9 +12,8 @@ from gym_matrixgames.games.stones import POSITION_SIZE
 from gym_matrixgames_agents.player import AnyPlayer, Seat, Stones
 
 from .drawing import bad_strategy
-from .inspecting import all_players_in, is_built_in
+from .inspecting import users_parts
 from .lanes import Lanes, Loop, decide_batch
-from .streams import seed_globals
 
 # A lane's row of progress: a stone position, then these.
 STARTED, PLAYED, FAULTY_SIDE = range(POSITION_SIZE, POSITION_SIZE + 3)
@@ -41,12 +40,10 @@ class Work:
     length: int
     moves: tuple[int, int]
     unit: str
-    key: int
 
     @cached_property
     def has_users_code(self) -> bool:
-        parts = (part for player in self.players for part in all_players_in(player))
-        return not all(is_built_in(type(part)) for part in parts)
+        return any(map(users_parts, self.players))
 
     @property
     def sides(self) -> list[Side]:
@@ -65,8 +62,6 @@ class Worker:
 
     def play(self, starts: Iterator[int]) -> None:
         for first in starts:
-            if self.work.has_users_code:
-                seed_globals(self.work.key, first)
             used = min(self.lanes[0].count, self.work.count - first)
             progress: Any = (
                 np.zeros((used, PROGRESS_SIZE), np.int64)

@@ -96,7 +96,7 @@ class OpponentEnv(FixedOptions, gym.Env[Observations, Any], Generic[Opponent]):
 
     def _face(self, opponent: Opponent) -> None:
         """The member is read now, since a stone population moves on as soon as a game is over."""
-        self._opponent, player = opponent, opponent.player(0)
+        self._opponent, player = opponent, opponent.bare_player(0)
         self._member = player.chosen if isinstance(player, POPULATIONS) else None
 
     def _with_member(self, info: dict[str, int]) -> dict[str, int]:
@@ -132,7 +132,7 @@ class OpponentEnv(FixedOptions, gym.Env[Observations, Any], Generic[Opponent]):
         self._opponent.reseed(0, key_of("rest", self._key))
 
     def _fixed_options(self) -> dict[str, Any]:
-        return self.episode_config.options() | {"opponent": self._opponent.player(0)}
+        return self.episode_config.options() | {"opponent": self._opponent.bare_player(0)}
 
 
 def checked_action(action: Any, moves: int) -> int:

@@ -120,7 +120,7 @@ class MatrixGameEnv(OpponentEnv[MatrixOpponent]):
             return super()._chosen(options)
         config, spec = self.game_config.with_game(options["game"]), options.get("opponent")
         return config, MatrixOpponents(config)(
-            self._usual_opponent.player(0) if spec is None else spec
+            self._usual_opponent.bare_player(0) if spec is None else spec
         )
 
     def _play_by(self, config: Config) -> None:

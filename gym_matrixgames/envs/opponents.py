@@ -1,12 +1,8 @@
 """A single env's opponent. Each has one lane, and so makes the draws that `simulate` would."""
 
 from gym_matrixgames.engine.drawing import BAD_STRATEGY, bad_strategy, choose_many, draw_move
-from gym_matrixgames.engine.inspecting import (
-    all_players_in,
-    own_methods,
-    refuse_mind_readers,
-    try_reset,
-)
+from gym_matrixgames.engine.escort import try_reset
+from gym_matrixgames.engine.inspecting import all_players_in, own_methods, refuse_mind_readers
 from gym_matrixgames.engine.lanes import PlainLanes
 from gym_matrixgames.engine.streams import OPPONENT
 from gym_matrixgames.engine.switching import SwitchingPlayer, is_heavy
@@ -23,8 +19,8 @@ StoneOpponent = PlainLanes[StonePlayer]
 class MatrixOpponent(PlainLanes[Player]):
     def __init__(self, player: Player, config: MatrixConfig) -> None:
         super().__init__(player, config.opponent_game, OPPONENT)
-        self._player, self._rounds = player, config.layout.rounds
-        self._adapts = "observe" in own_methods(player)
+        self._player, self._rounds = self.player(0), config.layout.rounds
+        self._adapts = "observe" in own_methods(self._player)
         self.coming: list[int] = []
         """The next moves, last first, of one that ignores the play. Drawing many is faster."""
 
@@ -36,15 +32,16 @@ class MatrixOpponent(PlainLanes[Player]):
         super().reseed(lane, key)
         self.coming = []
 
-    def player(self, lane: int) -> Player:
-        return self._player.player if isinstance(self._player, SwitchingPlayer) else self._player
+    def bare_player(self, lane: int) -> Player:
+        player = super().bare_player(lane)
+        return player.player if isinstance(player, SwitchingPlayer) else player
 
     def move(self, action: int, played: int) -> int:
         """Draw its move from its strategy, and only then show it the agent's."""
         player, moves, rng = self._player, self.game.moves, self.moves(0)
         move = draw_move(player, moves, rng.random())
         if move == BAD_STRATEGY:
-            raise bad_strategy(self.player(0), moves, f"round {played + 1}")
+            raise bad_strategy(self.bare_player(0), moves, f"round {played + 1}")
         if self._adapts:
             player.observe(self.game, move, action)
         elif ahead := min(MOVES_AHEAD, self._rounds - played - 1):

@@ -120,7 +120,7 @@ class StoneGameEnv(OpponentEnv[StoneOpponent]):
         if self._state[FAULTY]:
             self._state[OPEN] = 0
             when = f"game {self._episode + 1}"
-            raise bad_strategy(self._opponent.player(0), len(self._game.takes), when)
+            raise bad_strategy(self._opponent.bare_player(0), len(self._game.takes), when)
         self._observer.update(self._state, reward)
         return {name: self._state[place] for name, place in INFO.items()}
 

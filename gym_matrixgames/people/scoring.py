@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 import gym_matrixgames_agents as agents
 from gym_matrixgames.engine import running
 from gym_matrixgames.engine.drawing import bad_strategy, draw_move
+from gym_matrixgames.engine.escort import try_reset
+from gym_matrixgames.engine.global_generators import generators_lent
 from gym_matrixgames.engine.inspecting import (
     all_players_in,
     can_compile,
     is_built_in,
     refuse_mind_readers,
-    try_reset,
 )
 from gym_matrixgames.engine.lanes import BatchedPlayer, Lanes, PlainLanes, decide_batch
 from gym_matrixgames.engine.running import open_lanes
@@ -119,7 +120,8 @@ def score_recorded(
         ([0.5], [-0.5])
     """
     game, seat = load_game(game), checks.whole("person_seat", person_seat, 0, 1)
-    player, seed = own_player(agent, Player), checked_seed(seed)
+    seed = checked_seed(seed)
+    player = own_player(agent, Player, key_of(seed))
     reader = LogReader(game.seat(seat), columns, codes, opponent_codes)
     recordings = read_recordings(path, reader)
     for doubt in reader.doubts:
@@ -147,12 +149,13 @@ def score(player: Player, recordings: list[Recording], game: GameSeat, seed: int
     lanes = _lanes(player, game, len(recordings), len(mine))
     arguments = key_of(seed), np.array(game.payoffs, order="C"), starts, mine, theirs
     playing = np.arange(len(recordings))
-    for n in range(_START, rounds.max()):
-        playing = playing[rounds[playing] > n]
-        if (lane := lanes.run(_score_round, n, playing, *arguments, totals)) != _FINE:
-            when = f"round {n + 1} of {recordings[lane].person!r}"
-            raise bad_strategy(lanes.snapshot(lane), game.moves, when)
-        decide_batch(lanes)
+    with generators_lent():
+        for n in range(_START, rounds.max()):
+            playing = playing[rounds[playing] > n]
+            if (lane := lanes.run(_score_round, n, playing, *arguments, totals)) != _FINE:
+                when = f"round {n + 1} of {recordings[lane].person!r}"
+                raise bad_strategy(lanes.snapshot(lane), game.moves, when)
+            decide_batch(lanes)
     return RecordedScores(
         people=[recording.person for recording in recordings],
         groups=[recording.group for recording in recordings],

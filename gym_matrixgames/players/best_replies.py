@@ -5,8 +5,9 @@ from __future__ import annotations
 import itertools
 from collections.abc import Sequence
 
-import numpy as np
-
+from gym_matrixgames.engine.drawing import bad_strategy, strategy_fault
+from gym_matrixgames.engine.escort import escorted, unescorted
+from gym_matrixgames.engine.streams import SETUP, stream
 from gym_matrixgames.games.stones import StoneGame, playable
 from gym_matrixgames_agents import StonePlayer, checks
 
@@ -76,10 +77,13 @@ def _replies(game: StoneGame, opponent: StonePlayer) -> Replies:
             f"{type(opponent).__name__} is not stationary, so there is no exact best reply to it. "
             "Use take(n), random, perfect, or a class that sets stationary = True."
         )
-    opponent.reset(game, np.random.default_rng(0))
+    (opponent,) = escorted(opponent)
+    opponent.reset(game, stream(0, 0, SETUP))
     replies: Replies = [[] for _ in range(game.largest_pile + 1)]
     for pile in range(min(game.takes), game.largest_pile + 1):
         opponent.plan(game, pile, 0)
+        if strategy_fault(opponent.strategy, len(game.takes)):
+            raise bad_strategy(unescorted(opponent), len(game.takes), f"a pile of {pile}")
         for wish, chance in enumerate(opponent.strategy):
             if chance > 0:
                 replies[pile].append((pile - game.takes[playable(game, pile, wish)], chance))

@@ -9,7 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_matrixgames.engine.inspecting import all_players_in, opts_in, own_methods
+from gym_matrixgames.engine.inspecting import (
+    all_players_in,
+    is_repeatable,
+    opts_in,
+    own_methods,
+    users_parts,
+)
 from gym_matrixgames.engine.lanes import NotCompiledWarning
 from gym_matrixgames.engine.running import numba_problem
 from gym_matrixgames.games.loading import GameLike
@@ -19,11 +25,7 @@ from gym_matrixgames_agents.player import AnyPlayer
 from .registry import PlayerLike, make_player, own_player
 from .simulation import simulate, simulate_stones
 
-MATCHES, LENGTH = 3, 100
-DOES_NOTHING = (
-    "played its trial just as a class with no methods does. If it should do more, check the "
-    "spelling of its methods, and that they set self.strategy."
-)
+MATCHES, ROUNDS, GAMES = 3, 200, 100
 
 
 @dataclass(frozen=True)
@@ -48,31 +50,41 @@ def _trial(
     """What the player does in a few seeded matches, and the player as they leave it."""
     how: dict[str, Any] = {"seed": 0, "compiled": compiled, "keep_players": True}
     if isinstance(player, StonePlayer):
-        runs = simulate_stones(player, "random", **rules, games=LENGTH, runs=MATCHES, **how)
+        runs = simulate_stones(player, "random", **rules, games=GAMES, runs=MATCHES, **how)
         return runs.wins, runs.players[-1]
-    how |= rules | {"rounds": min(rules.get("rounds", LENGTH), LENGTH), "matches": MATCHES}
+    how |= rules | {"rounds": min(rules.get("rounds", ROUNDS), ROUNDS), "matches": MATCHES}
     run = simulate(player, "random_mix", record=True, exact=True, **how)
     return np.column_stack([run.actions, run.expected_payoffs]), run.players[-1]
 
 
-def check_repeatable(player: AnyPlayer, rules: dict[str, Any], name: str = "") -> NDArray[Any]:
-    """Raise unless the player's matches depend on the seed alone. Return what it did in them."""
-    name = name or type(player).__name__
+def repeats(player: AnyPlayer, rules: dict[str, Any]) -> bool:
+    """Whether the same seed gives the same trial twice."""
+    return np.array_equal(_trial(player, rules)[0], _trial(player, rules)[0])
+
+
+def check_repeatable(player: AnyPlayer, rules: dict[str, Any]) -> None:
+    """Raise unless the player's matches depend on the seed alone, or it says that they cannot."""
+    if not is_repeatable(player):
+        return
+    name = type(next(iter(users_parts(player)), player)).__name__
     played, used = _trial(player, rules)
     if not np.array_equal(played, _trial(player, rules)[0]):
         raise ValueError(
             f"{name} plays differently with the same seed. Draw only from the rng that reset is "
-            "given, from random or from np.random, and keep no state on the class or in a global."
+            "given, from random or from np.random. If it cannot repeat, set repeatable = False "
+            "on its class."
         )
     if not np.array_equal(played, _trial(used, rules)[0]):
         raise ValueError(f"{name} remembers earlier matches. Set all of its state in reset.")
-    return played
 
 
-def does_nothing(player: AnyPlayer, rules: dict[str, Any], played: NDArray[Any]) -> bool:
-    """Whether `played`, from `check_repeatable`, is the play that every class inherits."""
-    plain = StonePlayer() if isinstance(player, StonePlayer) else Player()
-    return np.array_equal(played, _trial(plain, rules)[0])
+def missing_method(player: AnyPlayer) -> str:
+    """Say so if a user's class lacks the method by which a player reacts."""
+    method = "plan" if isinstance(player, StonePlayer) else "observe"
+    for part in users_parts(player):
+        if method not in own_methods(part):
+            return f"{type(part).__name__} has no {method} method, so it never adapts."
+    return ""
 
 
 def check_player(player: PlayerLike, game: GameLike = "chaves", *, seat: int = 0) -> PlayerCheck:
@@ -87,8 +99,9 @@ def check_player(player: PlayerLike, game: GameLike = "chaves", *, seat: int = 0
         Whether the player compiles, or why it does not.
 
     Raises:
-        ValueError: The player does not repeat from a seed, remembers an earlier match, gives a
-            strategy that is not probabilities, or plays differently when it is compiled.
+        ValueError: The player does not repeat from a seed, remembers an earlier match, shares
+            state through its class or a global, gives a strategy that is not probabilities, or
+            plays differently when it is compiled.
 
     Example:
         >>> import gym_matrixgames as mg
@@ -101,11 +114,10 @@ def check_player(player: PlayerLike, game: GameLike = "chaves", *, seat: int = 0
     stones = isinstance(player := make_player(player), StonePlayer)
     subject = own_player(player, StonePlayer) if stones else own_player(player, Player)
     name, rules = type(subject).__name__, {} if stones else {"game": game, "seat": seat}
-    played = check_repeatable(subject, rules)
-    idle = not {"observe", "plan"} & set(own_methods(subject))
-    note = f" It has no {'plan' if stones else 'observe'} method, so it never adapts." * idle
-    if not idle and does_nothing(subject, rules, played):
-        note = f" It {DOES_NOTHING}"
+    played = _trial(subject, rules)[0]
+    check_repeatable(subject, rules)
+    unrepeatable = "" if is_repeatable(subject) else "It says that it does not repeat from a seed."
+    note = "".join(f" {text}" for text in (missing_method(subject), unrepeatable) if text)
 
     for part in all_players_in(subject):
         if not opts_in(part):
@@ -118,6 +130,6 @@ def check_player(player: PlayerLike, game: GameLike = "chaves", *, seat: int = 0
     for warning in warned or ():
         if warning.category is NotCompiledWarning:
             return PlayerCheck(False, f"{warning.message}{note}")
-    if not same:
+    if not same and is_repeatable(subject):
         raise ValueError(f"{name} plays differently when compiled. Set compiled = False.")
     return PlayerCheck(True, f"{name} compiles, and plays the same either way.{note}")

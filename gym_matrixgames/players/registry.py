@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 import gym_matrixgames_agents as agents
+from gym_matrixgames.engine.global_generators import call_seeded
 from gym_matrixgames.support import specs
 from gym_matrixgames_agents import Player, StonePlayer, checks
 from gym_matrixgames_agents.player import BasePlayer
@@ -256,9 +257,12 @@ def _argument(given: Any, wants_player: bool) -> Any:
     return given
 
 
-def own_player(spec: PlayerLike, kind: type[Kind]) -> Kind:
-    """A private copy of a player, which must play the `kind` of game at hand."""
-    player = make_player(spec)
+def own_player(spec: PlayerLike, kind: type[Kind], key: int | None = None) -> Kind:
+    """A private copy of a player, which must play the `kind` of game at hand.
+
+    `key` seeds what a user's file or `__init__` draws while a spec is built.
+    """
+    player = call_seeded(key, make_player, spec) if key and is_users(spec) else make_player(spec)
     if not isinstance(player, kind):
         plays, example = (
             ("the stone game", "uniform") if kind is Player else ("matrix games", "random")

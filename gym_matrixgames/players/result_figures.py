@@ -14,6 +14,7 @@ from gym_matrixgames.games.matrix import GameSeat
 from gym_matrixgames.games.stones import StoneGame, playable
 from gym_matrixgames.support.types import Floats, Mask
 from gym_matrixgames_agents import MoveNumber, StonePlayer
+from gym_matrixgames_agents.mixes import read_strategy
 
 MOST_POINTS, GAMES_IN_A_POINT, MOST_PILES = 1000, 100, 60
 CORNERS = np.array([[0, 0], [1, 0], [0.5, 0.75**0.5]])
@@ -176,6 +177,6 @@ def _play_by_pile(player: StonePlayer, game: StoneGame, piles: range) -> Floats:
     for row, pile in zip(shares, piles, strict=True):
         asked = copy.deepcopy(player)  # Planning may teach it something.
         asked.plan(game, pile, 0)
-        for action, share in enumerate(asked.strategy):
+        for action, share in enumerate(read_strategy(asked.strategy)):
             row[playable(game, pile, action)] += share
     return shares

@@ -18,7 +18,7 @@ from gym_matrixgames.engine.matrix_loop import (
 )
 from gym_matrixgames.engine.running import run
 from gym_matrixgames.engine.stone_loop import compiled_rules, play_games
-from gym_matrixgames.engine.streams import checked_seed, key_of
+from gym_matrixgames.engine.streams import AGENT, OPPONENT, checked_seed, key_of
 from gym_matrixgames.engine.workers import MOST_LANES, Work
 from gym_matrixgames.games.loading import GameLike, load_game
 from gym_matrixgames.games.matrix import GameSeat
@@ -26,7 +26,7 @@ from gym_matrixgames.games.stones import NOBODY, StoneGame
 from gym_matrixgames.support.limits import LONGEST_RUN, check_fits
 from gym_matrixgames_agents import MindReader, Player, StonePlayer, checks
 
-from .registry import PlayerLike, own_player
+from .registry import Kind, PlayerLike, own_player
 from .results import Matches, StoneRuns
 
 
@@ -80,13 +80,13 @@ def simulate(
     """
     game = load_game(game)
     seats = game.seat(seat), game.seat(1 - seat)
-    players = own_player(player, Player), own_player(opponent, Player)
+    seed = checked_seed(seed)
+    key = key_of(seed)
+    players = _own_players(player, opponent, Player, key)
     rounds = checks.whole("rounds", rounds, 1, LONGEST_RUN)
     matches = checks.whole("matches", matches, 1, LONGEST_RUN)
     exact, strategies = checks.flag("exact", exact), checks.flag("strategies", strategies)
     record, moves = checks.flag("record", record) or strategies, (seats[0].moves, seats[1].moves)
-    seed = checked_seed(seed)
-    key = key_of(seed)
     sums = TOTALS if exact else 2
     check_fits(
         matches * (16 * sums + rounds * (record * 24 + strategies * 8 * sum(moves))),
@@ -117,7 +117,7 @@ def simulate(
             drawn if native else drawn.tolist(),
         )
 
-    work = Work(play_rounds, players, seats, arguments, matches, rounds, moves, "round", key)
+    work = Work(play_rounds, players, seats, arguments, matches, rounds, moves, "round")
     kept = run(work, compiled, threads, checks.flag("keep_players", keep_players))
 
     found: dict[str, Any] = {"seed": seed} | ({"players": kept} if keep_players else {})
@@ -134,6 +134,14 @@ def simulate(
         if strategies:
             found[prefix + "strategies"] = np.split(mixes, [moves[0]], axis=2)[side]
     return Matches(_names(player, opponent), game, seat, rounds, **found)
+
+
+def _own_players(
+    player: PlayerLike, opponent: PlayerLike, kind: type[Kind], key: int
+) -> tuple[Kind, Kind]:
+    return own_player(player, kind, key_of(key, AGENT)), own_player(
+        opponent, kind, key_of(key, OPPONENT)
+    )
 
 
 def _names(*players: PlayerLike) -> list[str]:
@@ -198,11 +206,11 @@ def simulate_stones(
         ((2, 10), 1.0)
     """
     game = StoneGame(stones, takes, first, misere)
-    players = own_player(player, StonePlayer), own_player(opponent, StonePlayer)
-    games = checks.whole("games", games, 1, LONGEST_RUN)
-    runs = checks.whole("runs", runs, 1, LONGEST_RUN)
     seed = checked_seed(seed)
     key = key_of(seed)
+    players = _own_players(player, opponent, StonePlayer, key)
+    games = checks.whole("games", games, 1, LONGEST_RUN)
+    runs = checks.whole("runs", runs, 1, LONGEST_RUN)
     check_fits(runs * games, f"Scoring {runs:,} runs of {games:,} games", "Ask for fewer.")
     wins = np.empty((runs, games), dtype=np.bool_)
 
@@ -211,7 +219,7 @@ def simulate_stones(
 
     moves = len(game.takes), len(game.takes)
     length = games * game.most_turns
-    work = Work(play_games, players, (game, game), arguments, runs, length, moves, "game", key)
+    work = Work(play_games, players, (game, game), arguments, runs, length, moves, "game")
     kept = run(work, compiled, threads, checks.flag("keep_players", keep_players))
     found = {"seed": seed, "wins": wins} | ({"players": kept} if keep_players else {})
     return StoneRuns(_names(player, opponent), game, **found)

@@ -10,12 +10,8 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import Autoreset
 
 from gym_matrixgames.engine.drawing import BAD_STRATEGY, bad_strategy, draw_move
-from gym_matrixgames.engine.inspecting import (
-    all_players_in,
-    own_methods,
-    refuse_mind_readers,
-    try_reset,
-)
+from gym_matrixgames.engine.escort import try_reset
+from gym_matrixgames.engine.inspecting import all_players_in, own_methods, refuse_mind_readers
 from gym_matrixgames.engine.lanes import PlainLanes
 from gym_matrixgames.engine.streams import AGENT, checked_seed, key_of
 from gym_matrixgames.envs.config import Config, MatrixConfig, StoneConfig, configs_of
@@ -149,8 +145,8 @@ class _Reader:
     """One env's copy of the player, which learns what happened from the observations alone."""
 
     def __init__(self, player: AnyPlayer, config: Config, seed: int, sees_endings: bool) -> None:
-        self.player, self.config, self.key = copy.deepcopy(player), config, key_of(seed)
-        self.lanes = PlainLanes(self.player, config.game, AGENT)
+        self.lanes = PlainLanes(copy.deepcopy(player), config.game, AGENT)
+        self.player, self.config, self.key = self.lanes.player(0), config, key_of(seed)
         self.episodes = self.turn = 0
         self.sees_endings = sees_endings
         """Whether it is also asked to act on each episode's last observation, to no effect."""
@@ -174,7 +170,7 @@ class _Reader:
         move = draw_move(self.player, moves, self.lanes.moves(0).random())
         self.turn += 1
         if move == BAD_STRATEGY:
-            raise bad_strategy(self.player, moves, f"round {self.turn}")
+            raise bad_strategy(self.lanes.bare_player(0), moves, f"round {self.turn}")
         return move
 
     def act(self, observation: Observations, starting: bool | None) -> int:

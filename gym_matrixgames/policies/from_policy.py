@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 from gym_matrixgames.envs.config import Config, MatrixConfig, StoneConfig
 from gym_matrixgames.games.loading import GameLike, load_either
 from gym_matrixgames.games.stones import StoneGame
+from gym_matrixgames.support.shared_state import SharedState
 from gym_matrixgames.support.types import Floats, Mask, Observations
 from gym_matrixgames_agents import Player, StonePlayer, checks
 
@@ -19,6 +21,8 @@ from .as_player import Policy, policy_player
 SUM_TOLERANCE = 0.01
 """Wide enough for a softmax in 16-bit floats. The player scales each row to sum to 1."""
 LARGEST_MEMORY = 2**20
+WATCHED_CALLS, REPEATS = (2, 3, 5, 9, 17, 65), 10
+"""After these calls, a function that has changed anything must give the same answer again."""
 
 
 class FunctionPolicy(Policy):
@@ -43,6 +47,33 @@ class FunctionPolicy(Policy):
         shares = _as_array(result, "only the probabilities, such as a distribution's probs")
         _check_probabilities(shares, legal.shape)
         return shares, shares
+
+
+class WatchedPolicy(FunctionPolicy):
+    """Refuses a function that remembers by other means than its `memory`."""
+
+    calls = 0
+
+    def evaluate(
+        self, observations: Observations, legal: Mask, memory: Observations
+    ) -> tuple[Floats, Floats]:
+        self.calls += 1
+        evaluate = functools.partial(super().evaluate, observations, legal)
+        if self.calls not in WATCHED_CALLS:
+            return evaluate(memory)
+        before, given = SharedState(self.function, shared_as="self"), memory.copy()
+        answer = evaluate(memory)
+        if changed := before.changed():
+            after = SharedState(self.function, shared_as="self")
+            same = all(np.allclose(answer, evaluate(given.copy())) for _ in range(REPEATS))
+            after.restore()
+            if not same:
+                self.calls = 0  # So that a second try is refused too.
+                raise ValueError(
+                    f"The policy changes {changed[0]}, which all its matches share, so its scores "
+                    "would be wrong. Give from_policy a memory_size, and remember in that."
+                )
+        return answer
 
 
 def check_arguments(function: Callable[..., object], memory_size: int) -> None:
@@ -153,7 +184,7 @@ def from_policy(
         )
     options = {"observe": observe, "history": history, "seat": seat, "rounds": rounds}
     given = {name: value for name, value in options.items() if value is not None}
-    policy = FunctionPolicy(function, memory_size)
+    policy = WatchedPolicy(function, memory_size)
     check_arguments(function, policy.memory_size)
     return policy_player(policy, _config_for(game, given), deterministic)
 

@@ -19,7 +19,7 @@ from gym_matrixgames.benchmark.records import Budget, Ceiling, Column, Outcome, 
 from gym_matrixgames.benchmark.tasks import Task, make_task
 from gym_matrixgames.engine.inspecting import all_players_in, is_built_in
 from gym_matrixgames.games.loading import GameLike, sizes_for
-from gym_matrixgames.players.checking import DOES_NOTHING, check_repeatable, does_nothing
+from gym_matrixgames.players.checking import check_repeatable, missing_method
 from gym_matrixgames.players.user_files import check_exists, is_reference
 from gym_matrixgames.support import specs
 from gym_matrixgames.support.limits import check_fits
@@ -45,7 +45,7 @@ class Entrant:
     agent: Agent
     task: Task
     column: Column
-    does_nothing: bool = False
+    note: str = ""
 
 
 def plan_tournament(
@@ -92,8 +92,8 @@ def plan_tournament(
         raise ValueError(f"Fewer than two players can play.{reasons}")
 
     for name in sources:
-        if name not in left_out and entrants[name].does_nothing:
-            warnings.warn(f"{name} {DOES_NOTHING}", stacklevel=3)
+        if name not in left_out and entrants[name].note:
+            warnings.warn(f"{name}: {entrants[name].note}", stacklevel=3)
 
     length, repeats = sizes_for(task.game, defaults, **sizes)
     check_fits(200 * repeats, f"Scoring {repeats:,} matches", "Ask for fewer.")
@@ -157,11 +157,13 @@ def _try_out(tasks: list[Task], entry: tuple[str, Agent | Submission | None]) ->
         source = _playable(timed(0, 0, source.load if source else make_agent, name))
     assert source.packed is not None
     task, packed = timed(0, 0, _task_of, source, tasks), replace(source.packed, holds_code=True)
-    idle = True
     for seat in (0, 1):
         stand_in, rules = SUPERVISED[task.kind](packed.pickled, 0), task.simulate_options(seat)
-        idle &= does_nothing(stand_in, rules, check_repeatable(stand_in, rules, "It"))
-    return replace(timed(0, 0, _admit, replace(source, packed=packed), [task]), does_nothing=idle)
+        check_repeatable(stand_in, rules)
+    return replace(
+        timed(0, 0, _admit, replace(source, packed=packed), [task]),
+        note=missing_method(source.unpack()),
+    )
 
 
 def _absent(name: str, task: Task) -> Entrant:

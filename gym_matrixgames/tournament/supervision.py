@@ -24,7 +24,8 @@ import numpy as np
 from numpy.random import Generator
 
 from gym_matrixgames.engine.drawing import BAD_STRATEGY, bad_strategy, draw_move
-from gym_matrixgames.engine.streams import key_of, seed_globals
+from gym_matrixgames.engine.global_generators import seed_globals
+from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.support.errors import describe_error, line_that_sets, users_place
 from gym_matrixgames.support.processes import Failure, kill_family, run_tasks
 from gym_matrixgames_agents import Player, Seat, StonePlayer, Stones

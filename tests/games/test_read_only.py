@@ -27,7 +27,7 @@ def test_a_matrix_game_and_its_seats_refuse_every_change(change, pickled):
     assert whole.maximin.tolist() == whole.seat(1).maximin.tolist() == [0, 1]
     whole = pickle.loads(pickle.dumps(whole, 4)) if pickled else whole
     for game in (whole, whole.seat(0), whole.seat(1)):
-        with pytest.raises((AttributeError, ValueError), match="cannot|read-only"):
+        with pytest.raises((AttributeError, ValueError), match=r"cannot|read-only"):
             exec(change, {"game": game})
         assert game.payoffs.tolist() == [[3, 0], [5, 1]] and game.maximin.tolist() == [0, 1]
 

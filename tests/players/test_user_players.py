@@ -1,12 +1,15 @@
 import random
 import subprocess
 import sys
+from fractions import Fraction
 
 import gymnasium as gym
 import numpy as np
+import pandas as pd
 import pytest
 
 import gym_matrixgames as mg
+import gym_matrixgames_agents as agents
 
 SOURCE = """
 import gym_matrixgames as mg
@@ -149,6 +152,9 @@ def test_a_player_that_draws_in_reset_compiles_too():
         (2, "not a list"),
         (None, "missing"),
         (["1", "0", "0"], "not a list"),
+        ({"rock": 1, "paper": 0, "scissors": 0}, "other keys than the moves 0 to 2"),
+        ({1: 1.0}, "other keys"),
+        ({0, 0.25, 0.75}, "not a list"),
     ],
 )
 def test_a_bad_strategy_is_named_with_its_round(strategy, fault):
@@ -253,3 +259,49 @@ def test_the_cache_survives_races_edits_damage_and_no_disk(tmp_path, python, mon
         # Some are damaged, and some can be neither read nor replaced.
         path.mkdir() if len(content) % 2 else path.write_bytes(content)
     assert python("-c", programs[0]).split() == ["1"]
+
+
+class States(mg.Player):
+    """Beats the last move, and states its strategy in the given form."""
+
+    def __init__(self, form):
+        self.form = form
+
+    def observe(self, game, mine, theirs):
+        self.strategy = self.form([float(move == (theirs + 1) % 3) for move in range(3)])
+
+
+FORMS = {
+    "dict": lambda shares: {move: shares[move] for move in (2, 0, 1)},
+    "series": lambda shares: pd.Series(shares).sort_values(),
+    "float32": np.float32,
+    "fractions": lambda shares: tuple(map(Fraction, shares)),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("compiled", [False, True])
+def test_every_form_of_a_strategy_is_read_as_the_list_is(form, compiled):
+    how = {"matches": 2, "rounds": 9, "seed": 0, "exact": True, "strategies": True}
+    for wrap in (lambda player: player, lambda player: agents.Noisy(player, 0.5)):
+        for opponent in ("mb2", "mind_reader", "best_context"):
+            found, expected = (
+                mg.simulate(wrap(States(each)), opponent, "rps", compiled=compiled, **how)
+                for each in (FORMS[form], list)
+            )
+            assert (found.strategies == expected.strategies).all()
+            assert (found.expected_payoffs == expected.expected_payoffs).all()
+    env = gym.make_vec("MatrixGame-v0", 2, game="rps", opponent=States(FORMS[form]))
+    env.reset()
+    assert [env.step([0, 2])[1].tolist() for _ in range(2)][1] == [-1, -1]
+
+
+def test_the_best_reply_to_a_stone_player_reads_its_dict():
+    class TakesOne(mg.StonePlayer):
+        stationary = True
+
+        def plan(self, game, stones, turn):
+            self.strategy = {1: 0.0, 0: 1.0}
+
+    assert mg.best_win_rate(TakesOne(), stones=6) == mg.best_win_rate("take(1)", stones=6) == 1

@@ -13,7 +13,8 @@ from gym_matrixgames.support.types import Floats, Ints
 from gym_matrixgames_agents.player import AnyPlayer, Seat, Stones
 
 from .. import streams
-from ..lanes import Batch, Loop, NotCompiledWarning
+from ..escort import escorted, unescorted
+from ..lanes import Batch, Loop, NotCompiledWarning, field_of
 from . import abi
 from .checks import guards
 from .jit import kernel, move_sampler
@@ -33,7 +34,8 @@ class NativeLanes:
         self.matches = np.zeros((count, 2), dtype=np.int64)
         self.batch = Batch(plan.batched, count) if plan.batched else None
         model = plan.player if plan.layout else plan.original
-        self.objects: list[Any] = [copy.deepcopy(model) for _ in range(1 if plan.layout else count)]
+        copies = (copy.deepcopy(model) for _ in range(1 if plan.layout else count))
+        self.objects: list[Any] = escorted(*copies)
         self._connect()
 
     def _connect(self) -> None:
@@ -48,7 +50,7 @@ class NativeLanes:
         self._template = plan.template if layout else blank(self.memory.shape[1])
         if layout is None:
             for memory in (self._template, self.memory):
-                write_header(memory, callback, abilities_of(plan.player))
+                write_header(memory, callback, abilities_of(self.objects[0]))
         else:
             layout.link(plan.player, self.memory)
         redraw = layout.entry if layout and layout.abilities & abi.REDRAW else 0
@@ -97,7 +99,7 @@ class NativeLanes:
                 refusal = str(error)
             for array, before in saved:
                 array[...] = before
-        self.objects = [self.snapshot(lane) for lane in range(self.count)]
+        self.objects = escorted(*map(self.snapshot, range(self.count)))
         self.plan.run_as_python(refusal)
         self._connect()
         warnings.warn(self.plan.warning, NotCompiledWarning, stacklevel=2)
@@ -108,7 +110,7 @@ class NativeLanes:
 
     def field(self, name: str) -> NDArray[Any]:
         if self.plan.layout is None:
-            return np.array([getattr(player, name) for player in self.objects])
+            return np.array([field_of(player, name) for player in self.objects])
         return self.plan.layout.fields[name].within(self.memory)
 
     def set_strategies(self, lanes: Ints, strategies: Floats) -> None:
@@ -116,10 +118,10 @@ class NativeLanes:
 
     def snapshot(self, lane: int) -> AnyPlayer:
         if self.plan.layout is None:
-            return cast(AnyPlayer, copy.deepcopy(self.objects[lane]))
+            return cast(AnyPlayer, copy.deepcopy(unescorted(self.objects[lane])))
         # `reset` also sets the attributes that compiled code never sees.
         player = copy.deepcopy(self.plan.original)
-        self._reset(player, lane)
+        self._reset(escorted(player)[0], lane)
         self.plan.layout.read(self.memory[lane], player)
         if self.batch:
             vars(player)["policy_memory"] = self.batch.memory[[lane]]
@@ -154,17 +156,11 @@ class NativeLanes:
         else:
             player.observe(game, first, second)
         if layout:
-            layout.write(player, self.memory[lane])
+            layout.write(unescorted(player), self.memory[lane])
         else:
-            self._publish(player, lane)
-
-    def _publish(self, player: Any, lane: int) -> None:
-        try:
-            if len(player.strategy) != self.view.size or isinstance(player.strategy[0], str):
-                raise ValueError
-            self._strategies[lane] = player.strategy
-        except (AttributeError, TypeError, ValueError, LookupError):
-            self._strategies[lane] = np.nan  # The loop reports it, with the round.
+            # The loop reports NaN as a bad strategy, with the round.
+            fits = len(player.strategy) == self.view.size
+            self._strategies[lane] = player.strategy if fits else np.nan
 
 
 def long_lived_lanes(

@@ -13,7 +13,7 @@ from gym_matrixgames_agents.player import AnyPlayer, Seat, Stones
 
 from .. import streams
 from ..drawing import strategy_fault
-from ..inspecting import try_reset
+from ..escort import Escort, escorted, try_reset
 from ..lanes import BatchedPlayer
 from ..rehearsal import random_calls
 from ..workers import Side
@@ -100,6 +100,8 @@ def uncompiled_classes(sides: Sequence[Side]) -> list[list[FunctionType]]:
 
 
 MATCHES, CALLS = 2, 60
+USERS_RESETS = 40
+"""Enough that a user's `reset` that tosses a coin will not give the same player each time."""
 
 
 class Trial:
@@ -107,11 +109,12 @@ class Trial:
 
     def __init__(self, player: Any, layout: PlayerLayout, game: PackedGame) -> None:
         self.player, self.layout, self.game = copy.deepcopy(player), layout, game
+        (self.escorted,) = escorted(self.player)
 
     def _reset(self, index: int) -> tuple[Bytes, Any]:
         """The player at the start of a match, as memory, and the generator that it was given."""
         rng, memory = streams.stream(0, index, streams.SETUP), blank(self.layout.size)
-        self.player.reset(self.game.game, rng)
+        self.escorted.reset(self.game.game, rng)
         self.layout.write(self.player, memory)
         return memory, rng
 
@@ -126,11 +129,13 @@ class Trial:
 
     def redraws_as_it_resets(self, template: Bytes) -> bool:
         """Whether `redraw` on a copy of `template` makes the same draws and player as `reset`."""
-        for index in range(MATCHES):
+        for index in range(MATCHES if self.escorted is self.player else USERS_RESETS):
             redrawn, words = template.copy(), _state_of(streams.stream(0, index, streams.SETUP))
             _, rng = self._reset(index)
             returned = self.layout.call(redrawn, "redraw", words.ctypes.data)
             if not returned or self._differences(redrawn) or (words != _state_of(rng)).any():
+                return False
+            if isinstance(self.escorted, Escort) and self.escorted.generators.were_used(rng):
                 return False
         return True
 

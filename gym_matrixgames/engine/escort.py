@@ -1,0 +1,89 @@
+"""How the engine calls a player that a user wrote. Built-in players are called directly."""
+
+from typing import Any, TypeVar, cast
+
+from numpy.random import Generator
+
+from gym_matrixgames_agents.mixes import read_strategy
+from gym_matrixgames_agents.player import AnyPlayer, Player, Seat, StonePlayer, Stones
+
+from .global_generators import GlobalGenerators
+from .inspecting import users_parts
+from .rehearsal import Call
+from .sharing import SharingWatch
+from .streams import SETUP, stream
+
+Kind = TypeVar("Kind", bound=AnyPlayer)
+MOST_CALLS_KEPT = 1000
+
+
+class Escort:
+    """Stands between the engine and a user's player.
+
+    It gives the player global generators of its own, reads its strategy into a list of floats,
+    and lets `watch` look for state that its matches share.
+    """
+
+    def __init__(self, player: AnyPlayer, watch: SharingWatch | None) -> None:
+        self.player, self.watch, self.generators = player, watch, GlobalGenerators()
+        self.calls: list[Call] = []
+        self.strategy = read_strategy(vars(player).get("strategy"))
+
+    def reset(self, game: Seat | Stones, rng: Generator) -> None:
+        self.calls = []
+        self.generators.seed(rng)
+        self.call("reset", game, rng)
+
+    def call(self, method: str, game: Seat | Stones, *arguments: Any) -> None:
+        if self.watch:
+            self.watch.before_call(self.player, self.calls)
+        self.generators.call(self._call_and_read, method, game, arguments)
+        if self.watch:
+            if method != "reset" and len(self.calls) < MOST_CALLS_KEPT:
+                self.calls.append((method, *arguments))
+            self.watch.after_call(self.player, game, self.calls)
+
+    def _call_and_read(self, method: str, game: Seat | Stones, arguments: tuple[Any, ...]) -> None:
+        getattr(self.player, method)(game, *arguments)
+        if method in ("reset", "plan") or isinstance(self, Player):
+            self.strategy = read_strategy(getattr(self.player, "strategy", None))
+
+
+class MatrixEscort(Escort, Player):
+    def observe(self, game: Seat, mine: int, theirs: int) -> None:
+        self.call("observe", game, mine, theirs)
+
+
+class StoneEscort(Escort, StonePlayer):
+    def plan(self, game: Stones, stones: int, turn: int) -> None:
+        self.call("plan", game, stones, turn)
+
+    def observe(self, game: Stones, stones: int, action: int, mine: bool) -> None:
+        self.call("observe", game, stones, action, mine)
+
+    def finish(self, game: Stones, won: bool) -> None:
+        self.call("finish", game, won)
+
+    def abandon(self, game: Stones) -> None:
+        self.call("abandon", game)
+
+
+def escort(player: AnyPlayer, watch: SharingWatch | None) -> MatrixEscort | StoneEscort:
+    return (MatrixEscort if isinstance(player, Player) else StoneEscort)(player, watch)
+
+
+def escorted(*copies: Kind) -> list[Kind]:
+    """Give each copy of one player an escort, if there is a user's class in it."""
+    if not users_parts(copies[0]):
+        return list(copies)
+    watch = SharingWatch()
+    return [cast(Kind, escort(each, watch)) for each in copies]
+
+
+def unescorted(player: Kind) -> Kind:
+    return cast(Kind, player.player) if isinstance(player, Escort) else player
+
+
+def try_reset(player: AnyPlayer, game: Seat | Stones) -> None:
+    """Reset a player outside any match. One that does not fit the game raises ValueError."""
+    escorted(player)[0].reset(cast(Any, game), stream(0, 0, SETUP))

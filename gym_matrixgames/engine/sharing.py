@@ -1,0 +1,151 @@
+"""Refusing a user's player whose matches affect each other through its class or a global.
+
+Many players change such state to no effect, as a log or a cache does. So a change leads to a
+trial, in which the player must play the same with and without a twin beside it.
+"""
+
+import contextlib
+import copy
+import io
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from gym_matrixgames.games.stones import StoneGame
+from gym_matrixgames.support.shared_state import SharedState
+from gym_matrixgames_agents.mixes import read_strategy
+from gym_matrixgames_agents.player import AnyPlayer, BasePlayer, Seat, Stones
+
+from .clock import cpu_clock
+from .global_generators import GlobalGenerators
+from .inspecting import is_repeatable, users_parts
+from .rehearsal import Call, random_calls
+from .streams import SETUP, stream
+
+TRIAL_LENGTHS = 10, 100, 1000
+"""In calls. The short ones come first, so that a slow player is refused soon."""
+VALUES_FOR_A_CALL = 100
+"""Larger state is compared less often, which keeps the cost of a call this small."""
+
+
+class SharingWatch:
+    """Looks for changes to the state that the copies of one player share."""
+
+    def __init__(self) -> None:
+        self.state: SharedState | None = None
+        self.harmless: set[str] = set()
+        self.calls = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SharingWatch, ()  # Its record is of this process's classes.
+
+    def before_call(self, player: AnyPlayer, calls: list[Call]) -> None:
+        # A player that cannot repeat would fail any trial, so it may first load what it needs.
+        if self.state is None and (len(calls) >= 2 or is_repeatable(player)):
+            self.state = _shared_by(player)
+
+    def after_call(self, player: AnyPlayer, game: Seat | Stones, calls: list[Call]) -> None:
+        """Raise ValueError if there is a change that matters. `calls` are those of this match."""
+        if self.state is None:
+            return
+        self.calls += 1
+        is_power_of_two = self.calls.bit_count() == 1
+        if self.calls % (1 + self.state.size // VALUES_FOR_A_CALL) and not is_power_of_two:
+            return
+        if self.harmless.issuperset(changed := self.state.changed()):
+            return
+        now = _shared_by(player)
+        for part in users_parts(player):
+            if _twin_matters(part, game, self.state, calls):
+                self.state.restore()  # Or a second try could find nothing left to change.
+                raise ValueError(
+                    f"{type(part).__name__} changes {' and '.join(dict.fromkeys(changed))}, which "
+                    "all its matches share, so its scores would be wrong. Keep what changes on "
+                    "self, and set it anew in reset, as in: self.seen = []"
+                )
+        self.state.restore()
+        now.restore()
+        self.harmless.update(changed)
+
+
+def _shared_by(player: AnyPlayer) -> SharedState:
+    packages = {type(part).__module__.partition(".")[0] for part in users_parts(player)}
+    return SharedState(player, packages)
+
+
+def _twin_matters(
+    player: BasePlayer, game: Seat | Stones, start: SharedState, real_calls: list[Call]
+) -> bool:
+    cpu_clock.pause()
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):
+            for length in TRIAL_LENGTHS:
+                start.restore()
+                alone = _play_alone(player, game, length)
+                start.restore()
+                if alone != _play_beside_twin(player, game, length, real_calls):
+                    return True
+    except TypeError:  # It cannot be copied, so nothing shows that the change is harmless.
+        return True
+    finally:
+        cpu_clock.resume()
+    return False
+
+
+def _play_alone(player: BasePlayer, game: Seat | Stones, length: int) -> list[str]:
+    subject = _TrialPlayer(player, game)
+    return [subject.reset(0), *map(subject.call, _script(game, 0, length))]
+
+
+def _play_beside_twin(
+    player: BasePlayer, game: Seat | Stones, length: int, real_calls: list[Call]
+) -> list[str]:
+    """The twin replays the calls that led to the change, before this match and during it."""
+    subject, twin = _TrialPlayer(player, game), _TrialPlayer(player, game)
+    twins_calls = [*real_calls, *_script(game, 1, length)]
+    twin.reset(1)
+    for call in twins_calls:
+        twin.call(call)
+    for match in range(length // 10):
+        twin.reset(2 + match)
+
+    strategies = [subject.reset(0)]
+    twin.reset(1)
+    twin.call(twins_calls[0])
+    for n, call in enumerate(_script(game, 0, length), start=1):
+        strategies.append(subject.call(call))
+        if n == length // 2:
+            twin.reset(2)
+        twin.call(twins_calls[n % len(twins_calls)])
+    return strategies
+
+
+def _script(game: Seat | Stones, seed: int, length: int) -> Iterator[Call]:
+    """Random calls. A matrix game's have long runs too, since many rules wait for one."""
+    rng = np.random.default_rng(seed)
+    calls = random_calls(game, rng)
+    if not isinstance(game, StoneGame):
+        calls = (call for call in calls for _ in range(20 if rng.random() < 0.05 else 1))
+    return itertools.islice(calls, length)
+
+
+class _TrialPlayer:
+    """A copy of a player. Each call returns the strategy that follows, or the error, as text."""
+
+    def __init__(self, player: BasePlayer, game: Seat | Stones) -> None:
+        self.player, self.game = copy.deepcopy(player), game
+        self.generators = GlobalGenerators()
+
+    def reset(self, match: int) -> str:
+        self.generators.seed(rng := stream(0, match, SETUP))
+        return self.call(("reset", rng))
+
+    def call(self, call: tuple[Any, ...]) -> str:
+        method, *arguments = call
+        try:
+            self.generators.call(getattr(self.player, method), self.game, *arguments)
+            return str(read_strategy(self.player.strategy))
+        except Exception as error:  # It may not expect these moves, or so many.
+            return type(error).__name__
