@@ -32,5 +32,5 @@ def replies(spec, theirs, game="chaves"):
 
 
 def read_csv(path):
-    with Path(path).open(encoding="utf-8", newline="") as file:
+    with Path(path).open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))

@@ -35,7 +35,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
-      - run: python -m pip install --prefer-binary ".[sb3]" pytest
+      - run: python -m pip install --prefer-binary ".[sb3]" pytest hypothesis
       - run: matrixgames benchmark --seeds 2 --matches 4 --train-steps 2048 --online-games 10
       - run: matrixgames match neural blocks --matches 2 --figure match.png
       - run: python -m pytest -q tests/test_released_program.py tests/tournament

@@ -69,6 +69,7 @@ def run_job(job: Job) -> Outcome:
         agent = job.agent
         if job.runs_alone:
             seed_globals(job.seed_for("globals"))  # For a learner that calls `random`.
+            cpu_clock.count_children()
         if agent.learner == LEARNERS["network"]:
             warm_up_sb3()
         elif agent.learner.is_users and agent.packed and b"torch" in agent.packed.pickled:

@@ -44,7 +44,8 @@ def as_csv(records: Iterable[Mapping[str, Any]], columns: list[str] | None = Non
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(columns := columns or list(records[0]))
     writer.writerows([_csv_value(record[name]) for name in columns] for record in records)
-    return text.getvalue()
+    # Without this mark, Excel on Windows reads "José" as "JosÃ©".
+    return text.getvalue() if text.getvalue().isascii() else "\ufeff" + text.getvalue()
 
 
 def _csv_value(value: Any) -> Any:

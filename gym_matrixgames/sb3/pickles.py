@@ -1,7 +1,7 @@
 """Reading the pickled entries of an SB3 file without running anything that they name.
 
-A pickle is first read into inert stand-ins. Those that stand for arrays, schedules and network
-classes are then rebuilt by the code below, and anything else raises `NeedsCode`.
+A pickle is first read into inert stand-ins. Those that stand for arrays, paths, schedules and
+network classes are then rebuilt by the code below, and anything else raises `NeedsCode`.
 
 SB3 pickles a lambda as bytecode, which also crashes any other version of Python. So a schedule that
 needs code is saved as a table too.
@@ -17,6 +17,7 @@ import operator
 import pickle
 import sys
 from collections.abc import Callable
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -116,6 +117,9 @@ def _made(thing: _StandIn) -> Any:
             return flat.reshape(shape, order="F" if by_columns else "C").copy()
         case "collections", "deque":
             return collections.deque(_rebuilt(thing.items), *arguments[1:])
+        case "pathlib", _:
+            flavour = PureWindowsPath if "Windows" in name else PurePosixPath
+            return Path(flavour(*arguments).as_posix())
         case "functools", "partial":
             function, positional, named, _ = state
             known = _FUNCTIONS.get(function.origin[1]) or _named(*function.origin)

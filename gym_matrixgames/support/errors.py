@@ -3,6 +3,7 @@
 import dis
 import functools
 import importlib.util
+import os
 import platform
 import re
 import sys
@@ -16,10 +17,14 @@ import gym_matrixgames_agents
 
 
 def is_users_file(path: Path) -> bool:
-    """Whether it is neither ours nor an installed library's."""
+    """Whether it is neither ours nor an installed library's, by whichever link it is reached."""
     ours = Path(__file__).parents[1], Path(gym_matrixgames_agents.__file__).parent
-    libraries = [Path(sysconfig.get_path(name)) for name in ("stdlib", "scripts")]
-    return not any(map(path.is_relative_to, (*ours, *libraries))) and not _is_installed(path)
+    pythons = Path(os.__file__).parent, Path(sysconfig.get_path("scripts"))
+    libraries = [folder.resolve() for folder in (*ours, *pythons)]
+    return not any(
+        _is_installed(place) or any(map(place.is_relative_to, libraries))
+        for place in (path, path.resolve())
+    )
 
 
 def _is_installed(path: Path) -> bool:

@@ -89,7 +89,7 @@ def _in_workers(
                 free = (i for i, task in enumerate(waiting) if group(task) not in running)
                 if not wanted(task := waiting.pop(next(free, 0))):
                     continue
-                worker = idle.pop() if idle and not alone(task) else _Worker(function)
+                worker = idle.pop() if idle and not alone(task) else _Worker(_serve, function)
                 busy[worker] = task
                 worker.send(task)
             # Without a timeout, Windows would not deliver Ctrl-C.
@@ -106,39 +106,47 @@ def _in_workers(
             worker.stop()
 
 
-class _Worker:
-    def __init__(self, function: Callable[[Any], Any]) -> None:
+class Child:
+    """A new Python process that runs `serve(pipe, *arguments)`, and ends with this one."""
+
+    def __init__(self, serve: Callable[..., None], *arguments: object) -> None:
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
-        arguments = function, theirs, multiprocessing.get_start_method(allow_none=True)
-        self.process = context.Process(target=_serve, args=arguments, daemon=True)
+        start = multiprocessing.get_start_method(allow_none=True), serve, theirs, *arguments
+        self.process = context.Process(target=_start_child, args=start, daemon=True)
         with _STARTING, _as_a_worker_should_see_it():
             self.process.start()
         theirs.close()
 
+    def kill(self) -> None:
+        """End it, and whatever it has started."""
+        if self.process.is_alive():
+            kill_family(self.process.pid)
+        _kill_group(self.process.pid)
+
+    def stop(self) -> None:
+        self.kill()
+        self.process.join()
+        self.pipe.close()
+
+
+class _Worker(Child):
     def send(self, task: object) -> None:
-        with contextlib.suppress(ConnectionError):  # `receive` reports a worker's death.
+        with contextlib.suppress(OSError):  # `receive` reports a worker's death.
             self.pipe.send(task)
 
     def is_done(self) -> bool:
-        # A dead worker's children may hold its pipe open.
-        return not self.process.is_alive() or self.pipe.poll()
+        try:
+            # A dead worker's children may hold its pipe open.
+            return not self.process.is_alive() or self.pipe.poll()
+        except OSError:  # Windows says so when the other end has closed.
+            return True
 
     def receive(self) -> Any:
         with contextlib.suppress(EOFError, OSError):
             if self.process.is_alive() or self.pipe.poll():
                 return self.pipe.recv()
         return _DIED
-
-    def stop(self) -> None:
-        if self.process.is_alive():
-            kill_family(self.process.pid)
-        if sys.platform != "win32" and self.process.pid:
-            # If it led a group of its own, that holds even the children that it has outlived.
-            with contextlib.suppress(OSError):
-                os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.join()
-        self.pipe.close()
 
 
 @contextlib.contextmanager
@@ -158,7 +166,7 @@ def _as_a_worker_should_see_it() -> Iterator[None]:
             os.environ.update({} if value is None else {name: value})
 
 
-def _serve(function: Callable[[Any], Any], pipe: Connection, start_method: str | None) -> None:
+def _start_child(start_method: str | None, serve: Callable[..., None], *arguments: object) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C means.
     gc.set_threshold(100_000)  # PyTorch and Numba hold so many objects that collecting is slow.
     threading.Thread(target=_die_with_parent, daemon=True).start()
@@ -166,6 +174,10 @@ def _serve(function: Callable[[Any], Any], pipe: Connection, start_method: str |
     multiprocessing.current_process().daemon = False
     multiprocessing.set_start_method(start_method, force=True)
     ForkingPickler.reducer_override = _with_users_code  # type: ignore[method-assign]
+    serve(*arguments)
+
+
+def _serve(pipe: Connection, function: Callable[[Any], Any]) -> None:
     while True:
         try:
             task = pipe.recv()
@@ -193,5 +205,13 @@ def kill_family(pid: int | None) -> None:
     with contextlib.suppress(psutil.Error):
         head = psutil.Process(pid)
         for process in (*head.children(recursive=True), head):
+            _kill_group(process.pid)
             with contextlib.suppress(psutil.Error):
                 process.kill()
+
+
+def _kill_group(leader: int | None) -> None:
+    """If a process led a group of its own, that holds even the children that have lost it."""
+    if sys.platform != "win32" and leader:
+        with contextlib.suppress(OSError):
+            os.killpg(leader, signal.SIGKILL)
