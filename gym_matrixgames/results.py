@@ -208,6 +208,7 @@ def run_tournament(
     games: int | None = None,
     seed: int = 0,
     time_limit: float = 20,
+    memory_limit: float = 2,
     jobs: int | None = None,
     out: File | None = None,
     resume: bool = False,
@@ -227,14 +228,15 @@ def run_tournament(
         games: Stone games in each run. By default 1,000.
         seed: The seed that every random draw comes from.
         time_limit: The seconds that a user's player may take to load, or to play one match.
+        memory_limit: The gigabytes that a user's player may use. Only Linux has such a limit.
         jobs: Worker processes. By default one for each core, and at most 8.
         out: The results folder. By default, one in `results/` that is named for the tournament.
-        resume: The submissions are unchanged, so keep their finished jobs.
+        resume: Keep the finished jobs of users' players whose files have not changed.
         **reading: The options of `load_game`, for a game file.
 
     Returns:
         The tables, and the `ranking`. A user's player that does not load, crashes, states a bad
-        strategy or takes too long is left out, with a warning.
+        strategy or passes a limit is left out, with a warning.
 
     Raises:
         ValueError: A setting is wrong, or fewer than two players can play.
@@ -245,16 +247,21 @@ def run_tournament(
         >>> results.ranking.agent_label.tolist()
         ['mb2', 'sequence([0])']
     """
-    from .tournament.round_robin import plan_tournament, play_tournament
+    from .tournament.host import Conditions
+    from .tournament.planning import plan_tournament
+    from .tournament.playing import play_tournament
 
     processes, resume = worker_count(jobs), checks.flag("resume", resume)
-    time_limit = checks.number("time_limit", time_limit, 0.1, 1e6)
+    conditions = Conditions(
+        seconds=checks.number("time_limit", time_limit, 0.1, 1e6),
+        gigabytes=checks.number("memory_limit", memory_limit, 0.2, 1e6),
+    )
     sizes = {"rounds": rounds, "matches": matches, "games": games, "runs": runs}
     settings = {"games": [] if game is None else [game], "seeds": seeds, "seed": seed}
     options = {f.name for f in fields(ReadOptions)}
     settings |= {checks.one_of("setting", name, options): v for name, v in reading.items()}
-    plan = plan_tournament(players, sizes, settings, processes, time_limit)
-    play = partial(play_tournament, processes=processes, time_limit=time_limit)
+    plan, recipes = plan_tournament(players, sizes, settings, processes, conditions)
+    play = partial(play_tournament, recipes=recipes, processes=processes, conditions=conditions)
     results = _run("Tournament", plan, play, processes, out, None, resume)
     if names := ", ".join(results._tables[0].left_out):
         warnings.warn(f"Left out: {names}. The results say why.", stacklevel=2)

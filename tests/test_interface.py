@@ -157,7 +157,9 @@ def test_a_player_passed_to_sb3_says_what_to_write():
 # Releases saved the fixtures below: 1.0.0, unless the name gives another. Never make them again.
 
 
-@pytest.mark.parametrize("folder", ["results", "tournament", "results_1_1_0", "tournament_1_1_0"])
+@pytest.mark.parametrize(
+    "folder", ["results", "tournament", "results_1_1_0", "tournament_1_1_0", "tournament_1_2_0"]
+)
 def test_a_released_results_folder_opens_whole(cli, folder, without_figures):
     shutil.copytree(FIXTURES / folder, "out", ignore=shutil.ignore_patterns("*.csv"))
     assert "incomplete" not in cli("report", "out").out

@@ -9,10 +9,10 @@ from .records import Budget, Ceiling, Column, Point, Question, Result, Score, Ta
 from .tasks import TASKS
 from .verdicts import questions_for
 
-RESULTS_FORMAT, JOB_FORMAT, VERSION = "gym-matrixgames results", "gym-matrixgames job", 3
+RESULTS_FORMAT, JOB_FORMAT, VERSION = "gym-matrixgames results", "gym-matrixgames job", 4
 """Version 2 gave each table its own seeds, questions and groups of opponents, and each job what
 it observed and its curves' CPU time. Version 3 gave a generalist's job its worst case, and a
-table the players that it left out."""
+table the players that it left out. Version 4 gave a tournament its notes, files and setup."""
 
 
 def as_data(record: Any) -> Any:

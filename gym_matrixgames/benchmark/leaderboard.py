@@ -140,6 +140,11 @@ class Leaderboard:
         """Each faulty player's label, with the reason."""
         return {self.plan.labels.get(name, name): why for name, why in self.plan.left_out.items()}
 
+    @property
+    def notes(self) -> dict[str, str]:
+        """The label of each ranked player that has a note, with the note."""
+        return {r.label: self.plan.notes[r.agent] for r in self.rows if r.agent in self.plan.notes}
+
     def _has_met(self, row: Row, opponent: str) -> bool:
         """On every seed."""
         return (row.agent, row.mode, opponent, self.metric.name) in self._by_seed

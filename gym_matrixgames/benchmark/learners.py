@@ -93,16 +93,23 @@ def _kind_of(thing: AnyPlayer | PolicyLearner) -> str:
 
 def prepare_player(agent: Agent, task: Task, table: TableSettings) -> Agent:
     task.check(player := agent.unpack(), 0)
+    return _with_facts_of(player, agent)
+
+
+def agent_that_plays(player: AnyPlayer) -> Agent:
+    """What the results say of a player, without its name or the player itself."""
+    return _with_facts_of(player, Agent("", LEARNERS[_kind_of(player)], None))
+
+
+def _with_facts_of(player: AnyPlayer, agent: Agent) -> Agent:
     for part in all_players_in(player):
         if isinstance(part, PolicyPlayer):
             agent = replace(agent, observed=" + ".join(part.config.slices))
         if isinstance(part, Neural):
             agent = replace(agent, earlier_steps=part.training_rounds)
+    if agent.learner.family == "saved":
+        return replace(agent, knows_payoffs="unknown", earlier_steps=None)
     return replace(agent, knows_payoffs="yes" if player.knows_payoffs else "no")
-
-
-def prepare_saved(agent: Agent, task: Task, table: TableSettings) -> Agent:
-    return replace(prepare_player(agent, task, table), knows_payoffs="unknown", earlier_steps=None)
 
 
 def as_it_is(agent: Agent, setup: TrainingSetup) -> Trained:
@@ -212,7 +219,7 @@ LEARNERS = {
     "handwritten": Learner("handwritten", prepare_player, as_it_is, play_online, trains=False),
     "stone_learner": Learner("handwritten", prepare_player, train_stone_learner, play_online),
     "pretrained": Learner("handwritten", prepare_player, pretrain, play_online, is_users=True),
-    "saved": Learner("saved", prepare_saved, as_it_is, trains=False),
+    "saved": Learner("saved", prepare_player, as_it_is, trains=False),
     "supervised": Learner("supervised", prepare_player, as_it_is, play_online, trains=False),
     "network": Learner("network", prepare_network, train_network, train_network_online),
     "q_table": Learner("table", prepare_q_table, train_q_table),

@@ -32,11 +32,14 @@ class Plan:
     experiment: Experiment
     tables: list[TablePlan] = field(default_factory=list)
     jobs: list[Job] = field(default_factory=list)
+    key: int = 0
+    """What names the results folder, if the jobs do not."""
 
     @property
     def name(self) -> str:
         kind = "tournament" if PROTOCOLS[self.tables[0].protocol].round_robin else "benchmark"
-        return f"{kind}-{key_of(*(job.name for job in self.jobs)) >> 39:06x}"
+        key = self.key or key_of(*(job.name for job in self.jobs))
+        return f"{kind}-{key >> 39:06x}"
 
 
 def make_plan(experiment: Experiment) -> Plan:

@@ -86,6 +86,12 @@ class TablePlan:
     questions: list[Question]
     left_out: dict[str, str] = field(default_factory=dict)
     """The faulty players of a tournament, with the reasons."""
+    notes: dict[str, str] = field(default_factory=dict)
+    """What a reader should know of a tournament's other players."""
+    files: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each user's player in a tournament, the digests of the files that its play rests on."""
+    setup: int = 0
+    """A digest of everything in a tournament but its players."""
 
 
 @dataclass

@@ -13,7 +13,13 @@ from typing import Any
 
 import filelock
 
-from gym_matrixgames.support.files import NewerFormat, parse_versioned, stamp, write_atomically
+from gym_matrixgames.support.files import (
+    NewerFormat,
+    file_digests,
+    parse_versioned,
+    stamp,
+    write_atomically,
+)
 from gym_matrixgames.support.version import __version__
 
 from .formats import JOB_FORMAT, RESULTS_FORMAT, VERSION, as_data, result_from, tables_from
@@ -185,8 +191,7 @@ class Store:
         with self.locked():
             if (self.folder / MANIFEST).exists():
                 self._check_same(plan)
-                if not resume and self.users_jobs(plan):
-                    self._set_aside(plan)
+                self._set_aside(plan, resume)
                 if not all(self.has_finished(job.name) for job in plan.jobs):
                     self.check_versions()
                 stored = self.manifest()
@@ -216,7 +221,8 @@ class Store:
 
     def _check_same(self, plan: Plan) -> None:
         stored, wanted = self.manifest(), _described(plan)
-        if [b["jobs"] for b in stored["boards"]] != [b["jobs"] for b in wanted["boards"]]:
+        before, now = ([b.get("setup") or b["jobs"] for b in m["boards"]] for m in (stored, wanted))
+        if before != now:  # A tournament's players may come and go.
             changed = [
                 f"{name} was {stored['experiment'].get(name)!r}"
                 for name, value in wanted["experiment"].items()
@@ -229,13 +235,33 @@ class Store:
                 f"{self.folder}"
             )
 
-    def _set_aside(self, plan: Plan) -> None:
-        """Keep a copy of the run that is here, and forget what may be out of date."""
+    def _out_of_date(self, plan: Plan, resume: bool) -> list[str]:
+        """Name the finished jobs that cannot be kept, and add to the plan's lists of files."""
+        if not resume:
+            return self.users_jobs(plan)
+        changed = set()
+        for before, table in zip(tables_from(self.manifest()), plan.tables, strict=True):
+            for name, files in table.files.items():
+                # A match may have read more files than the player's trial does.
+                recorded = before.files.get(name, {})
+                files |= file_digests(recorded.keys() - files.keys())
+                if files != recorded:
+                    changed.add(name)
+        affected = (job for job in plan.jobs if any(p.spec in changed for p in job.players))
+        return [job.name for job in affected if self.has_finished(job.name)]
+
+    def _set_aside(self, plan: Plan, resume: bool) -> None:
+        """If the plan would change the run that is here, keep a copy, and forget what is stale."""
+        stale = self._out_of_date(plan, resume)
+        before = {name for table in self.manifest()["boards"] for name in table["jobs"]}
+        wanted = {job.name for job in plan.jobs}
+        if not stale and before == wanted:
+            return
         self.check_versions()
         copies = (self.folder / EARLIER / str(number) for number in itertools.count(1))
         copy = next(folder for folder in copies if not folder.exists())
         shutil.copytree(self.folder, copy, ignore=shutil.ignore_patterns(EARLIER, LOCK))
-        for name in self.users_jobs(plan):
+        for name in (*stale, *(before - wanted)):
             self.forget(name)
         # If this run were cut short, the old report would pass for its own.
         shutil.rmtree(self.folder / "figures", ignore_errors=True)

@@ -14,7 +14,6 @@ from .options import (
     GAME_HELP,
     GameFor,
     Jobs,
-    Resume,
     Rounds,
     Seed,
     StoneGames,
@@ -97,7 +96,10 @@ def benchmark(
         Path | None,
         Option(help="The results folder. Default: one in results/ named for this experiment."),
     ] = None,
-    resume: Resume = False,
+    resume: Annotated[
+        bool,
+        Option("--resume", help="Your own code and files are unchanged: keep their finished jobs."),
+    ] = False,
     everything: Everything = False,
     **reading: Any,
 ) -> None:
@@ -146,12 +148,17 @@ def tournament(
     time_limit: Annotated[
         float, Option(help="Seconds that a user's player may take to load, or to play one match.")
     ] = 20,
+    memory_limit: Annotated[
+        float, Option(help="Gigabytes that a user's player may use. Only Linux has such a limit.")
+    ] = 2,
     jobs: Jobs = None,
     out: Annotated[
         Path | None,
         Option(help="The results folder. Default: one in results/ named for this tournament."),
     ] = None,
-    resume: Resume = False,
+    resume: Annotated[
+        bool, Option("--resume", help="Play only the pairs of new players, and of changed ones.")
+    ] = False,
     **reading: Any,
 ) -> None:
     """Play a round robin, with every player in both seats.
@@ -166,6 +173,7 @@ def tournament(
         "seeds": seeds,
         "seed": seed,
         "time_limit": time_limit,
+        "memory_limit": memory_limit,
         "jobs": jobs,
         "out": out,
     }

@@ -1,5 +1,9 @@
 """matrixgames match"""
 
+import contextlib
+import math
+import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,6 +12,7 @@ from typer import Argument, Option
 from gym_matrixgames.display.terminal import make_console, print_table
 from gym_matrixgames.games.loading import sizes_for
 from gym_matrixgames.games.stones import StoneGame
+from gym_matrixgames.players.registry import PlayerLike, as_folder
 from gym_matrixgames.players.results import Matches, StoneRuns
 from gym_matrixgames.players.simulation import simulate, simulate_stones
 from gym_matrixgames.support.files import write_atomically
@@ -33,22 +38,54 @@ def match(
     ] = None,
     **reading: Any,
 ) -> None:
-    """Play two players, and show payoff, regret and exploitability."""
-    played, names = game_for(game, reading, player), (player, opponent)
-    length, count = sizes_for(played, SIZES, rounds=rounds, matches=matches, games=games, runs=runs)
+    """Play two players, and show payoff, regret and exploitability.
+
+    A player may be a submission's folder. It then runs as in a tournament, with no limits.
+    """
     if figure:
         from gym_matrixgames.display.style import encoded, format_of
 
         kind = format_of(figure)
-    how: dict[str, Any] = {"seed": seed, "threads": -1}
-    result: Matches | StoneRuns
-    if isinstance(played, StoneGame):
-        how |= played.options() | {"keep_players": bool(figure)}
-        result = simulate_stones(*names, games=length, runs=count, **how)
-    else:
-        result = simulate(*names, played, rounds=length, matches=count, exact=True, **how)
-    print_table(make_console(), result._table())
-    if figure:
-        if not isinstance(played, StoneGame):
-            result = simulate(*names, played, rounds=length, matches=1, strategies=True, **how)
-        write_atomically(figure, encoded(result.plot(), kind))
+    with player_named(player) as first, player_named(opponent) as second:
+        played = game_for(game, reading, first)
+        sizes = {"rounds": rounds, "matches": matches, "games": games, "runs": runs}
+        length, count = sizes_for(played, SIZES, **sizes)
+
+        def play(count: int, to_draw: bool = False) -> Matches | StoneRuns:
+            how: dict[str, Any] = {"seed": seed, "threads": -1}
+            result: Matches | StoneRuns
+            if isinstance(played, StoneGame):
+                how |= played.options() | {"keep_players": to_draw}
+                result = simulate_stones(first, second, games=length, runs=count, **how)
+            else:
+                how |= {"exact": True, "strategies": to_draw}
+                result = simulate(first, second, played, rounds=length, matches=count, **how)
+            result._names = player, opponent
+            return result
+
+        result = play(count)
+        print_table(make_console(), result._table())
+        if figure:
+            first_again = play(1, to_draw=True)
+            if isinstance(result, StoneRuns) and isinstance(first_again, StoneRuns):
+                first_again.wins = result.wins  # The learning curve is of all the runs.
+            write_atomically(figure, encoded(first_again.plot(), kind))
+
+
+@contextlib.contextmanager
+def player_named(name: str) -> Iterator[PlayerLike]:
+    """Give a spec as it is, or start the submission in a folder."""
+    if (folder := as_folder(name)) is None:
+        yield name
+        return
+    from gym_matrixgames.tournament.entries import Submission
+    from gym_matrixgames.tournament.host import Conditions
+    from gym_matrixgames.tournament.planning import describe
+    from gym_matrixgames.tournament.remote import remote_player, started
+
+    conditions = Conditions(seconds=math.inf, gigabytes=None, may_print=True)
+    with started(Submission(folder).recipe(name), conditions) as process:
+        about = process.examine(describe)
+        if about.missing_method:
+            warnings.warn(f"{name}: {about.missing_method}", stacklevel=1)
+        yield remote_player(process, about.kind)

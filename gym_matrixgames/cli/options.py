@@ -13,7 +13,7 @@ from gym_matrixgames.display.terminal import printable
 from gym_matrixgames.games.loading import load_either
 from gym_matrixgames.games.matrix import Game
 from gym_matrixgames.games.stones import StoneGame
-from gym_matrixgames.players.registry import make_player
+from gym_matrixgames.players.registry import PlayerLike, make_player
 from gym_matrixgames_agents import StonePlayer
 
 GAME_HELP = 'A catalogue name, a file, or the stone game: stones, or "stones(21, takes=[1,2,3])".'
@@ -26,10 +26,6 @@ StoneGames = Annotated[
     int | None, Option(help="Stone games in a run, through which players learn. Default: 1000.")
 ]
 Jobs = Annotated[int | None, Option(help="Worker processes. Default: one a core, at most 8.")]
-Resume = Annotated[
-    bool,
-    Option("--resume", help="Your own code and files are unchanged: keep their finished jobs."),
-]
 
 SHOWN_LABELS = 6
 _FLAGS: dict[str, tuple[Any, str]] = {
@@ -83,7 +79,7 @@ def _listed(labels: tuple[str, ...]) -> str:
     return ", ".join(labels)
 
 
-def game_for(spec: str | None, reading: dict[str, Any], player: str) -> Game | StoneGame:
+def game_for(spec: str | None, reading: dict[str, Any], player: PlayerLike) -> Game | StoneGame:
     """The one that was asked for, or else the standard one of the player's kind."""
     if spec is None:
         spec = "stones" if isinstance(make_player(player), StonePlayer) else "chaves"

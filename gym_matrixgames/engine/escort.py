@@ -24,7 +24,7 @@ class Escort:
     and lets `watch` look for state that its matches share.
     """
 
-    def __init__(self, player: AnyPlayer, watch: SharingWatch | None) -> None:
+    def __init__(self, player: AnyPlayer, watch: SharingWatch) -> None:
         self.player, self.watch, self.generators = player, watch, GlobalGenerators()
         self.calls: list[Call] = []
         self.strategy = read_strategy(vars(player).get("strategy"))
@@ -35,13 +35,11 @@ class Escort:
         self.call("reset", game, rng)
 
     def call(self, method: str, game: Seat | Stones, *arguments: Any) -> None:
-        if self.watch:
-            self.watch.before_call(self.player, self.calls)
+        self.watch.before_call(self.player, self.calls)
         self.generators.call(self._call_and_read, method, game, arguments)
-        if self.watch:
-            if method != "reset" and len(self.calls) < MOST_CALLS_KEPT:
-                self.calls.append((method, *arguments))
-            self.watch.after_call(self.player, game, self.calls)
+        if method != "reset" and len(self.calls) < MOST_CALLS_KEPT:
+            self.calls.append((method, *arguments))
+        self.watch.after_call(self.player, game, self.calls)
 
     def _call_and_read(self, method: str, game: Seat | Stones, arguments: tuple[Any, ...]) -> None:
         getattr(self.player, method)(game, *arguments)
@@ -68,15 +66,11 @@ class StoneEscort(Escort, StonePlayer):
         self.call("abandon", game)
 
 
-def escort(player: AnyPlayer, watch: SharingWatch | None) -> MatrixEscort | StoneEscort:
-    return (MatrixEscort if isinstance(player, Player) else StoneEscort)(player, watch)
-
-
 def escorted(*copies: Kind) -> list[Kind]:
     """Give each copy of one player an escort, if there is a user's class in it."""
     if not users_parts(copies[0]):
         return list(copies)
-    watch = SharingWatch()
+    escort, watch = MatrixEscort if isinstance(copies[0], Player) else StoneEscort, SharingWatch()
     return [cast(Kind, escort(each, watch)) for each in copies]
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import random
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,11 @@ def seed_globals(key: int, index: int = 0) -> None:
     np.random.seed(divmod(key_of("numpy", key, index), 2**32))
 
 
+def seed_for_match(seed: StreamSeed) -> None:
+    """Seed them for the match and the side that a stream belongs to."""
+    seed_globals(seed.key + seed.purpose, seed.index)
+
+
 class GlobalGenerators:
     """One owner's states of the two generators."""
 
@@ -26,9 +31,7 @@ class GlobalGenerators:
         self.of_random, self.of_numpy = _ANY_STATE, np.random.MT19937(0)
 
     def seed(self, rng: np.random.Generator) -> None:
-        """Seed them for the match and the side that a stream belongs to, without a draw from it."""
-        seed = cast(StreamSeed, rng.bit_generator.seed_seq)
-        self.call(seed_globals, seed.key + seed.purpose, seed.index)
+        self.call(seed_for_match, rng.bit_generator.seed_seq)
 
     def were_used(self, rng: np.random.Generator) -> bool:
         """Whether anything was drawn since `seed(rng)`. Finding out draws from them."""

@@ -65,6 +65,10 @@ class BatchedPlayer(BasePlayer):
         raise NotImplementedError
 
 
+class SequentialPlayer(BasePlayer):
+    """A player whose copies share one process, so that it plays one match after another."""
+
+
 class Batch:
     """Decides for the stand-ins of a `BatchedPlayer`."""
 

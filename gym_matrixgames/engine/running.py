@@ -29,7 +29,7 @@ from .inspecting import can_compile
 from .lanes import BatchedPlayer, Lanes, Loop, NotCompiledWarning, PlainLanes
 from .rehearsal import random_calls
 from .streams import AGENT, OPPONENT
-from .workers import MOST_LANES, Side, Work, Worker
+from .workers import Side, Work, Worker
 
 
 def run(work: Work, compiled: bool | None, threads: int, keep_players: bool) -> list[AnyPlayer]:
@@ -55,7 +55,7 @@ def _run(work: Work, compiled: bool | None, threads: int, keep_players: bool) ->
         run_compiled(work, threads, kept)
     else:
         began = time.perf_counter()
-        width = min(work.count, MOST_LANES) if _is_batched(work) else 1
+        width = min(work.count, work.most_lanes) if _is_batched(work) else 1
         lanes: list[Lanes] = [
             PlainLanes(*work.sides[role], role, width, True) for role in (AGENT, OPPONENT)
         ]

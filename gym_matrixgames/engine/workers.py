@@ -13,7 +13,7 @@ from gym_matrixgames_agents.player import AnyPlayer, Seat, Stones
 
 from .drawing import bad_strategy
 from .inspecting import users_parts
-from .lanes import Lanes, Loop, decide_batch
+from .lanes import Lanes, Loop, SequentialPlayer, decide_batch
 
 # A lane's row of progress: a stone position, then these.
 STARTED, PLAYED, FAULTY_SIDE = range(POSITION_SIZE, POSITION_SIZE + 3)
@@ -44,6 +44,11 @@ class Work:
     @cached_property
     def has_users_code(self) -> bool:
         return any(map(users_parts, self.players))
+
+    @property
+    def most_lanes(self) -> int:
+        """How many matches may be played side by side."""
+        return 1 if any(isinstance(p, SequentialPlayer) for p in self.players) else MOST_LANES
 
     @property
     def sides(self) -> list[Side]:

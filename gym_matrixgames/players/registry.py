@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import importlib
+import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import gym_matrixgames_agents as agents
@@ -132,6 +135,18 @@ def player_names() -> list[str]:
     return list(_PLAYERS)
 
 
+def as_folder(player: object) -> Path | None:
+    """The folder that a player's name stands for, if it is no spec."""
+    if not isinstance(player, str | os.PathLike) or player in player_names():
+        return None
+    text = os.path.expanduser(player)  # noqa: PTH111
+    if os.path.isdir(text):  # noqa: PTH112
+        return Path(text)
+    if re.fullmatch(r"[^()]*[/\\][^()]*", text) and ".py" not in text:
+        raise ValueError(f"There is no folder {text} (looking from {Path.cwd()}).")
+    return None
+
+
 def how_to_name(guess: str) -> str:
     """What to write, if `guess` is a built-in player's class or name. Otherwise nothing."""
     for name in BUILT_IN:
@@ -142,19 +157,30 @@ def how_to_name(guess: str) -> str:
     return f"Write: from gym_matrixgames_agents import {guess}" * (guess in agents.__all__)
 
 
-def is_users(part: object) -> bool:
-    """Whether a spec, or a part of one, names a user's code or file at any depth."""
+def calls_in(part: object) -> Iterator[specs.Call]:
+    """Every player that a spec, or a part of one, names at any depth."""
     if isinstance(part, str):
-        try:
+        with contextlib.suppress(ValueError):
             part = specs.parse(part)
-        except ValueError:
-            return False
     if isinstance(part, specs.Call):
-        registered = part.name in _PLAYERS and part.name not in BUILT_IN
-        reads_a_file = part.name in _READ_FILES and bool(part.args or part.kwargs)
-        named = registered or reads_a_file or is_reference(part.name)
-        return named or is_users([*part.args, *part.kwargs.values()])
-    return isinstance(part, list | tuple) and any(map(is_users, part))
+        yield part
+        part = [*part.args, *part.kwargs.values()]
+    for item in part if isinstance(part, list | tuple) else ():
+        yield from calls_in(item)
+
+
+def registered_in(spec: object) -> dict[str, Factory]:
+    """The names in a spec that `register_player` gave, with their factories."""
+    names = (call.name for call in calls_in(spec))
+    return {name: factory_of(name) for name in names if name in _PLAYERS and name not in BUILT_IN}
+
+
+def is_users(spec: object) -> bool:
+    """Whether a spec names a user's code or file at any depth."""
+    return bool(registered_in(spec)) or any(
+        is_reference(call.name) or (call.name in _READ_FILES and (call.args or call.kwargs))
+        for call in calls_in(spec)
+    )
 
 
 def factory_of(name: str) -> Factory:

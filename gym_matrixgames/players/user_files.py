@@ -7,6 +7,7 @@ means that package's `helpers`. So two agents share no module, and no edit is hi
 import ast
 import collections
 import contextlib
+import functools
 import importlib
 import importlib.util
 import os
@@ -45,19 +46,16 @@ def with_its_folder(reference: str) -> AbstractContextManager[None]:
 
 
 def _players_in(module: ModuleType) -> list[str]:
-    return [
-        key
-        for key, found in vars(module).items()
+    """Name the players that a module defines, each once, and without their base classes."""
+    names = {
+        found: key
+        for key, found in reversed(vars(module).items())
         if isinstance(found, type)
         and issubclass(found, BasePlayer | PolicyLearner)
         and found.__module__ == module.__name__
-    ]
-
-
-def import_players(path: Path) -> list[str]:
-    """Run a file, and name the players that it defines."""
-    with with_its_folder(str(path)):
-        return _players_in(_from_file(path))
+    }
+    bases = {base for cls in names for base in cls.__mro__[1:]}
+    return [names[cls] for cls in reversed(names) if cls not in bases]
 
 
 def check_exists(reference: str) -> None:
@@ -106,14 +104,17 @@ def _from_file(path: Path) -> ModuleType:
 # The name holds the folder, so that another process can find the files too.
 _PACKAGE = re.compile(r"_agent_[0-9a-f]{8}_in_([0-9a-f]+)")
 _KEPT_RUNS = 100
-_runs: collections.deque[str] = collections.deque()
+_FIRST_RUN = secrets.randbits(31)
+"""Runs are numbered from here, so that a pickle from another process names none of ours."""
+_runs: collections.deque[tuple[int, str]] = collections.deque()
 
 
 def run_file(path: Path) -> ModuleType:
-    package = f"_agent_{secrets.token_hex(4)}_in_{os.fsencode(path.parent).hex()}"
-    _runs.append(package)
+    number = _runs[-1][0] + 1 if _runs else _FIRST_RUN
+    package = f"_agent_{number:08x}_in_{os.fsencode(path.parent).hex()}"
+    _runs.append((number, package))
     if len(_runs) > _KEPT_RUNS:
-        oldest = _runs.popleft()
+        _, oldest = _runs.popleft()
         for name in [name for name in list(sys.modules) if name.startswith(oldest)]:
             del sys.modules[name]
     importlib.invalidate_caches()
@@ -138,8 +139,7 @@ def importable(folder: Path) -> Iterator[None]:
     names = {path.stem for path in folder.glob("*.py")}
     hidden = {n: sys.modules.pop(n) for n in names if n in sys.modules and _is_users(n)}
     path, known = list(sys.path), set(sys.modules)
-    libraries = [entry for entry in path if not is_users_file(Path(entry).resolve())]
-    sys.path[:] = [*libraries, str(folder), *path]
+    sys.path[:] = _path_with(path, [folder])
     try:
         yield
     finally:
@@ -149,6 +149,30 @@ def importable(folder: Path) -> Iterator[None]:
         for name in [name for name in set(sys.modules) - known if _is_users(name)]:
             del sys.modules[name]
         sys.modules.update(hidden)
+
+
+class UsersModules:
+    """For a process that serves one player: lets it import from `folders`, and start afresh."""
+
+    def __init__(self, folders: Sequence[Path]) -> None:
+        self._path = _path_with([str(Path(entry).absolute()) for entry in sys.path], folders)
+        self._kept = set(sys.modules)
+
+    def forget(self) -> None:
+        """Drop the user's modules, so that the next import runs them again. Libraries stay."""
+        new = set(sys.modules) - self._kept
+        users = set(filter(is_users_module, new))
+        for name in users:
+            del sys.modules[name]
+        self._kept |= new - users
+        sys.path[:] = self._path
+        _runs.clear()  # The next run has the same name, so its code need not be compiled again.
+
+
+def _path_with(path: list[str], folders: Sequence[Path]) -> list[str]:
+    """The folders go after the installed libraries, and before the user's other folders."""
+    libraries = [entry for entry in path if not is_users_file(Path(entry).resolve())]
+    return [*libraries, *map(str, folders), *path]
 
 
 def _is_users(name: str) -> bool:
@@ -181,15 +205,20 @@ sys.meta_path.insert(0, _Finder)
 class _Loader(SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
         """From the text each time: Python's cache misses an edit within the same second."""
-        tree = ast.parse(self.get_data(self.path), self.path)
-        package = fullname.partition(".")[0]
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Import):
-                node.names = [new for alias in node.names for new in _within(package, alias)]
-            elif isinstance(node, ast.ImportFrom) and not node.level:
-                beside = _is_beside(package, str(node.module))
-                node.module = f"{package}.{node.module}" if beside else node.module
-        return compile(ast.fix_missing_locations(tree), self.path, "exec", dont_inherit=True)
+        return _compile(self.get_data(self.path), self.path, fullname.partition(".")[0])
+
+
+@functools.lru_cache(maxsize=100)
+def _compile(source: bytes, path: str, package: str) -> CodeType:
+    """Compile a file so that it imports the files beside it from `package`."""
+    tree = ast.parse(source, path)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            node.names = [new for alias in node.names for new in _within(package, alias)]
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            beside = _is_beside(package, str(node.module))
+            node.module = f"{package}.{node.module}" if beside else node.module
+    return compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True)
 
 
 def _within(package: str, alias: ast.alias) -> list[ast.alias]:

@@ -31,6 +31,7 @@ VERDICT_COLUMNS += [
     "typical_verdict",
 ]
 RANKING_COLUMNS = ["rank", "agent_label", "mean", "low", "high", "metric", "left_out", "agent"]
+RANKING_COLUMNS += ["note"]
 ACROSS_GAMES_COLUMNS = ["protocol", "agent", "mode", "iqm", "low", "high", "games", "agent_label"]
 
 
@@ -135,7 +136,8 @@ def _ranking(table: Leaderboard) -> Iterator[Record]:
     for row, own in found.items():
         rank = 1 + sum(other.mean > own.mean + table.resolution for other in found.values())
         about = {"agent": row.agent, "agent_label": row.label, "metric": table.ranking_metric.name}
-        yield dict.fromkeys(RANKING_COLUMNS) | about | own._asdict() | {"rank": rank}
+        place = {"rank": rank, "note": table.notes.get(row.label)}
+        yield dict.fromkeys(RANKING_COLUMNS) | about | own._asdict() | place
     for agent, (label, reason) in zip(table.plan.left_out, table.left_out.items(), strict=True):
         about = {"agent": agent, "agent_label": label, "left_out": reason}
         yield dict.fromkeys(RANKING_COLUMNS) | about

@@ -165,6 +165,7 @@ def caveats(tables: list[Leaderboard]) -> list[str]:
         f"{table.game}, {table.protocol}: {text}" for table in tables if (text := idle_text(table))
     ]
     found += left_out(tables)
+    found += [f"{name}: {note}" for table in tables for name, note in table.notes.items()]
     if missing := sum(table.missing for table in tables):
         absent = sorted({agent for table in tables for agent in table.unfinished})
         found.append(

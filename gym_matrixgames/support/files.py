@@ -1,11 +1,14 @@
 """Reading a user's file, writing one of ours safely, and the header of our JSON files."""
 
+import contextlib
+import hashlib
 import json
 import logging
 import os
 import re
 import secrets
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +65,19 @@ def readable(text: str) -> str:
         return text.encode(errors="surrogateescape").decode(errors="replace")
     except UnicodeEncodeError:
         return text.encode(errors="replace").decode()
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def file_digests(paths: Iterable[str]) -> dict[str, str]:
+    """The digest of each file's content. It is empty if there is no such file."""
+    digests = dict.fromkeys(paths, "")
+    for path in filter(os.path.isfile, digests):
+        with contextlib.suppress(OSError), Path(path).open("rb") as file:
+            digests[path] = hashlib.file_digest(file, "sha256").hexdigest()
+    return digests
 
 
 class Locked(PermissionError):

@@ -31,6 +31,7 @@ _DIED = Failure("Its worker process died. Was memory short?")
 _SET_TO_ONE = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONHASHSEED")
 """The last gives a set of words the same order in every worker."""
 _STARTING = threading.Lock()
+_SPAWN = multiprocessing.get_context("spawn")
 
 
 def usable_cores() -> int:
@@ -89,7 +90,7 @@ def _in_workers(
                 free = (i for i, task in enumerate(waiting) if group(task) not in running)
                 if not wanted(task := waiting.pop(next(free, 0))):
                     continue
-                worker = idle.pop() if idle and not alone(task) else _Worker(_serve, function)
+                worker = idle.pop() if idle and not alone(task) else _Worker(function)
                 busy[worker] = task
                 worker.send(task)
             # Without a timeout, Windows would not deliver Ctrl-C.
@@ -107,16 +108,13 @@ def _in_workers(
 
 
 class Child:
-    """A new Python process that runs `serve(pipe, *arguments)`, and ends with this one."""
+    """A new Python process that runs `serve(*arguments)`, and ends with this one."""
 
     def __init__(self, serve: Callable[..., None], *arguments: object) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.pipe, theirs = context.Pipe()
-        start = multiprocessing.get_start_method(allow_none=True), serve, theirs, *arguments
-        self.process = context.Process(target=_start_child, args=start, daemon=True)
+        start = multiprocessing.get_start_method(allow_none=True), serve, *arguments
+        self.process = _SPAWN.Process(target=_start_child, args=start, daemon=True)
         with _STARTING, _as_a_worker_should_see_it():
             self.process.start()
-        theirs.close()
 
     def kill(self) -> None:
         """End it, and whatever it has started."""
@@ -127,10 +125,18 @@ class Child:
     def stop(self) -> None:
         self.kill()
         self.process.join()
-        self.pipe.close()
 
 
 class _Worker(Child):
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self.pipe, theirs = _SPAWN.Pipe()
+        with theirs:
+            super().__init__(_serve, theirs, function)
+
+    def stop(self) -> None:
+        super().stop()
+        self.pipe.close()
+
     def send(self, task: object) -> None:
         with contextlib.suppress(OSError):  # `receive` reports a worker's death.
             self.pipe.send(task)

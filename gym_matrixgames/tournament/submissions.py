@@ -1,103 +1,180 @@
-"""The submissions in a class's folder."""
+"""What a student hands in: its files, and which of them has the player. No code is run here."""
 
+import ast
 import os
 import re
-import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from gym_matrixgames.benchmark.experiment import Labelled, split_label
-from gym_matrixgames.benchmark.job import Agent
-from gym_matrixgames.benchmark.learners import make_agent
-from gym_matrixgames.players.registry import build_agent, player_names
-from gym_matrixgames.players.user_files import import_players
-from gym_matrixgames.support import specs
-from gym_matrixgames.support.types import File
+import gym_matrixgames_agents as agents
+
+_OUR_BASES = {"Player", "StonePlayer", "PolicyLearner", *agents.__all__}
+_HELPER = re.compile(r"_|(tests?|train|training)(_|\.py$|$)")
+"""How the names of classes, files and folders start whose players are a last resort."""
+_LEFT_BY_WINDOWS = ("desktop.ini", "Thumbs.db")
 
 
-@dataclass(frozen=True)
-class Submission:
-    path: Path
-    """A file with one player, or a folder with one such file and its helpers."""
-
-    def load(self, name: str) -> Agent:
-        files = _python_files(self.path) if self.path.is_dir() else [self.path]
-        found = [(file, player) for file in files for player in import_players(file)]
-        if not found:
-            raise ValueError(
-                f"{self.path} has no player. Derive a class from mg.Player. If it is a helper, "
-                "start its name with _."
-            )
-        if len(found) > 1:
-            players = ", ".join(player for _, player in found)
-            raise ValueError(f"{self.path} has several players: {players}. Keep one.")
-        ((file, player),) = found
-        return make_agent(name, build_agent(specs.Call(f"{file}:{player}", (), {})))
-
-
-def with_submissions(players: Sequence[object] | Mapping[str, object] | File) -> list[Labelled]:
-    """The players, with each folder replaced by the submissions in it."""
-    if isinstance(players, Mapping):
-        given = [Labelled(str(label), player) for label, player in players.items()]
-    else:
-        listed = players if isinstance(players, list | tuple) else [players]
-        given = list(map(_labelled, listed))
-    others, paths = [], []
-    for label, player in given:
-        if (folder := _as_folder(player)) is None:
-            others.append(Labelled(label, player))
-        elif label:
-            others.append(Labelled(label, Submission(folder)))
-        else:
-            paths += _submissions_in(folder)
-    paths = list(dict.fromkeys(paths))
-    taken = [label or (p if isinstance(p, str) else "") for label, p in others]
-    taken += [getattr(p, "__name__", type(p).__name__) for label, p in others if not label]
-    return [Labelled(_name(path, paths, taken), Submission(path)) for path in paths] + others
-
-
-def _labelled(player: object) -> Labelled:
-    if isinstance(player, str) and not os.path.isdir(player):  # noqa: PTH112
-        return Labelled(*split_label(player))
-    return Labelled("", player)
-
-
-def _as_folder(player: object) -> Path | None:
-    if not isinstance(player, str | os.PathLike) or player in player_names():
-        return None
-    text = os.path.expanduser(player)  # noqa: PTH111
-    if os.path.isdir(text):  # noqa: PTH112
-        return Path(text)
-    if re.fullmatch(r"[^()]*[/\\][^()]*", text) and ".py" not in text:
-        raise ValueError(f"There is no folder {text} (looking from {Path.cwd()}).")
-    return None
-
-
-def _visible(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "_")))
-
-
-def _python_files(folder: Path) -> list[Path]:
-    return [path for path in _visible(folder) if path.suffix == ".py" and path.is_file()]
-
-
-def _submissions_in(folder: Path) -> list[Path]:
-    everything = _visible(folder)
-    found = [p for p in everything if (_python_files(p) if p.is_dir() else p.suffix == ".py")]
-    if not found:
+def submissions_in(folder: Path) -> list[Path]:
+    """Everything in a class's folder, apart from hidden files, shared helpers and results."""
+    found = [
+        path
+        for path in sorted(folder.iterdir())
+        if not (path.name.startswith("_") or _is_clutter(path) or _holds_results(path))
+    ]
+    if not any(map(_python_files, found)):
         raise ValueError(f"{folder} holds no submission. Put a .py file in it for each player.")
-    if ignored := [path.name for path in everything if path not in found]:
-        warnings.warn(
-            f"These in {folder} do not play, since they are neither .py files nor folders with "
-            f"one: {', '.join(ignored)}.",
-            stacklevel=5,
-        )
     return found
 
 
-def _name(path: Path, paths: list[Path], taken: list[str]) -> str:
-    """The file's name without .py, unless that would be another player's too."""
-    names = [each.name.removesuffix(".py") for each in (path, *paths)]
-    is_free = [*names, *taken].count(names[0]) == 2 and not re.fullmatch(r"\(.*\)", names[0])
-    return names[0] if is_free else os.path.join(path.parent, path.name)  # noqa: PTH118
+def files_of(submission: Path) -> list[Path]:
+    if not submission.is_dir():
+        return [submission]
+    found = []
+    for folder, inner, names in os.walk(submission):
+        inner[:] = [name for name in inner if not _is_clutter(Path(folder, name))]
+        found += [Path(folder, name) for name in names if not _is_clutter(Path(folder, name))]
+    return sorted(found)
+
+
+def _is_clutter(path: Path) -> bool:
+    is_hidden = path.name.startswith(".") or path.name in ("__pycache__", "__MACOSX")
+    return is_hidden or path.name in _LEFT_BY_WINDOWS or (path / "pyvenv.cfg").exists()
+
+
+def _python_files(submission: Path) -> list[Path]:
+    return [path for path in files_of(submission) if path.suffix == ".py"]
+
+
+def _holds_results(path: Path) -> bool:
+    return path.is_dir() and not _python_files(path) and any(path.rglob("manifest.json"))
+
+
+@dataclass(frozen=True)
+class Class:
+    """A class as its source shows it."""
+
+    file: Path
+    name: str
+    bases: frozenset[str]
+    reacts: bool
+    """Whether it defines `observe` or `plan`."""
+
+
+def find_player(submission: Path) -> Class:
+    """Find the player that no other derives from, or raise an error that says why there is none."""
+    own = _python_files(submission)
+    if not own:
+        raise ValueError(_why_not_python(submission))
+    classes, broken = _read(own, submission.parent)
+    players = [each for each in _players_among(classes) if each.file in own]
+    # A base class from an installed package cannot be read, but these methods give it away.
+    players = players or [
+        each for each in classes if each.file in own and each.reacts and each.bases
+    ]
+    # The real player may be in a broken file, and its base class must not play in its place.
+    bases = "|".join(_OUR_BASES | {each.name for each in players})
+    for file, error in broken.items():
+        text = file.read_text(encoding="utf-8", errors="replace")
+        if not players or (
+            re.search(rf"class .*\b({bases})\b", text) and not _is_helper(file, submission)
+        ):
+            raise error
+    if not players:
+        raise ValueError(
+            f"{submission.name} has no player. Derive a class from mg.Player or mg.StonePlayer. "
+            "If it is a helper, start its name with _."
+        )
+
+    chosen = [p for p in players if not _is_helper(p.file / p.name, submission)] or players
+    chosen = [
+        p for p in chosen if not any(p in _bases_of(other, classes) for other in chosen)
+    ] or chosen
+    top = min(len(each.file.parts) for each in chosen)
+    first, *others = (each for each in chosen if len(each.file.parts) == top)
+    if others:
+        names = ", ".join(f"{each.name} in {each.file.name}" for each in (first, *others))
+        raise ValueError(
+            f"{submission.name} has several players: {names}. Keep one, or start the names of the "
+            "other classes with _."
+        )
+    return first
+
+
+def _why_not_python(submission: Path) -> str:
+    suffixes = {path.suffix.lower() for path in files_of(submission)}
+    if ".ipynb" in suffixes:
+        return "A notebook cannot play. Save the player's class, with its imports, as a .py file."
+    if not suffixes.isdisjoint({".zip", ".rar", ".7z", ".gz", ".tar"}):
+        return "An archive cannot play. Unpack it into a folder."
+    return (
+        f"{submission.name} is neither a .py file nor a folder with one. If it is no submission, "
+        "start its name with _."
+    )
+
+
+def _is_helper(path: Path, submission: Path) -> bool:
+    return any(map(_HELPER.match, path.relative_to(submission).parts))
+
+
+def _read(files: list[Path], shared: Path) -> tuple[list[Class], dict[Path, Exception]]:
+    """The classes of these files and of those that they import from `shared`, and the errors."""
+    classes: dict[tuple[Path, str], Class] = {}
+    broken: dict[Path, Exception] = {}
+    waiting = list(files)
+    for file in waiting:
+        try:
+            tree = ast.parse(file.read_bytes(), file)
+        except SyntaxError as error:
+            error.filename = str(file)
+            broken |= {file: error} if file in files else {}
+            continue
+        except (OSError, ValueError, RecursionError, MemoryError) as error:
+            broken |= {file: ValueError(f"{file} cannot be read: {error}")} if file in files else {}
+            continue
+        aliases: dict[str, str] = {}
+        for statement in _run_on_import(tree.body):
+            match statement:
+                case ast.Assign(targets=[ast.Name(id=alias)], value=value):
+                    aliases[alias] = _last_name(value, aliases)
+                case ast.ImportFrom(names=names) | ast.Import(names=names):
+                    aliases |= {each.asname: each.name for each in names if each.asname}
+                    modules = getattr(statement, "module", ""), *(each.name for each in names)
+                    beside = (shared / f"{module}.py" for module in modules)
+                    waiting += [path for path in beside if path.is_file() and path not in waiting]
+                case ast.ClassDef(name=name, bases=bases, body=body):
+                    reacts = any(getattr(s, "name", "") in ("observe", "plan") for s in body)
+                    parents = frozenset(_last_name(base, aliases) for base in bases)
+                    classes[file, name] = Class(file, name, parents, reacts)
+    return list(classes.values()), broken
+
+
+def _run_on_import(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
+    for statement in statements:
+        yield statement
+        is_main = isinstance(statement, ast.If) and "__main__" in ast.unparse(statement.test)
+        if isinstance(statement, ast.If | ast.Try | ast.With) and not is_main:
+            yield from _run_on_import([*statement.body, *getattr(statement, "orelse", ())])
+
+
+def _last_name(node: ast.expr, aliases: dict[str, str]) -> str:
+    """`Player` for `mg.Player`, and for any alias of it."""
+    if isinstance(node, ast.Name):
+        return aliases.get(node.id, node.id)
+    return node.attr if isinstance(node, ast.Attribute) else ""
+
+
+def _bases_of(child: Class, classes: list[Class]) -> list[Class]:
+    """A base is in the child's own file, or else in another one."""
+    found = []
+    for base in child.bases:
+        named = [each for each in classes if each.name == base and each is not child]
+        found += [each for each in named if each.file == child.file] or named
+    return found
+
+
+def _players_among(classes: list[Class]) -> list[Class]:
+    players = [each for each in classes if each.bases & _OUR_BASES]
+    for player in players:
+        players += [c for c in classes if c not in players and player in _bases_of(c, classes)]
+    return players

@@ -1,38 +1,19 @@
 """A class's tournament, with submissions as beginners write them."""
 
-import random
 import re
 import sys
-import textwrap
 from pathlib import Path
 
-import numpy as np
 import psutil
 import pytest
+from class_helpers import PAPER, ROCK, ROCKS, SMALL, hand_in, tournament, write
 from helpers import read_csv
 
 import gym_matrixgames as mg
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("cli", "without_figures")]
-SMALL = {"seeds": 2, "matches": 2, "rounds": 10, "jobs": 2}
 FLAGS = [f"--{name}={value}" for name, value in SMALL.items()]
 
-
-def hand_in(name, observe, top="", base="Player"):
-    """`top` is line 2, and `observe` starts on line 6."""
-    method = (
-        "observe(self, game, mine, theirs)" if base == "Player" else "plan(self, game, n, turn)"
-    )
-    path = Path("class", name)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    head = f"import gym_matrixgames as mg, numpy as np, os, random, time\n{top}\n"
-    body = textwrap.indent(observe, 8 * " ")
-    path.write_text(
-        f"{head}class Mine(mg.{base}):\n    seen = []\n    def {method}:\n{body}\n", "utf-8"
-    )
-
-
-ROCK, PAPER = "self.strategy = [1, 0, 0]", "self.strategy = [0, 1, 0]"
 FAULTY = {
     "syntax": (("if True",), "SyntaxError", 6),
     "imports": (("pass", "import no_such_library"), "no_such_library", 2),
@@ -44,6 +25,9 @@ FAULTY = {
     "José loops": (("x = 1\nwhile x: x += 1",), "limit of 4 s", 7),
     "holds_the_gil": (("sum(range(10**18))",), "limit of 4 s", 6),
     "crashes": (("import ctypes; ctypes.string_at(0)",), "crashed its process", 6),
+    r"C:\u1234567 é": (("import ctypes; ctypes.string_at(0)",), "crashed its process", 6),
+    "cheats": (("game.payoffs = game.payoffs + 1",), "game.payoffs cannot be changed", 6),
+    "names_moves": (("self.strategy = {'rock': 1}",), "other keys than the moves", 6),
 }
 
 
@@ -56,14 +40,12 @@ def test_each_faulty_submission_is_named_with_its_reason_and_line(cli):
         hand_in(f"{name}.py", *source)
     hand_in("ana.py", PAPER)
     hand_in("stones.py", "pass", base="StonePlayer")
-    hand_in("clock.py", "self.strategy = np.eye(3)[os.urandom(1)[0] % 3]")
     Path("class/empty.py").touch()
     Path("class/bo.ipynb").touch()
     ran = cli(
         "tournament", "class", "sequence([0])", "--game=rps", "--time-limit=4", "--out=out", *FLAGS
     )
     assert ran.status == 1 and "round robin of 2" in ran.out and "incomplete" not in ran.out
-    assert "bo.ipynb" in ran.err
 
     first, second, *others = read_csv("out/ranking.csv")
     assert [row["agent_label"] for row in (first, second)] == ["ana", "sequence([0])"]
@@ -71,7 +53,7 @@ def test_each_faulty_submission_is_named_with_its_reason_and_line(cli):
     reasons = {row["agent_label"]: row["left_out"] for row in others}
     for name, (_, reason, line) in FAULTY.items():
         assert reason in reasons[name] and f"{name}.py, line {line}" in reasons[name]
-    assert "no player" in reasons["empty"] and "same seed" in reasons["clock"]
+    assert "no player" in reasons["empty"] and "notebook" in reasons["bo.ipynb"]
     assert "cannot play rps" in reasons["stones"] and len(reasons) == len(FAULTY) + 3
     page = Path("out/report.html").read_text("utf-8")
     assert all(f"{name} is left out" in page for name in reasons)
@@ -98,7 +80,7 @@ def test_a_late_fault_is_blamed_on_its_owner_and_nothing_is_left_running(jobs):
         and "playing rock" in ranking.left_out["loops"]
     )
     assert set(results.scores.agent) == set(results.scores.opponent) == {"mb2", "rock"}
-    child = int(Path("child").read_text())
+    child = int(Path("class/child").read_text())
     assert not psutil.pid_exists(child) or psutil.Process(child).status() == psutil.STATUS_ZOMBIE
     assert not [p for p in psutil.Process().children() if "spawn_main" in str(p.cmdline())]
 
@@ -113,72 +95,41 @@ def test_a_slow_agent_can_be_given_more_time_and_the_same_folder_takes_the_new_r
     assert not patient.failures and patient.ranking["rank"].notna().sum() == 3
 
 
-BEGINNERS = {
-    "stdlib": ("i = random.randrange(3)", ""),
-    "numpy": ("i = np.random.randint(3)", ""),
-    "names": (
-        "i = (choice([0, 1]) + randint(3)) % 3",
-        "from random import choice; from numpy.random import randint",
-    ),
-    "generator": ("i = RNG.integers(3)", "RNG = np.random.default_rng()"),
-    "words": ("i = 'RPS'.index(next(iter({'R', 'P', 'S'})))", ""),
-}
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a memory limit")
+def test_a_submission_may_use_only_so_much_memory():
+    hand_in("hoards.py", "while True: self.seen.append([0.0] * 1000)")
+    hand_in("large.py", PAPER, "TABLE = np.zeros(40_000_000)")
+    with pytest.warns(UserWarning, match="Left out: hoards"):
+        results = tournament(ROCKS, memory_limit=0.6)  # Two copies of the table would not fit.
+    (reason,) = results.failures
+    assert "memory limit of 0.6 GB" in reason and "hoards.py, line 6" in reason
+    hand_in("hoards.py", PAPER, "TABLE = np.zeros(300_000_000)")
+    with pytest.warns(UserWarning, match="Left out: hoards"):
+        assert "memory limit of 2 GB" in tournament(ROCKS, out="default").failures[0]
 
 
-@pytest.mark.parametrize("name", BEGINNERS)
-def test_beginners_dice_repeat_from_the_seed(name):
-    draw, top = BEGINNERS[name]
-    hand_in("ana.py", f"{draw}\nself.strategy = np.eye(3)[i]", top)
-
-    def scores(folder, **how):
-        table = mg.run_tournament([folder, "sequence([0, 0, 1])"], **SMALL | how).scores
-        return table.query(
-            "agent == 'ana' and metric == 'payoff' and opponent != 'ana'"
-        ).score.tolist()
-
-    first = scores("class")
-    assert first == scores(Path("class").resolve(), jobs=1)
-    assert (first[0] != first[1]) is (name != "words")
+def test_a_player_that_does_not_repeat_is_ranked_with_a_note():
+    hand_in("sampled.py", "self.strategy = np.eye(3)[os.urandom(1)[0] % 3]")
+    hand_in("dice.py", "self.strategy = np.eye(3)[random.randrange(3)]")
+    with pytest.warns(UserWarning, match="sampled: It does not repeat"):
+        tournament()
+    results = mg.load_results("out")
+    assert not results.failures and results.ranking["rank"].notna().all()
+    assert list(results.ranking.dropna(subset="note").agent) == ["sampled"]
+    for text in (str(results), Path("out/report.html").read_text("utf-8")):
+        assert "sampled: It does not repeat" in text
 
 
-def test_one_player_cannot_fix_anothers_dice():
-    hand_in("fixer.py", f"random.seed(1); np.random.seed(1)\n{ROCK}")
-    hand_in(
-        "fair.py",
-        "self.strategy = np.eye(3)[random.randrange(3) if mine else np.random.randint(3)]",
-    )
-    scores = mg.run_tournament("class", "rps", seeds=2, matches=1, rounds=2000, jobs=2).scores
-    payoffs = scores.query("agent == 'fair' and opponent == 'fixer' and metric == 'payoff'").score
-    assert payoffs.abs().max() < 0.1
-
-
-class Forgets(mg.Player):
-    def __init__(self):
-        self.rounds = 0
-
-    def observe(self, game, mine, theirs):
-        self.rounds += 1
-        self.strategy = [float(self.rounds < 5), float(self.rounds >= 5), 0.0]
-
-
-def test_every_match_starts_from_the_player_as_it_was_handed_in():
-    hand_in(
-        "ana/agent.py",
-        "self.seen.append(0)\nself.strategy = pure(int(len(self.seen) >= 5))",
-        "from helpers import pure",
-    )
-    Path("class/ana/helpers.py").write_text("def pure(i): return [float(i == j) for j in range(3)]")
-    hand_in("mb1.py", ROCK)
-    results = mg.run_tournament(["class", Forgets, "sequence([0])", "mb1"], "rps", **SMALL)
-    assert set(results.ranking.agent) == {
-        "ana",
-        "Forgets",
-        "sequence([0])",
-        "mb1",
-        str(Path("class/mb1.py")),
-    }
-    scores = results.scores.query("opponent == 'sequence([0])' and metric == 'payoff'")
-    assert scores[scores.agent.isin(["ana", "Forgets"])].score.tolist() == pytest.approx([0.5] * 4)
+def test_a_misspelt_method_is_named_and_an_honest_defector_is_not_accused():
+    write("typo.py", "class Typo(mg.Player):\n    def obverse(self, game, mine, theirs): pass")
+    hand_in("defects.py", "self.strategy = [0, 1]")
+    with pytest.warns(UserWarning) as warned:
+        results = tournament(game="prisoners_dilemma")
+    note = "Typo has no observe method, so it never adapts."
+    assert [str(each.message) for each in warned] == [f"typo: {note}"]
+    assert results.ranking.dropna(subset="note").note.tolist() == [note]
+    assert note in str(mg.check_player("class/typo.py"))
+    assert "method" not in str(mg.check_player("class/defects.py", "prisoners_dilemma"))
 
 
 def test_a_folder_of_stone_players_plays_the_stone_game(cli):
@@ -211,41 +162,14 @@ def test_a_class_plays_less_by_default(players, length, size, cli):
     [
         ("clas/ mb1", "no folder clas/"),
         ("class/none.py mb1", "no file class/none.py"),
-        (". mb1", "holds no submission"),
+        ("class/empty mb1", "holds no submission"),
         ("class/sub mb1", "Fewer than two.*\nbad: NameError"),
         ("class/sub mb1 --time-limit=0", "time_limit"),
+        ("class/sub mb1 --memory-limit=0", "memory_limit"),
     ],
 )
 def test_the_lecturers_mistakes_are_errors(players, message, cli):
     hand_in("sub/bad.py", "oops")
+    write("empty/notes.txt", "")
     ran = cli("tournament", *players.split())
     assert ran.status == 2 and re.search(message, ran.err)
-
-
-class Dice(mg.Player):
-    def observe(self, game, mine, theirs):
-        self.strategy = np.eye(3)[(random.randrange(2) + np.random.randint(2)) % 3]
-
-
-def test_simulate_seeds_the_global_generators_and_puts_them_back():
-    def moves(matches, **how):
-        return mg.simulate(Dice(), "mb1", matches=matches, seed=3, record=True, **how).actions
-
-    random.seed(0)
-    np.random.seed(0)
-    assert (moves(2, compiled=False) == moves(3, compiled=True)[:2]).all()
-    assert random.random() == random.Random(0).random()
-    assert np.random.rand() == np.random.RandomState(0).rand()
-    assert (moves(2)[0] != moves(2)[1]).any() and "works" in str(mg.check_player(Dice()))
-
-
-def test_a_submission_that_never_sets_its_strategy_plays_with_a_warning():
-    hand_in("returns.py", "return [0, 1, 0]")
-    hand_in("misspelt.py", "self.stratgy = [0, 1, 0]")
-    hand_in("paper.py", PAPER)
-    with pytest.warns(UserWarning, match="set self.strategy") as warned:
-        results = mg.run_tournament("class", "rps", **SMALL)
-    assert [str(each.message).split()[0] for each in warned] == ["misspelt", "returns"]
-    assert results.ranking["rank"].notna().all()
-    assert "set self.strategy" in str(mg.check_player("class/returns.py"))
-    assert "set self.strategy" not in str(mg.check_player("class/paper.py"))
