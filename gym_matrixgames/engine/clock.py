@@ -4,6 +4,7 @@ import contextlib
 import os
 import threading
 import time
+from collections.abc import Iterator
 
 
 class _Children:
@@ -64,6 +65,14 @@ class _Clock:
         if self.pauses == 0:
             self.paused_at = self._spent()
         self.pauses += 1
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        self.pause()
+        try:
+            yield
+        finally:
+            self.resume()
 
     def resume(self) -> None:
         self.pauses -= 1

@@ -29,7 +29,7 @@ from .inspecting import can_compile
 from .lanes import BatchedPlayer, Lanes, Loop, NotCompiledWarning, PlainLanes
 from .rehearsal import random_calls
 from .streams import AGENT, OPPONENT
-from .workers import Side, Work, Worker
+from .workers import MOST_LANES, Side, Work, Worker
 
 
 def run(work: Work, compiled: bool | None, threads: int, keep_players: bool) -> list[AnyPlayer]:
@@ -55,7 +55,7 @@ def _run(work: Work, compiled: bool | None, threads: int, keep_players: bool) ->
         run_compiled(work, threads, kept)
     else:
         began = time.perf_counter()
-        width = min(work.count, work.most_lanes) if _is_batched(work) else 1
+        width = min(work.count, MOST_LANES) if _is_batched(work) and not work.is_sequential else 1
         lanes: list[Lanes] = [
             PlainLanes(*work.sides[role], role, width, True) for role in (AGENT, OPPONENT)
         ]
@@ -85,18 +85,16 @@ def _size_of(player: AnyPlayer) -> int:
 @functools.cache
 def numba_problem() -> str:
     """What keeps Numba from being used, or an empty string."""
-    cpu_clock.pause()
     try:
-        from .native import internals
+        with cpu_clock.paused():
+            from .native import internals
 
-        if internals.jit_is_disabled():
-            return "Numba is switched off. Unset NUMBA_DISABLE_JIT."
-        importlib.import_module(".native.lanes", __package__)
-        internals.around_compiling(cpu_clock.pause, cpu_clock.resume)
+            if internals.jit_is_disabled():
+                return "Numba is switched off. Unset NUMBA_DISABLE_JIT."
+            importlib.import_module(".native.lanes", __package__)
+            internals.around_compiling(cpu_clock.pause, cpu_clock.resume)
     except Exception as error:
         return f"Numba cannot be used ({error}). Try: pip install --upgrade numba"
-    finally:
-        cpu_clock.resume()
     return ""
 
 

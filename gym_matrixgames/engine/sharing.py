@@ -8,7 +8,7 @@ import contextlib
 import copy
 import io
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,7 @@ TRIAL_LENGTHS = 10, 100, 1000
 """In calls. The short ones come first, so that a slow player is refused soon."""
 VALUES_FOR_A_CALL = 100
 """Larger state is compared less often, which keeps the cost of a call this small."""
+Trial = Callable[[BasePlayer, Seat | Stones, SharedState, list[Call]], bool]
 
 
 class SharingWatch:
@@ -35,8 +36,10 @@ class SharingWatch:
 
     def __init__(self) -> None:
         self.state: SharedState | None = None
-        self.harmless: set[str] = set()
-        self.calls = 0
+        self.tried: set[str] = set()
+        self.own: set[str] = set()
+        """What changed in the trials too, so that the player changed it, and not its user."""
+        self.calls, self.next_comparison = 0, TRIAL_LENGTHS[-1]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SharingWatch, ()  # Its record is of this process's classes.
@@ -54,44 +57,59 @@ class SharingWatch:
         is_power_of_two = self.calls.bit_count() == 1
         if self.calls % (1 + self.state.size // VALUES_FOR_A_CALL) and not is_power_of_two:
             return
-        if self.harmless.issuperset(changed := self.state.changed()):
-            return
-        now = _shared_by(player)
+        changed = set(self.state.changed())
+        if not changed <= self.tried:
+            self._refuse_if(self._twin_matters, player, game, calls)
+            self.tried |= changed
+        elif changed and changed <= self.own and self.calls >= self.next_comparison:
+            # A count may matter only once it has grown beyond what the trial reached.
+            self.next_comparison = self.calls * 5 // 4
+            self._refuse_if(self._past_matters, player, game, calls)
+
+    def _refuse_if(
+        self, matters: Trial, player: AnyPlayer, game: Seat | Stones, calls: list[Call]
+    ) -> None:
+        """Run a trial, and leave no trace of it."""
+        assert self.state is not None
+        names, now = " and ".join(dict.fromkeys(self.state.changed())), _shared_by(player)
         for part in users_parts(player):
-            if _twin_matters(part, game, self.state, calls):
-                self.state.restore()  # Or a second try could find nothing left to change.
+            with cpu_clock.paused(), contextlib.redirect_stdout(io.StringIO()):
+                try:
+                    refused = matters(part, game, self.state, calls)
+                except TypeError:  # It cannot be copied, so nothing shows that it is harmless.
+                    refused = True
+            self.state.restore()  # Also before a refusal, or a second try could find no change.
+            if refused:
                 raise ValueError(
-                    f"{type(part).__name__} changes {' and '.join(dict.fromkeys(changed))}, which "
-                    "all its matches share, so its scores would be wrong. Keep what changes on "
-                    "self, and set it anew in reset, as in: self.seen = []"
+                    f"{type(part).__name__} changes {names}, which all its matches share, so its "
+                    "scores would be wrong. Keep what changes on self, and set it anew in reset, "
+                    "as in: self.seen = []"
                 )
-        self.state.restore()
-        now.restore()
-        self.harmless.update(changed)
+            now.restore()
+
+    def _twin_matters(
+        self, player: BasePlayer, game: Seat | Stones, start: SharedState, calls: list[Call]
+    ) -> bool:
+        for length in TRIAL_LENGTHS:
+            start.restore()
+            alone = _play_alone(player, game, length)
+            start.restore()
+            if alone != _play_beside_twin(player, game, length, calls):
+                return True
+        self.own.update(start.changed())
+        return False
+
+    def _past_matters(
+        self, player: BasePlayer, game: Seat | Stones, start: SharedState, calls: list[Call]
+    ) -> bool:
+        as_it_is = _play_alone(player, game, TRIAL_LENGTHS[1])
+        start.restore()
+        return as_it_is != _play_alone(player, game, TRIAL_LENGTHS[1])
 
 
 def _shared_by(player: AnyPlayer) -> SharedState:
     packages = {type(part).__module__.partition(".")[0] for part in users_parts(player)}
     return SharedState(player, packages)
-
-
-def _twin_matters(
-    player: BasePlayer, game: Seat | Stones, start: SharedState, real_calls: list[Call]
-) -> bool:
-    cpu_clock.pause()
-    try:
-        with contextlib.redirect_stdout(io.StringIO()):
-            for length in TRIAL_LENGTHS:
-                start.restore()
-                alone = _play_alone(player, game, length)
-                start.restore()
-                if alone != _play_beside_twin(player, game, length, real_calls):
-                    return True
-    except TypeError:  # It cannot be copied, so nothing shows that the change is harmless.
-        return True
-    finally:
-        cpu_clock.resume()
-    return False
 
 
 def _play_alone(player: BasePlayer, game: Seat | Stones, length: int) -> list[str]:

@@ -46,9 +46,9 @@ class Work:
         return any(map(users_parts, self.players))
 
     @property
-    def most_lanes(self) -> int:
-        """How many matches may be played side by side."""
-        return 1 if any(isinstance(p, SequentialPlayer) for p in self.players) else MOST_LANES
+    def is_sequential(self) -> bool:
+        """Whether its matches must not be played side by side."""
+        return any(isinstance(player, SequentialPlayer) for player in self.players)
 
     @property
     def sides(self) -> list[Side]:

@@ -88,10 +88,12 @@ class PlayerProcess:
 
     def files(self) -> dict[Path, bool]:
         """The user's files that it has opened, and for each whether it was read."""
+        self._finish_match()
         files: dict[Path, bool] = self._ask([("files",)], OUR_OWN_SECONDS)
         return files
 
     def reset(self, game: Seat | Stones, rng: Generator) -> None:
+        self._finish_match()
         self._waiting = [("reset", pickle.dumps(game), rng.bit_generator.seed_seq)]
         self._spent, self._calls = 0.0, 0
 
@@ -110,6 +112,11 @@ class PlayerProcess:
             if self._calls >= CALLS_IN_A_STRETCH:
                 self._spent, self._calls = 0.0, 0
         return self._strategy
+
+    def _finish_match(self) -> None:
+        """Pass on a match's last calls. A player that was only reset need not even be built."""
+        if self._waiting and self._waiting[0][0] != "reset":
+            self.strategy()
 
     def _ask(self, requests: list[Request], seconds: float) -> Any:
         try:

@@ -138,7 +138,7 @@ def test_a_helper_outside_the_agents_folder_is_neither_stale_nor_shared(how, mon
 
 
 class Counts(mg.Player):
-    """Plays paper in its first 12 matches, which are enough for the check and for one job."""
+    """Plays paper in its first 12 matches."""
 
     matches = 0
 
@@ -147,8 +147,10 @@ class Counts(mg.Player):
         self.strategy = [0, self.matches <= 12, self.matches > 12]
 
 
-def test_a_player_keeps_nothing_on_its_class_from_seed_to_seed():
-    assert payoffs(mg.run_benchmark([Counts], **TINY)) == {1} and Counts.matches <= 1
+def test_a_player_that_counts_its_matches_on_its_class_is_refused_at_once():
+    with pytest.raises(ValueError, match=r"changes Counts\.matches"):
+        mg.run_benchmark([Counts], **TINY)
+    assert Counts.matches == 0
 
 
 def test_an_agent_may_have_the_name_of_a_library():

@@ -146,6 +146,12 @@ def test_harmless_state_plays_as_the_built_in_rule_does(name, written):
         place(player)
 
 
+def test_a_count_that_matters_only_after_many_matches_is_refused(written):
+    player = written(body="steps = 0", observe="Mine.steps += 1; move = int(self.steps > 9000)")
+    with pytest.raises(ValueError, match=r"changes Mine\.steps"):
+        mg.simulate(player, "uniform", "rps", matches=80)
+
+
 def test_a_log_shows_the_real_match_alone(capsys):
     log = []
 

@@ -8,7 +8,7 @@ from gym_matrixgames_agents.player import AnyPlayer
 
 from ..lanes import NotCompiledWarning
 from ..streams import AGENT, OPPONENT
-from ..workers import Work, Worker
+from ..workers import MOST_LANES, Work, Worker
 from .lanes import NativeLanes
 from .layout import NotCompilable
 from .plans import LanePlan
@@ -43,12 +43,12 @@ def _play_blocks(work: Work, plans: list[LanePlan], threads: int, kept: list[Any
     if any(plan.calls_python for plan in plans):
         threads = 1
     size = max(plan.size for plan in plans)
-    if any(plan.batched for plan in plans):
-        width = min(work.most_lanes, BATCH_BYTES // size)
+    if any(plan.batched for plan in plans) and not work.is_sequential:
+        width = min(MOST_LANES, BATCH_BYTES // size)
     elif any(plan.layout is None for plan in plans):
         width = 1  # One Python object serves match after match.
     else:
-        width = min(work.most_lanes, BLOCK_BYTES // size)
+        width = min(MOST_LANES, BLOCK_BYTES // size)
     width = max(min(width, -(-work.count // threads)), 1)
     starts = iter(range(0, work.count, width))
     workers = [
