@@ -7,10 +7,10 @@ from numpy.random import Generator
 from gym_matrixgames_agents.mixes import read_strategy
 from gym_matrixgames_agents.player import AnyPlayer, Player, Seat, StonePlayer, Stones
 
-from .global_generators import GlobalGenerators
+from .global_generators import GlobalGenerators, may_draw
 from .inspecting import users_parts
 from .rehearsal import Call
-from .sharing import SharingWatch
+from .sharing import SharingWatch, shared_by
 from .streams import SETUP, stream
 
 Kind = TypeVar("Kind", bound=AnyPlayer)
@@ -24,19 +24,24 @@ class Escort:
     and lets `watch` look for state that its matches share.
     """
 
-    def __init__(self, player: AnyPlayer, watch: SharingWatch) -> None:
-        self.player, self.watch, self.generators = player, watch, GlobalGenerators()
+    def __init__(self, player: AnyPlayer, watch: SharingWatch, draws: bool) -> None:
+        self.player, self.watch = player, watch
+        self.generators = GlobalGenerators() if draws else None
         self.calls: list[Call] = []
         self.strategy = read_strategy(vars(player).get("strategy"))
 
     def reset(self, game: Seat | Stones, rng: Generator) -> None:
         self.calls = []
-        self.generators.seed(rng)
+        if self.generators:
+            self.generators.seed(rng)
         self.call("reset", game, rng)
 
     def call(self, method: str, game: Seat | Stones, *arguments: Any) -> None:
         self.watch.before_call(self.player, self.calls)
-        self.generators.call(self._call_and_read, method, game, arguments)
+        if self.generators:
+            self.generators.call(self._call_and_read, method, game, arguments)
+        else:
+            self._call_and_read(method, game, arguments)
         if method != "reset" and len(self.calls) < MOST_CALLS_KEPT:
             self.calls.append((method, *arguments))
         self.watch.after_call(self.player, game, self.calls)
@@ -70,8 +75,14 @@ def escorted(*copies: Kind) -> list[Kind]:
     """Give each copy of one player an escort, if there is a user's class in it."""
     if not users_parts(copies[0]):
         return list(copies)
-    escort, watch = MatrixEscort if isinstance(copies[0], Player) else StoneEscort, SharingWatch()
-    return [cast(Kind, escort(each, watch)) for each in copies]
+    escort = MatrixEscort if isinstance(copies[0], Player) else StoneEscort
+    watch, draws = SharingWatch(), draws_from_globals(copies[0])
+    return [cast(Kind, escort(each, watch, draws)) for each in copies]
+
+
+def draws_from_globals(player: AnyPlayer) -> bool:
+    """Whether a user's code in the player may call `random` or `np.random`."""
+    return bool(users_parts(player)) and may_draw(shared_by(player))
 
 
 def unescorted(player: Kind) -> Kind:

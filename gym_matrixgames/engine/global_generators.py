@@ -2,16 +2,28 @@
 
 import contextlib
 import random
+import re
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import numpy as np
 
+from gym_matrixgames.support.shared_state import SharedState
+
 from .streams import StreamSeed, key_of
 
 Result = TypeVar("Result")
 _NUMPY: Any = np.random  # Its stubs lack the functions that get and set the bit generator.
+_NEVER_DRAWS = re.compile(
+    r"builtins|math|collections|itertools|functools|operator|copy|numpy(?!\.random).*"
+    r"|gym_matrixgames_agents\..*|gym_matrixgames\.(engine|games|benchmark)\..*"
+)
 _ANY_STATE = random.Random(0).getstate()
+
+
+def may_draw(code: SharedState) -> bool:
+    """Whether code may reach the generators. Installing them takes longer than most moves."""
+    return "random" in code.names or not all(map(_NEVER_DRAWS.fullmatch, code.libraries))
 
 
 def seed_globals(key: int, index: int = 0) -> None:

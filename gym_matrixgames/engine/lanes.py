@@ -129,7 +129,7 @@ class PlainLanes(Generic[Kind]):
         for purpose, kept in ((streams.SETUP, self._setup), (streams.MOVES, self._moves)):
             if lane in kept:
                 kept[lane].bit_generator.state = streams.stream(key, 0, purpose).bit_generator.state
-        if isinstance(player := self._players[lane], Escort):
+        if isinstance(player := self._players[lane], Escort) and player.generators:
             player.generators.seed(streams.stream(key, 0, streams.SETUP))
 
     def _stream(self, lane: int, purpose: int) -> Generator:

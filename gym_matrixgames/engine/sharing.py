@@ -47,7 +47,7 @@ class SharingWatch:
     def before_call(self, player: AnyPlayer, calls: list[Call]) -> None:
         # A player that cannot repeat would fail any trial, so it may first load what it needs.
         if self.state is None and (len(calls) >= 2 or is_repeatable(player)):
-            self.state = _shared_by(player)
+            self.state = shared_by(player)
 
     def after_call(self, player: AnyPlayer, game: Seat | Stones, calls: list[Call]) -> None:
         """Raise ValueError if there is a change that matters. `calls` are those of this match."""
@@ -71,7 +71,7 @@ class SharingWatch:
     ) -> None:
         """Run a trial, and leave no trace of it."""
         assert self.state is not None
-        names, now = " and ".join(dict.fromkeys(self.state.changed())), _shared_by(player)
+        names, now = " and ".join(dict.fromkeys(self.state.changed())), shared_by(player)
         for part in users_parts(player):
             with cpu_clock.paused(), contextlib.redirect_stdout(io.StringIO()):
                 try:
@@ -107,7 +107,7 @@ class SharingWatch:
         return as_it_is != _play_alone(player, game, TRIAL_LENGTHS[1])
 
 
-def _shared_by(player: AnyPlayer) -> SharedState:
+def shared_by(player: AnyPlayer) -> SharedState:
     packages = {type(part).__module__.partition(".")[0] for part in users_parts(player)}
     return SharedState(player, packages)
 

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gym_matrixgames.engine.drawing import bad_strategy
+from gym_matrixgames.engine.escort import draws_from_globals
 from gym_matrixgames.engine.global_generators import generators_lent
-from gym_matrixgames.engine.inspecting import users_parts
 from gym_matrixgames.engine.lanes import Loop, PlainLanes, decide_batch
 from gym_matrixgames.engine.running import open_lanes
 from gym_matrixgames.engine.streams import OPPONENT, checked_seed, key_of
@@ -42,7 +42,7 @@ class Episodes:
         # An opponent that moves in the middle of a step cannot wait for a batch.
         opponent, seen = env._opponent.snapshot(0), self.config.opponent_game
         self.opponents = open_lanes(opponent, seen, OPPONENT, count, dynamics.in_rounds)
-        self._has_users_code = bool(users_parts(opponent))
+        self._draws_from_globals = draws_from_globals(opponent)
         self.states = np.zeros((count, STATE_SIZE), dtype=np.int64)
         self.memories = np.zeros((count, self.layout.memory_size))
         self.observations = np.zeros((count, self.layout.size), dtype=np.float32)
@@ -114,7 +114,7 @@ class Episodes:
 
     def _run(self, loop: Loop, *arguments: object) -> None:
         shared = self.layout, self._dynamics.rules, self.states, self.observations, self.memories
-        with generators_lent() if self._has_users_code else contextlib.nullcontext():
+        with generators_lent() if self._draws_from_globals else contextlib.nullcontext():
             lane = self.opponents.run(loop, *shared, *arguments)
         if lane != FINE:
             turn, episode = self.states[lane, TURNS] + 1, max(self.seeds[lane, 1], 1)

@@ -177,8 +177,10 @@ def registered_in(spec: object) -> dict[str, Factory]:
 
 def is_users(spec: object) -> bool:
     """Whether a spec names a user's code or file at any depth."""
-    return bool(registered_in(spec)) or any(
-        is_reference(call.name) or (call.name in _READ_FILES and (call.args or call.kwargs))
+    return any(
+        is_reference(call.name)
+        or (call.name in _PLAYERS and call.name not in BUILT_IN)
+        or (call.name in _READ_FILES and (call.args or call.kwargs))
         for call in calls_in(spec)
     )
 

@@ -42,6 +42,10 @@ class SharedState:
         self._records: list[_Record] = []
         self._namespaces: dict[type | ModuleType, None] = {}
         self._assigned_attributes: set[str] = set()
+        self.libraries: set[str] = set()
+        """The modules that the searched code can reach, but that were not searched."""
+        self.names: set[str] = set()
+        """Every name and text in the searched code."""
         waiting: list[Named] = [(shared_as, thing)]
         seen = set()
         for name, found in waiting:
@@ -69,10 +73,12 @@ class SharedState:
 
     def _visit(self, name: str, thing: Any) -> Iterator[Named]:
         """Record `thing` if it is shared and can change, and yield what it leads to."""
-        module = type(thing).__module__
+        module = _module_of(thing)
+        if not (is_searched := self._is_searched(module)):
+            self.libraries.add(module)
         if isinstance(thing, type | ModuleType):
-            yield from self._visit_namespace(thing)
-        elif isinstance(thing, FunctionType) and self._is_searched(str(thing.__module__)):
+            yield from self._visit_namespace(thing) if is_searched else ()
+        elif isinstance(thing, FunctionType) and is_searched:
             yield from self._visit_function(thing)
         elif isinstance(thing, (*_CONTAINERS, tuple, frozenset)):
             if name and isinstance(thing, _CONTAINERS):
@@ -85,7 +91,7 @@ class SharedState:
             yield from ((name, getattr(thing, part, None)) for part in _WRAPPED)
         elif hasattr(thing, "__dict__") and (
             module.startswith("gym_matrixgames")
-            or self._is_searched(module)
+            or is_searched
             or isinstance(thing, SimpleNamespace)
         ):
             yield from (("", type(thing)), (name, vars(thing)))
@@ -95,18 +101,19 @@ class SharedState:
             )
 
     def _visit_namespace(self, owner: type | ModuleType) -> Iterator[Named]:
-        if self._is_searched(owner.__module__ if isinstance(owner, type) else owner.__name__):
-            self._namespaces[owner] = None
-            yield from (("", base) for base in getattr(owner, "__bases__", ()))
-            for attribute, value in vars(owner).items():
-                if not attribute.startswith("__") or isinstance(value, FunctionType):
-                    yield _full_name(owner, attribute), value
+        self._namespaces[owner] = None
+        yield from (("", base) for base in getattr(owner, "__bases__", ()))
+        for attribute, value in vars(owner).items():
+            if not attribute.startswith("__") or isinstance(value, FunctionType):
+                yield _full_name(owner, attribute), value
 
     def _visit_function(self, function: FunctionType) -> Iterator[Named]:
         names = collections.defaultdict(set)
         for step in _instructions(function.__code__):
             if isinstance(step.argval, str):
                 names[step.opname].add(step.argval)
+        self.names.update(*names.values())
+        self.libraries |= names["IMPORT_NAME"]
         self._assigned_attributes |= names["STORE_ATTR"]
         for name in sorted(names["STORE_GLOBAL"]):
             self._records.append(_Variable(name, function.__globals__, name))
@@ -123,6 +130,12 @@ class SharedState:
         defaults = function.__defaults__, *(function.__kwdefaults__ or {}).values()
         yield f"a default argument of {function.__name__}", defaults
         yield f"an attribute of {function.__name__}", vars(function) or None
+
+
+def _module_of(thing: object) -> str:
+    if isinstance(thing, ModuleType):
+        return thing.__name__
+    return str((thing if isinstance(thing, type | FunctionType) else type(thing)).__module__)
 
 
 def _full_name(owner: type | ModuleType, attribute: str) -> str:

@@ -36,6 +36,27 @@ def test_its_draws_depend_on_the_seed_and_the_match_alone(opponent, compiled):
     assert (found[0] != found[1]).any()
 
 
+@pytest.mark.parametrize(
+    ("imports", "draw"),
+    [
+        ("from random import uniform as u", "u(0, 1)"),
+        ("from numpy.random import rand", "rand()"),
+        ("from numpy import random as r", "r.rand()"),
+        ("from scipy.stats import uniform", "uniform.rvs()"),
+        ("import pandas", "pandas.Series(range(100)).sample().item() / 100"),
+        ("def draw():\n    from random import uniform\n    return uniform(0, 1)", "draw()"),
+    ],
+)
+def test_every_way_to_the_generators_follows_the_seed(imports, draw, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        f"import gym_matrixgames as mg\n{imports}\nclass Mine(mg.Player):\n"
+        f"    def observe(self, game, mine, theirs): self.strategy = [p := {draw}, 1 - p, 0]\n"
+    )
+    how = {"matches": 1, "rounds": 5, "seed": 0, "strategies": True}
+    first, again = (mg.simulate(str(tmp_path / "mine.py"), "mb1", **how) for _ in range(2))
+    assert (first.strategies == again.strategies).all()
+
+
 def test_twins_draw_differently():
     run = mg.simulate(Dice(), Dice(), matches=1, seed=0, record=True)
     assert (run.actions == run.opponent_actions).mean() == pytest.approx(3 / 8, abs=0.1)

@@ -135,7 +135,8 @@ class Trial:
             returned = self.layout.call(redrawn, "redraw", words.ctypes.data)
             if not returned or self._differences(redrawn) or (words != _state_of(rng)).any():
                 return False
-            if isinstance(self.escorted, Escort) and self.escorted.generators.were_used(rng):
+            generators = self.escorted.generators if isinstance(self.escorted, Escort) else None
+            if generators and generators.were_used(rng):
                 return False
         return True
 
