@@ -81,10 +81,11 @@ def player_named(name: str) -> Iterator[PlayerLike]:
     from gym_matrixgames.tournament.entries import Submission
     from gym_matrixgames.tournament.host import Conditions
     from gym_matrixgames.tournament.planning import describe
-    from gym_matrixgames.tournament.remote import remote_player, started
+    from gym_matrixgames.tournament.remote import process_pool, remote_player
 
     conditions = Conditions(seconds=math.inf, gigabytes=None, may_print=True)
-    with started(Submission(folder).recipe(name), conditions) as process:
+    with process_pool(conditions) as pool:
+        process = pool.get(Submission(folder).recipe(name))
         about = process.examine(describe)
         if about.missing_method:
             warnings.warn(f"{name}: {about.missing_method}", stacklevel=1)

@@ -167,9 +167,9 @@ class Host:
             self.opened[path] = self.opened.get(path, False) or not arguments[2] & os.O_WRONLY
 
     def files(self) -> dict[Path, bool]:
-        """The user's files that it has opened, and for each whether it was read."""
-        found = {}
-        for name, was_read in dict(self.opened).items():
+        """The user's files that it has opened since last asked, and whether it read each."""
+        opened, self.opened, found = self.opened, {}, {}
+        for name, was_read in opened.items():
             with contextlib.suppress(ValueError):  # It is no file of bytecode.
                 name = importlib.util.source_from_cache(name)
             if not name.startswith(("/proc/", "/sys/", "/dev/")) and is_users_file(Path(name)):

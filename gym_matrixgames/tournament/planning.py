@@ -30,7 +30,7 @@ from gym_matrixgames_agents.player import AnyPlayer
 
 from .entries import Submission, source_of, with_submissions
 from .host import Conditions, Recipe
-from .remote import Fault, PlayerProcess, remote_player, started
+from .remote import Fault, PlayerProcess, process_pool, remote_player
 from .submissions import files_of
 
 if TYPE_CHECKING:  # This loads pandas, which would double the time that a worker takes to start.
@@ -180,7 +180,8 @@ def _try_out(
     """Play a few matches in both seats, to find its faults, and whether it repeats."""
     recipe, submission = trial
     try:
-        with started(recipe, conditions) as process:
+        with process_pool(conditions) as pool:
+            process = pool.get(recipe)
             about = process.examine(describe)
             task = _task_of(recipe.name, about.kind, tasks)
             player = remote_player(process, about.kind)

@@ -5,6 +5,7 @@ import math
 import os
 import pickle
 import re
+import secrets
 import socket
 import tempfile
 import threading
@@ -42,13 +43,35 @@ class Fault(ValueError):
         return f"{self.name}: {self.reason}"
 
 
+class ProcessPool:
+    """Keeps the processes that were used last, since starting one costs more than many matches."""
+
+    def __init__(self, conditions: Conditions, size: int, folder: Path) -> None:
+        self.conditions, self.size, self.folder = conditions, size, folder
+        self._running: dict[tuple[str, bool], PlayerProcess] = {}
+
+    def get(self, recipe: Recipe, twin: bool = False) -> "PlayerProcess":
+        """A player's process. One that meets itself has a second, for its `twin`."""
+        process = self._running.pop((recipe.name, twin), None)
+        if process is None:
+            if len(self._running) == self.size:
+                self._running.pop(next(iter(self._running))).close()
+            process = PlayerProcess(recipe, self.conditions, self.folder / secrets.token_hex(8))
+        self._running[recipe.name, twin] = process
+        return process
+
+    def close(self) -> None:
+        while self._running:
+            self._running.popitem()[1].close()
+
+
 @contextlib.contextmanager
-def started(recipe: Recipe, conditions: Conditions) -> Iterator["PlayerProcess"]:
+def process_pool(conditions: Conditions, size: int = 1) -> Iterator[ProcessPool]:
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-        contextlib.closing(PlayerProcess(recipe, conditions, Path(folder, "trace"))) as process,
+        contextlib.closing(ProcessPool(conditions, size, Path(folder))) as pool,
     ):
-        yield process
+        yield pool
 
 
 class PlayerProcess:
@@ -87,7 +110,7 @@ class PlayerProcess:
         return result
 
     def files(self) -> dict[Path, bool]:
-        """The user's files that it has opened, and for each whether it was read."""
+        """The user's files that it has opened since last asked, and whether it read each."""
         self._finish_match()
         files: dict[Path, bool] = self._ask([("files",)], OUR_OWN_SECONDS)
         return files

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import gym_matrixgames_agents as agents
+from gym_matrixgames.support.files import read_bytes
 
 _OUR_BASES = {"Player", "StonePlayer", "PolicyLearner", *agents.__all__}
 _HELPER = re.compile(r"_|(tests?|train|training)(_|\.py$|$)")
@@ -75,7 +76,7 @@ def find_player(submission: Path) -> Class:
     # The real player may be in a broken file, and its base class must not play in its place.
     bases = "|".join(_OUR_BASES | {each.name for each in players})
     for file, error in broken.items():
-        text = file.read_text(encoding="utf-8", errors="replace")
+        text = file.read_text(encoding="latin-1").replace("\0", "") if file.is_file() else ""
         if not players or (
             re.search(rf"class .*\b({bases})\b", text) and not _is_helper(file, submission)
         ):
@@ -124,13 +125,9 @@ def _read(files: list[Path], shared: Path) -> tuple[list[Class], dict[Path, Exce
     waiting = list(files)
     for file in waiting:
         try:
-            tree = ast.parse(file.read_bytes(), file)
-        except SyntaxError as error:
-            error.filename = str(file)
+            tree = _parse(file)
+        except (SyntaxError, ValueError) as error:
             broken |= {file: error} if file in files else {}
-            continue
-        except (OSError, ValueError, RecursionError, MemoryError) as error:
-            broken |= {file: ValueError(f"{file} cannot be read: {error}")} if file in files else {}
             continue
         aliases: dict[str, str] = {}
         for statement in _run_on_import(tree.body):
@@ -147,6 +144,15 @@ def _read(files: list[Path], shared: Path) -> tuple[list[Class], dict[Path, Exce
                     parents = frozenset(_last_name(base, aliases) for base in bases)
                     classes[file, name] = Class(file, name, parents, reacts)
     return list(classes.values()), broken
+
+
+def _parse(file: Path) -> ast.Module:
+    if b"\0" in (source := read_bytes(file)):
+        raise ValueError(f"{file} is not in UTF-8, so Python cannot run it. Save it as UTF-8.")
+    try:
+        return ast.parse(source, file)
+    except (RecursionError, MemoryError):
+        raise ValueError(f"{file} is nested too deeply for Python.") from None
 
 
 def _run_on_import(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
