@@ -3,12 +3,12 @@
 After Ganzfried and Sandholm, Safe Opponent Exploitation (2015).
 """
 
-import copy
 from collections.abc import Sequence
 
 from numpy.random import Generator
 
 from . import checks
+from .copying import copy_of
 from .mixes import TIE, adopt
 from .player import Player, Seat
 
@@ -24,7 +24,7 @@ class Safe(Player):
     compiled = True
 
     def __init__(self, player: Player, budget: float = 0.0) -> None:
-        self.player = copy.deepcopy(checks.inner_player("player", player, Player))
+        self.player = copy_of(checks.inner_player("player", player, Player))
         self.budget = checks.number("budget", budget)
 
     def reset(self, game: Seat, rng: Generator) -> None:

@@ -1,11 +1,11 @@
 """Players made of other players."""
 
-import copy
 from collections.abc import Sequence
 
 from numpy.random import Generator
 
 from . import checks
+from .copying import copy_of
 from .draws import draw_weighted, pick_weighted
 from .mixes import add_noise, adopt, uniform
 from .player import Player, Seat, StonePlayer, Stones
@@ -21,7 +21,7 @@ class Noisy(Player):
     compiled = True
 
     def __init__(self, player: Player, noise: float = 0.1) -> None:
-        self.player = copy.deepcopy(checks.inner_player("player", player, Player))
+        self.player = copy_of(checks.inner_player("player", player, Player))
         self.noise = checks.number("noise", noise, 0, 1)
         self.knows_payoffs = player.knows_payoffs
 
@@ -60,7 +60,7 @@ class Population(Player):
 
     def __init__(self, *players: Player, weights: Sequence[float] | None = None) -> None:
         self.players = [
-            copy.deepcopy(checks.inner_player("Each member", player, Player))
+            copy_of(checks.inner_player("Each member", player, Player))
             for player in checks.listed("The population", players)
         ]
         self.knows_payoffs = any(player.knows_payoffs for player in players)
@@ -98,7 +98,7 @@ class StonePopulation(StonePlayer):
 
     def __init__(self, *players: StonePlayer, weights: Sequence[float] | None = None) -> None:
         self.players = [
-            copy.deepcopy(checks.inner_player("Each member", player, StonePlayer))
+            copy_of(checks.inner_player("Each member", player, StonePlayer))
             for player in checks.listed("The population", players)
         ]
         self.knows_payoffs = any(player.knows_payoffs for player in players)

@@ -1,11 +1,11 @@
 """Wrappers for a handwritten stone learner, which trains by playing and is then held still."""
 
-import copy
 import random
 
 from numpy.random import Generator, RandomState
 
 from gym_matrixgames_agents import StonePlayer, Stones
+from gym_matrixgames_agents.copying import copy_of
 from gym_matrixgames_agents.mixes import adopt, play_pure
 
 
@@ -45,7 +45,7 @@ class Frozen(StonePlayer):
     def reset(self, game: Stones, rng: Generator) -> None:
         super().reset(game, rng)
         copied: dict[int, object] = {}
-        self.learner, self.rng = copy.deepcopy(self.trained, copied), rng
+        self.learner, self.rng = copy_of(self.trained, copied), rng
         # A learner that keeps a generator would otherwise make the same draws in every game.
         for part in copied.values():
             if isinstance(part, Generator):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import dataclasses
 import functools
 import hashlib
@@ -21,6 +20,7 @@ from gym_matrixgames.envs.config import Config
 from gym_matrixgames.players.user_files import lasting_name
 from gym_matrixgames.policies.neural import OUR_WEIGHTS
 from gym_matrixgames.support.pickling import ByValue, by_value
+from gym_matrixgames_agents.copying import copy_of
 from gym_matrixgames_agents.player import AnyPlayer
 
 from .records import Budget, Result
@@ -194,7 +194,7 @@ class Packed:
     """Stays in this process, where unpickling would cut a user's class off from its globals."""
 
     def unpack(self) -> Any:
-        return pickle.loads(self.pickled) if self.original is None else copy.deepcopy(self.original)
+        return pickle.loads(self.pickled) if self.original is None else copy_of(self.original)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Packed, (self.spec, self.from_user, self.holds_code, self.pickled)

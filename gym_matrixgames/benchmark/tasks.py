@@ -81,7 +81,7 @@ class MatrixTask:
     def check(self, player: AnyPlayer, seat: int) -> None:
         """Raise ValueError if the player does not fit the game."""
         seen = self.game.seat(seat)
-        try_reset(player, seen)
+        player = try_reset(player, seen)
         if strategy_fault(getattr(player, "strategy", None), seen.moves):
             raise bad_strategy(player, seen.moves, "round 1")
 

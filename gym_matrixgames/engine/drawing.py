@@ -50,9 +50,10 @@ def strategy_fault(strategy: object, moves: int) -> str:
     """What keeps `strategy` from being one, or an empty string."""
     if strategy is None:
         return "it is missing; set self.strategy in reset"
-    if not (shares := read_strategy(strategy)):
-        if hasattr(strategy, "keys"):
-            return f"{reprlib.repr(strategy)} has other keys than the moves 0 to {moves - 1}"
+    shares = read_strategy(strategy)
+    if len(shares) != moves and hasattr(strategy, "keys"):
+        return f"{reprlib.repr(strategy)} does not have exactly the keys 0 to {moves - 1}"
+    if not shares:
         return f"{reprlib.repr(strategy)} is not a list of numbers"
     shown = str(shares) if len(shares) <= 12 else "it"
     if len(shares) != moves:

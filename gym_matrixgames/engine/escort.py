@@ -4,17 +4,18 @@ from typing import Any, TypeVar, cast
 
 from numpy.random import Generator
 
+from gym_matrixgames_agents.copying import rough_copy_of
 from gym_matrixgames_agents.mixes import read_strategy
 from gym_matrixgames_agents.player import AnyPlayer, Player, Seat, StonePlayer, Stones
 
 from .global_generators import GlobalGenerators, may_draw
-from .inspecting import users_parts
+from .inspecting import can_compile, users_parts
 from .rehearsal import Call
 from .sharing import SharingWatch, shared_by
 from .streams import SETUP, stream
 
 Kind = TypeVar("Kind", bound=AnyPlayer)
-MOST_CALLS_KEPT = 1000
+MOST_CALLS_KEPT = 20_000
 
 
 class Escort:
@@ -89,6 +90,11 @@ def unescorted(player: Kind) -> Kind:
     return cast(Kind, player.player) if isinstance(player, Escort) else player
 
 
-def try_reset(player: AnyPlayer, game: Seat | Stones) -> None:
-    """Reset a player outside any match. One that does not fit the game raises ValueError."""
-    escorted(player)[0].reset(cast(Any, game), stream(0, 0, SETUP))
+def try_reset(player: Kind, game: Seat | Stones) -> Kind:
+    """Reset a player outside any match, and return it. One that does not fit raises ValueError.
+
+    Of a user's plain class it is a copy, since `reset` may open what cannot be copied later.
+    """
+    tried = rough_copy_of(player) if users_parts(player) and not can_compile(player) else player
+    escorted(tried)[0].reset(cast(Any, game), stream(0, 0, SETUP))
+    return tried

@@ -13,6 +13,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from gym_matrixgames.support.types import Floats, Ints, Observations, Wholes
+from gym_matrixgames_agents.copying import copy_of, rough_copy_of
 from gym_matrixgames_agents.player import AnyPlayer, BasePlayer, Seat, Stones
 
 from . import streams
@@ -108,7 +109,7 @@ class PlainLanes(Generic[Kind]):
         self.count, self._role = count, role
         self.batch = _batch_for(player, count) if batch else None
         first: Any = self.batch.player.stand_in() if self.batch else player
-        self._players = escorted(first, *(copy.deepcopy(first) for _ in range(count - 1)))
+        self._players = escorted(first, *(copy_of(first) for _ in range(count - 1)))
         self._matches = [(0, 0)] * count
         self._setup: dict[int, Generator] = {}
         self._moves: dict[int, Generator] = {}
@@ -179,7 +180,7 @@ class PlainLanes(Generic[Kind]):
             self._players[lane].strategy, self._players[lane].due = strategy, False
 
     def snapshot(self, lane: int) -> Kind:
-        now = copy.deepcopy(self.bare_player(lane))
+        now = rough_copy_of(self.bare_player(lane))
         if self.batch is None:
             return now
         player: Any = copy.copy(self.batch.player)

@@ -4,7 +4,6 @@ Both paths give the same results, so the clock may decide.
 """
 
 import contextlib
-import copy
 import functools
 import importlib
 import itertools
@@ -20,6 +19,7 @@ import numpy as np
 from gym_matrixgames.support.limits import check_fits
 from gym_matrixgames.support.processes import usable_cores
 from gym_matrixgames_agents import checks
+from gym_matrixgames_agents.copying import rough_copy_of
 from gym_matrixgames_agents.player import AnyPlayer, Seat, Stones
 
 from .clock import cpu_clock
@@ -40,11 +40,11 @@ def run(work: Work, compiled: bool | None, threads: int, keep_players: bool) -> 
 
 def _run(work: Work, compiled: bool | None, threads: int, keep_players: bool) -> list[AnyPlayer]:
     threads = usable_cores() if threads == -1 else checks.whole("threads (or -1)", threads, 1, 1024)
-    for player, game in work.sides:
-        try_reset(player, game)  # A bad option is reported before any work.
+    # A bad option is reported before any work.
+    tried = [try_reset(player, game) for player, game in work.sides]
     kept: list[Any] = []
     if keep_players:
-        size = work.count * _size_of(work.players[0])
+        size = work.count * _size_of(tried[0])
         check_fits(size, f"Keeping {work.count:,} players", "Leave keep_players off.")
         kept = [None] * work.count
 
@@ -74,7 +74,7 @@ def _size_of(player: AnyPlayer) -> int:
     tracing = tracemalloc.is_tracing()
     tracemalloc.start()
     before = tracemalloc.get_traced_memory()[0]
-    sample = copy.deepcopy(player)
+    sample = rough_copy_of(player)
     size = tracemalloc.get_traced_memory()[0] - before
     del sample
     if not tracing:
@@ -132,7 +132,7 @@ def seconds_per_call(player: AnyPlayer, game: Seat | Stones, calls: int = 12) ->
     """Time a copy of the player. The best of three leaves out warming up and other programs."""
     times: list[float] = []
     with contextlib.suppress(Exception):  # The real match reports a player's errors.
-        (player,) = escorted(copy.deepcopy(player))
+        (player,) = escorted(rough_copy_of(player))
         coming = random_calls(game, np.random.default_rng(0))
         while len(times) < 3 and sum(times[1:]) < 0.01:
             batch, began = list(itertools.islice(coming, calls)), time.perf_counter()

@@ -1,11 +1,10 @@
 """Refusing a user's player whose matches affect each other through its class or a global.
 
-Many players change such state to no effect, as a log or a cache does. So a change leads to a
-trial, in which the player must play the same with and without a twin beside it.
+Many players change such state to no effect, as a cache does. So a change to something that the
+player also reads leads to a trial, in which it must play the same with and without a twin.
 """
 
 import contextlib
-import copy
 import io
 import itertools
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ import numpy as np
 
 from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames.support.shared_state import SharedState
+from gym_matrixgames_agents.copying import rough_copy_of
 from gym_matrixgames_agents.mixes import read_strategy
 from gym_matrixgames_agents.player import AnyPlayer, BasePlayer, Seat, Stones
 
@@ -36,6 +36,7 @@ class SharingWatch:
 
     def __init__(self) -> None:
         self.state: SharedState | None = None
+        self.lengths: tuple[int, ...] = TRIAL_LENGTHS
         self.tried: set[str] = set()
         self.own: set[str] = set()
         """What changed in the trials too, so that the player changed it, and not its user."""
@@ -57,7 +58,9 @@ class SharingWatch:
         is_power_of_two = self.calls.bit_count() == 1
         if self.calls % (1 + self.state.size // VALUES_FOR_A_CALL) and not is_power_of_two:
             return
-        changed = set(self.state.changed())
+        changed = set(self.state.changed()) - self.state.never_read
+        if changed and len(calls) > self.lengths[-1]:  # The match has outgrown the trial.
+            self.lengths, self.tried = (4 * self.lengths[-1],), set()
         if not changed <= self.tried:
             self._refuse_if(self._twin_matters, player, game, calls)
             self.tried |= changed
@@ -71,13 +74,11 @@ class SharingWatch:
     ) -> None:
         """Run a trial, and leave no trace of it."""
         assert self.state is not None
-        names, now = " and ".join(dict.fromkeys(self.state.changed())), shared_by(player)
+        names = " and ".join(sorted(set(self.state.changed()) - self.state.never_read))
+        now = shared_by(player)
         for part in users_parts(player):
             with cpu_clock.paused(), contextlib.redirect_stdout(io.StringIO()):
-                try:
-                    refused = matters(part, game, self.state, calls)
-                except TypeError:  # It cannot be copied, so nothing shows that it is harmless.
-                    refused = True
+                refused = matters(part, game, self.state, calls)
             self.state.restore()  # Also before a refusal, or a second try could find no change.
             if refused:
                 raise ValueError(
@@ -90,7 +91,7 @@ class SharingWatch:
     def _twin_matters(
         self, player: BasePlayer, game: Seat | Stones, start: SharedState, calls: list[Call]
     ) -> bool:
-        for length in TRIAL_LENGTHS:
+        for length in self.lengths:
             start.restore()
             alone = _play_alone(player, game, length)
             start.restore()
@@ -126,7 +127,7 @@ def _play_beside_twin(
     twin.reset(1)
     for call in twins_calls:
         twin.call(call)
-    for match in range(length // 10):
+    for match in range(min(length // 10, 100)):
         twin.reset(2 + match)
 
     strategies = [subject.reset(0)]
@@ -153,7 +154,7 @@ class _TrialPlayer:
     """A copy of a player. Each call returns the strategy that follows, or the error, as text."""
 
     def __init__(self, player: BasePlayer, game: Seat | Stones) -> None:
-        self.player, self.game = copy.deepcopy(player), game
+        self.player, self.game = rough_copy_of(player), game
         self.generators = GlobalGenerators()
 
     def reset(self, match: int) -> str:

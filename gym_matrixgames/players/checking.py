@@ -20,6 +20,7 @@ from gym_matrixgames.engine.lanes import NotCompiledWarning
 from gym_matrixgames.engine.running import numba_problem
 from gym_matrixgames.games.loading import GameLike
 from gym_matrixgames_agents import Player, StonePlayer
+from gym_matrixgames_agents.copying import copy_of
 from gym_matrixgames_agents.player import AnyPlayer
 
 from .registry import PlayerLike, make_player, own_player
@@ -74,6 +75,10 @@ def check_repeatable(player: AnyPlayer, rules: dict[str, Any]) -> None:
             "given, from random or from np.random. If it cannot repeat, set repeatable = False "
             "on its class."
         )
+    try:
+        used = copy_of(used)
+    except ValueError:
+        return  # Its reset has opened a file or the like.
     if not np.array_equal(played, _trial(used, rules)[0]):
         raise ValueError(f"{name} remembers earlier matches. Set all of its state in reset.")
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import copy
 import importlib
 import os
 import re
@@ -15,6 +14,7 @@ import gym_matrixgames_agents as agents
 from gym_matrixgames.engine.global_generators import call_seeded
 from gym_matrixgames.support import specs
 from gym_matrixgames_agents import Player, StonePlayer, checks
+from gym_matrixgames_agents.copying import copy_of
 from gym_matrixgames_agents.player import BasePlayer
 
 from .axelrod import AxelrodStrategy
@@ -300,4 +300,4 @@ def own_player(spec: PlayerLike, kind: type[Kind], key: int | None = None) -> Ki
         raise ValueError(
             f"{name} only plays {plays}, as in {function}. Here, use a player such as {example!r}."
         )
-    return player if isinstance(spec, str) else copy.deepcopy(player)
+    return player if isinstance(spec, str) else copy_of(player)

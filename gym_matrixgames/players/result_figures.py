@@ -1,6 +1,5 @@
 """A match, and a stone learner, as pictures."""
 
-import copy
 from collections.abc import Sequence
 
 import matplotlib.pyplot as plt
@@ -14,6 +13,7 @@ from gym_matrixgames.games.matrix import GameSeat
 from gym_matrixgames.games.stones import StoneGame, playable
 from gym_matrixgames.support.types import Floats, Mask
 from gym_matrixgames_agents import MoveNumber, StonePlayer
+from gym_matrixgames_agents.copying import rough_copy_of
 from gym_matrixgames_agents.mixes import read_strategy
 
 MOST_POINTS, GAMES_IN_A_POINT, MOST_PILES = 1000, 100, 60
@@ -175,7 +175,7 @@ def _play_by_pile(player: StonePlayer, game: StoneGame, piles: range) -> Floats:
     """What it would really take, if a game began with each pile."""
     shares = np.zeros((len(piles), len(game.takes)))
     for row, pile in zip(shares, piles, strict=True):
-        asked = copy.deepcopy(player)  # Planning may teach it something.
+        asked = rough_copy_of(player)  # Planning may teach it something.
         asked.plan(game, pile, 0)
         for action, share in enumerate(read_strategy(asked.strategy)):
             row[playable(game, pile, action)] += share

@@ -157,6 +157,7 @@ class UsersModules:
     def __init__(self, folders: Sequence[Path]) -> None:
         self._path = _path_with([str(Path(entry).absolute()) for entry in sys.path], folders)
         self._kept = set(sys.modules)
+        _Loader.has_plain_names = True
 
     def forget(self) -> None:
         """Drop the user's modules, so that the next import runs them again. Libraries stay."""
@@ -203,6 +204,15 @@ sys.meta_path.insert(0, _Finder)
 
 
 class _Loader(SourceFileLoader):
+    has_plain_names = False
+    """Whether `helpers` is also known by that name, so that a pickle finds the same classes."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        package, _, name = self.name.partition(".")
+        if self.has_plain_names and _is_beside(package, name):
+            sys.modules.setdefault(name, module)
+        super().exec_module(module)
+
     def get_code(self, fullname: str) -> CodeType:
         """From the text each time: Python's cache misses an edit within the same second."""
         return _compile(self.get_data(self.path), self.path, fullname.partition(".")[0])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from gym_matrixgames.games.stones import playable
 from gym_matrixgames.players.registry import PlayerLike, own_player
 from gym_matrixgames.support.types import Observations
 from gym_matrixgames_agents import Player, StonePlayer
+from gym_matrixgames_agents.copying import copy_of
 from gym_matrixgames_agents.player import AnyPlayer
 
 from .wrapper_check import check_wrappers, layers
@@ -145,7 +145,7 @@ class _Reader:
     """One env's copy of the player, which learns what happened from the observations alone."""
 
     def __init__(self, player: AnyPlayer, config: Config, seed: int, sees_endings: bool) -> None:
-        self.lanes = PlainLanes(copy.deepcopy(player), config.game, AGENT)
+        self.lanes = PlainLanes(copy_of(player), config.game, AGENT)
         self.player, self.config, self.key = self.lanes.player(0), config, key_of(seed)
         self.episodes = self.turn = 0
         self.sees_endings = sees_endings

@@ -4,10 +4,13 @@ import collections
 import contextlib
 import dis
 import functools
+import gc
 import hashlib
 import io
+import itertools
 import operator
 import pickle
+import queue
 import random
 import sys
 from collections.abc import Collection, Iterator
@@ -42,6 +45,7 @@ class SharedState:
         self._records: list[_Record] = []
         self._namespaces: dict[type | ModuleType, None] = {}
         self._assigned_attributes: set[str] = set()
+        self._read = {"strategy"}
         self.libraries: set[str] = set()
         """The modules that the searched code can reach, but that were not searched."""
         self.names: set[str] = set()
@@ -49,12 +53,15 @@ class SharedState:
         waiting: list[Named] = [(shared_as, thing)]
         seen = set()
         for name, found in waiting:
-            if not isinstance(found, _CONSTANTS) and (key := (id(found), bool(name))) not in seen:
+            if not isinstance(found, _CONSTANTS) and (key := (id(found), name)) not in seen:
                 seen.add(key)
                 waiting += self._visit(name, found)
         for owner in self._namespaces:
             for attribute in sorted(self._assigned_attributes):
                 self._records.append(_Variable(_full_name(owner, attribute), owner, attribute))
+        written = self.names - self._read
+        self.never_read = {r.name for r in self._records if r.name.rpartition(".")[2] in written}
+        """What the code only adds to, as it does to a log or a counter."""
         self.size = sum(record.size for record in self._records)
         """Roughly how many values `changed` compares."""
 
@@ -85,14 +92,19 @@ class SharedState:
                 self._records.append(_Container(name, thing))
             items = thing.values() if isinstance(thing, dict) else thing
             yield from ((name, item) for item in items if not isinstance(item, _CONSTANTS))
+            if is_searched and hasattr(thing, "__dict__"):
+                yield from (("", type(thing)), (name, vars(thing)))
         elif isinstance(thing, _FUNCTION_WRAPPERS) or (
             callable(thing) and hasattr(thing, "__name__")
         ):
             yield from ((name, getattr(thing, part, None)) for part in _WRAPPED)
+            for held in gc.get_referents(thing) if hasattr(thing, "cache_info") else ():
+                results = held.values() if isinstance(held, dict) else [held]
+                yield from ((name, result) for result in results)
         elif hasattr(thing, "__dict__") and (
             module.startswith("gym_matrixgames")
             or is_searched
-            or isinstance(thing, SimpleNamespace)
+            or isinstance(thing, SimpleNamespace | queue.Queue)
         ):
             yield from (("", type(thing)), (name, vars(thing)))
         elif name and not isinstance(thing, _WITHOUT_HISTORY):
@@ -109,12 +121,16 @@ class SharedState:
 
     def _visit_function(self, function: FunctionType) -> Iterator[Named]:
         names = collections.defaultdict(set)
-        for step in _instructions(function.__code__):
+        steps = list(_instructions(function.__code__))
+        self._read |= _names_read(steps)
+        for step in steps:
             if isinstance(step.argval, str):
                 names[step.opname].add(step.argval)
         self.names.update(*names.values())
         self.libraries |= names["IMPORT_NAME"]
         self._assigned_attributes |= names["STORE_ATTR"]
+        if "setattr" in names["LOAD_GLOBAL"]:
+            self._assigned_attributes |= names["LOAD_CONST"]
         for name in sorted(names["STORE_GLOBAL"]):
             self._records.append(_Variable(name, function.__globals__, name))
         for name in sorted(names["LOAD_GLOBAL"]):
@@ -147,6 +163,20 @@ def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _instructions(constant)
+
+
+def _names_read(steps: list[dis.Instruction]) -> set[str]:
+    """The names whose values are used, other than as in `name += 1` or `name.append(x)`."""
+    # Both halves of += are at the same place in the source.
+    stores = {(step.argval, step.positions) for step in steps if step.opname.startswith("STORE_")}
+    return {
+        step.argval
+        for step, following in itertools.pairwise(steps)
+        if step.opname.startswith("LOAD_")
+        and isinstance(step.argval, str)
+        and (step.argval, step.positions) not in stores
+        and following.argval not in ("append", "extend", "clear")
+    }
 
 
 class _Record:

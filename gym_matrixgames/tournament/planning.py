@@ -103,7 +103,7 @@ def plan_tournament(
         if entrant.task.kind != task.kind:
             left_out[name] = f"It does not play {task.name}, as most of the others do."
 
-    # A data file or helper that some player reads is no submission.
+    # A data file, helper or log that some player opens is no submission.
     in_use = {file for entrant in entrants.values() for file in entrant.files}
     helpers = [n for n, each in submissions.items() if str(each.path.absolute()) in in_use]
     names = [name for name in sources if name in recipes or name not in helpers]
@@ -198,10 +198,11 @@ def _try_out(
 
 
 def _files(process: PlayerProcess, submission: Submission | None) -> dict[str, str]:
-    """What was handed in and what it has read, but not what it only writes, such as a log."""
+    """What was handed in and what it has opened. A file that it only writes needs no digest."""
     handed_in = files_of(submission.path.absolute()) if submission else []
     was_read = dict.fromkeys(handed_in, True) | process.files()
-    files = file_digests(str(path) for path in was_read if was_read[path])
+    files = dict.fromkeys(map(str, was_read), "a log")
+    files |= file_digests(str(path) for path in was_read if was_read[path])
     return files | {ITSELF: digest_of(process.recipe.build)}
 
 

@@ -11,7 +11,7 @@ import gym_matrixgames_agents as agents
 from gym_matrixgames.support.files import read_bytes
 
 _OUR_BASES = {"Player", "StonePlayer", "PolicyLearner", *agents.__all__}
-_HELPER = re.compile(r"_|(tests?|train|training)(_|\.py$|$)")
+_HELPER = re.compile(r"_|train\.py$|tests?(_|\.py$|$)")
 """How the names of classes, files and folders start whose players are a last resort."""
 _LEFT_BY_WINDOWS = ("desktop.ini", "Thumbs.db")
 
@@ -60,6 +60,10 @@ class Class:
     bases: frozenset[str]
     reacts: bool
     """Whether it defines `observe` or `plan`."""
+    imports: frozenset[str]
+    """Every name in its file's import statements."""
+    is_in_a_script: bool
+    """Whether importing its file runs a loop, or a call whose result is not kept."""
 
 
 def find_player(submission: Path) -> Class:
@@ -87,17 +91,33 @@ def find_player(submission: Path) -> Class:
             "If it is a helper, start its name with _."
         )
 
-    chosen = [p for p in players if not _is_helper(p.file / p.name, submission)] or players
-    chosen = [
-        p for p in chosen if not any(p in _bases_of(other, classes) for other in chosen)
-    ] or chosen
-    top = min(len(each.file.parts) for each in chosen)
-    first, *others = (each for each in chosen if len(each.file.parts) == top)
+    return _choose(
+        [p for p in players if not _is_helper(p.file / p.name, submission)] or players,
+        classes,
+        submission,
+    )
+
+
+def _choose(players: list[Class], classes: list[Class], submission: Path) -> Class:
+    """Drop base classes and stray copies. Where that leaves a doubt, nobody plays."""
+
+    def replaces(child: Class, base: Class) -> bool:
+        # A script or a deeper file may derive from the real player, to train or to try it.
+        is_plain = not child.is_in_a_script and len(child.file.parts) <= len(base.file.parts)
+        is_sure = child.file == base.file or not base.reacts or is_plain
+        return is_sure and base in _bases_of(child, classes)
+
+    def is_stray(copy: Class, player: Class) -> bool:
+        is_linked = copy.file.stem in player.imports or player.file.stem in copy.imports
+        return len(copy.file.parts) > len(player.file.parts) and not is_linked
+
+    left = [p for p in players if not any(replaces(other, p) for other in players)] or players
+    first, *others = (p for p in left if not any(is_stray(p, other) for other in left))
     if others:
-        names = ", ".join(f"{each.name} in {each.file.name}" for each in (first, *others))
+        names = (f"{p.name} in {p.file.relative_to(submission.parent)}" for p in (first, *others))
         raise ValueError(
-            f"{submission.name} has several players: {names}. Keep one, or start the names of the "
-            "other classes with _."
+            f"{submission.name} has several players: {', '.join(names)}. Keep one, or start the "
+            "names of the other classes or files with _."
         )
     return first
 
@@ -129,20 +149,25 @@ def _read(files: list[Path], shared: Path) -> tuple[list[Class], dict[Path, Exce
         except (SyntaxError, ValueError) as error:
             broken |= {file: error} if file in files else {}
             continue
+        statements = list(_run_on_import(tree.body))
+        modules = [module for statement in statements for module in _imported_by(statement)]
+        for module in filter(None, modules):
+            path = shared.joinpath(*module.split("."))
+            sources = Path(f"{path}.py"), path / "__init__.py"
+            waiting += [each for each in sources if each.is_file() and each not in waiting]
+        imports = frozenset(name for module in modules for name in module.split("."))
+        is_script = any(map(_does_work, statements))
         aliases: dict[str, str] = {}
-        for statement in _run_on_import(tree.body):
+        for statement in statements:
             match statement:
                 case ast.Assign(targets=[ast.Name(id=alias)], value=value):
                     aliases[alias] = _last_name(value, aliases)
-                case ast.ImportFrom(names=names) | ast.Import(names=names):
+                case ast.ImportFrom(names=names):
                     aliases |= {each.asname: each.name for each in names if each.asname}
-                    modules = getattr(statement, "module", ""), *(each.name for each in names)
-                    beside = (shared / f"{module}.py" for module in modules)
-                    waiting += [path for path in beside if path.is_file() and path not in waiting]
                 case ast.ClassDef(name=name, bases=bases, body=body):
                     reacts = any(getattr(s, "name", "") in ("observe", "plan") for s in body)
                     parents = frozenset(_last_name(base, aliases) for base in bases)
-                    classes[file, name] = Class(file, name, parents, reacts)
+                    classes[file, name] = Class(file, name, parents, reacts, imports, is_script)
     return list(classes.values()), broken
 
 
@@ -161,6 +186,19 @@ def _run_on_import(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
         is_main = isinstance(statement, ast.If) and "__main__" in ast.unparse(statement.test)
         if isinstance(statement, ast.If | ast.Try | ast.With) and not is_main:
             yield from _run_on_import([*statement.body, *getattr(statement, "orelse", ())])
+
+
+def _imported_by(statement: ast.stmt) -> list[str]:
+    """The full name of everything that may be a module."""
+    if isinstance(statement, ast.ImportFrom):
+        inner = (f"{statement.module or ''}.{each.name}" for each in statement.names)
+        return [statement.module or "", *inner]
+    return [each.name for each in statement.names] if isinstance(statement, ast.Import) else []
+
+
+def _does_work(statement: ast.stmt) -> bool:
+    is_call = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
+    return is_call or isinstance(statement, ast.For | ast.While)
 
 
 def _last_name(node: ast.expr, aliases: dict[str, str]) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import gym_matrixgames as mg
+from gym_matrixgames_agents import Noisy
 
 HEAD = "import collections, functools, itertools, numpy as np, gym_matrixgames as mg\n"
 PLAYER = """
@@ -63,6 +64,17 @@ SHARING = {
     },
     "helpers.seen": {"top": "import helpers", "observe": REMEMBER.format("helpers.seen")},
     "a default argument of observe": {"observe": "move = memo.get(0, 0); memo[0] = theirs"},
+    "memory": {
+        "top": "memory = functools.cache(lambda: [])",
+        "reset": "memory().clear()",
+        "observe": REMEMBER.format("memory()"),
+    },
+    "Mine.turn": {"observe": "move = getattr(Mine, 'turn', 0); setattr(Mine, 'turn', theirs)"},
+    "QUEUE": {
+        "top": "import queue\nQUEUE = queue.Queue(); QUEUE.put(0)",
+        "observe": "QUEUE.put(theirs); move = QUEUE.get()",
+    },
+    "ALIAS": {"top": "LOG = ALIAS = [0]", "observe": "move = ALIAS[-1]; LOG.append(theirs)"},
     "count": {
         "top": "def counter(count=0):\n def up():\n  nonlocal count; count += 1; return count\n"
         " return up\nup = counter()",
@@ -76,6 +88,11 @@ HARMLESS = {
         "observe": "move = self.known.setdefault(theirs, theirs + 1)",
     },
     "a counter": {"body": "calls = 0", "observe": "Mine.calls += 1; move = theirs + 1"},
+    "a lock": {
+        "top": "import threading\nKNOWN = {}",
+        "reset": "self.lock = threading.Lock()",
+        "observe": "move = KNOWN.setdefault(theirs, theirs + 1)",
+    },
     "a late load": {
         "top": "TABLE = None",
         "observe": "global TABLE; TABLE = TABLE or [1, 2, 0]; move = TABLE[theirs]",
@@ -152,13 +169,44 @@ def test_a_count_that_matters_only_after_many_matches_is_refused(written):
         mg.simulate(player, "uniform", "rps", matches=80)
 
 
+def test_a_list_that_matters_only_late_in_a_long_match_is_refused(written):
+    observe = "self.seen.append(0); move = int(len(self.seen) > 5000)"
+    player = written(body="seen = []", reset="self.seen.clear()", observe=observe)
+    with pytest.raises(ValueError, match=r"changes Mine\.seen"):
+        mg.simulate(player, player, "rps", rounds=4500, matches=1)
+
+
+def test_a_player_with_dice_of_its_own_may_keep_a_log_and_a_counter(written):
+    observe = "Mine.calls += 1; LOG.append(theirs); move = np.random.default_rng().integers(3)"
+    player = written("LOG = []", "calls = 0", observe=observe)
+    mg.simulate(player, "uniform", "rps", rounds=10, matches=3)
+    assert type(player).calls == 30
+
+
+class Rules(mg.Player):
+    def __init__(self):
+        self.seen = [0]
+        self.note, self.rules = self.seen.append, {"reply": lambda: self.seen[-1] + 1}
+
+    def observe(self, game, mine, theirs):
+        self.note(theirs)
+        self.strategy = np.eye(3)[self.rules["reply"]() % 3]
+
+
+@pytest.mark.parametrize("opponent", ["uniform", "best_context"])
+def test_a_lambda_on_a_player_follows_it_into_each_copy(opponent):
+    for player in (Rules(), Noisy(Rules(), 0)):
+        run = mg.simulate(player, opponent, "rps", rounds=20, matches=3, record=True)
+        assert (run.actions[:, 1:] == (run.opponent_actions[:, :-1] + 1) % 3).all()
+
+
 def test_a_log_shows_the_real_match_alone(capsys):
     log = []
 
     class Logs(mg.Player):
         def observe(self, game, mine, theirs):
             log.append(theirs)
-            print(theirs)
+            print(log[-1])
 
     mg.simulate(Logs(), "sequence([0, 2])", rounds=4, matches=1)
     assert log == [0, 2, 0, 2] and capsys.readouterr().out.split() == list("0202")
@@ -214,10 +262,12 @@ def test_a_policy_that_remembers_outside_its_memory_is_refused():
 
 
 UNREPEATABLE = """
-    import os, gym_matrixgames as mg
+    import os, threading, gym_matrixgames as mg
     MODEL = None
     class Samples(mg.Player):
         repeatable = {}
+        def reset(self, game, rng):
+            self.client, self.strategy = threading.Lock(), [0, 1, 0]
         def observe(self, game, mine, theirs):
             global MODEL
             MODEL = MODEL or os.urandom

@@ -152,8 +152,8 @@ def test_a_player_that_draws_in_reset_compiles_too():
         (2, "not a list"),
         (None, "missing"),
         (["1", "0", "0"], "not a list"),
-        ({"rock": 1, "paper": 0, "scissors": 0}, "other keys than the moves 0 to 2"),
-        ({1: 1.0}, "other keys"),
+        ({"rock": 1, "paper": 0, "scissors": 0}, "exactly the keys 0 to 2"),
+        ({1: 1.0}, "exactly the keys"),
         ({0, 0.25, 0.75}, "not a list"),
     ],
 )

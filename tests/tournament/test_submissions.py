@@ -28,6 +28,17 @@ LAYOUTS = {
         "_course.py": player("Base", plays="self.strategy = self.mix"),
         "ana.py": "import _course\nclass A(_course.Base): mix = [0, 1, 0]",
     },
+    "a shared package": {
+        "_course/base.py": player("Base", plays="self.strategy = self.mix"),
+        "ana.py": "from _course.base import Base\nclass A(Base): mix = [0, 1, 0]",
+    },
+    "a pickle of its own class": {
+        "ana/model.py": "class Net: pass",
+        "ana/agent.py": "import pickle, model\n"
+        + "assert pickle.loads(b'cmodel\\nNet\\n.') is model.Net\n"
+        + player(),
+    },
+    "a log beside it": {"ana.py": "open('log.txt', 'a')\n" + player(), "log.txt": ""},
     "a built-in base": {"ana.py": "from gym_matrixgames_agents import MB2 as B\nclass A(B): pass"},
     "a folder in a folder": {
         "ana/ana/agent.py": READS,
@@ -69,7 +80,16 @@ CANNOT_PLAY = {
     "packed.zip": ({"packed.zip": ""}, "Unpack it"),
     "typed.py.txt": ({"typed.py.txt": player()}, "neither a .py file"),
     "script": ({"script.py": SPOILS}, "no player"),
-    "two": ({"two/a.py": player(), "two/b.py": player("B")}, "A in a.py, B in b.py"),
+    "two": ({"two/a.py": player(), "two/b.py": player("B")}, "several players"),
+    "fits": ({"fits/a.py": player(), "fits/fit.py": player("B", "A") + SPOILS}, "several players"),
+    "tries": (
+        {"tries/a.py": player(), "tries/old/b.py": "import a\n" + player("B", "a.A")},
+        "several players",
+    ),
+    "spars": (
+        {"spars/src/a.py": player(), "spars/spar.py": "import src.a\n" + player("Dummy")},
+        "several players",
+    ),
     "slip": ({"slip/base.py": player(), "slip/mine.py": "class B(A)"}, "mine.py, line 2"),
     "learner": ({"learner.py": "class A(mg.PolicyLearner): pass"}, "must be trained"),
     "options": ({"options.py": player() + "    def __init__(self, rate): pass"}, "'rate'"),
@@ -82,7 +102,7 @@ def test_whatever_cannot_play_gets_a_row_with_its_reason():
             write(name, text)
     with pytest.warns(UserWarning, match="Left out"):
         reasons = tournament("mb1", "mb2").ranking.set_index("agent_label").left_out.dropna()
-    assert set(reasons.index) == set(CANNOT_PLAY) and not Path("class/w.json").exists()
+    assert set(reasons.index) == set(CANNOT_PLAY) and not list(Path("class").rglob("w.json"))
     for name, (_, reason) in CANNOT_PLAY.items():
         assert reason in reasons[name]
 

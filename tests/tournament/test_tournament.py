@@ -27,7 +27,7 @@ FAULTY = {
     "crashes": (("import ctypes; ctypes.string_at(0)",), "crashed its process", 6),
     r"C:\u1234567 é": (("import ctypes; ctypes.string_at(0)",), "crashed its process", 6),
     "cheats": (("game.payoffs = game.payoffs + 1",), "game.payoffs cannot be changed", 6),
-    "names_moves": (("self.strategy = {'rock': 1}",), "other keys than the moves", 6),
+    "names_moves": (("self.strategy = {'rock': 1}",), "exactly the keys", 6),
 }
 
 

@@ -1,6 +1,5 @@
 """Lanes for compiled loops: of compiled players, of Python players, and of batched policies."""
 
-import copy
 import ctypes
 import warnings
 from typing import Any, cast
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from gym_matrixgames.support.limits import check_fits
 from gym_matrixgames.support.types import Floats, Ints
+from gym_matrixgames_agents.copying import copy_of, rough_copy_of
 from gym_matrixgames_agents.player import AnyPlayer, Seat, Stones
 
 from .. import streams
@@ -34,7 +34,7 @@ class NativeLanes:
         self.matches = np.zeros((count, 2), dtype=np.int64)
         self.batch = Batch(plan.batched, count) if plan.batched else None
         model = plan.player if plan.layout else plan.original
-        copies = (copy.deepcopy(model) for _ in range(1 if plan.layout else count))
+        copies = (copy_of(model) for _ in range(1 if plan.layout else count))
         self.objects: list[Any] = escorted(*copies)
         self._connect()
 
@@ -118,9 +118,9 @@ class NativeLanes:
 
     def snapshot(self, lane: int) -> AnyPlayer:
         if self.plan.layout is None:
-            return cast(AnyPlayer, copy.deepcopy(unescorted(self.objects[lane])))
+            return cast(AnyPlayer, rough_copy_of(unescorted(self.objects[lane])))
         # `reset` also sets the attributes that compiled code never sees.
-        player = copy.deepcopy(self.plan.original)
+        player = copy_of(self.plan.original)
         self._reset(escorted(player)[0], lane)
         self.plan.layout.read(self.memory[lane], player)
         if self.batch:

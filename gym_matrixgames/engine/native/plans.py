@@ -1,7 +1,6 @@
 """Deciding how compiled loops will run one player: compiled, or through a callback to Python."""
 
 import contextlib
-import copy
 import itertools
 from collections.abc import Sequence
 from types import FunctionType
@@ -9,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from gym_matrixgames_agents.copying import copy_of
 from gym_matrixgames_agents.player import AnyPlayer, Seat, Stones
 
 from .. import streams
@@ -37,8 +37,8 @@ class LanePlan:
         self.strategy = Field(abi.STRATEGY, np.dtype(np.float64), (self.packed_game.moves,))
         self.run_as_python()
         self.batched = player if batch and isinstance(player, BatchedPlayer) else None
-        self.player = self.batched.stand_in() if self.batched else copy.deepcopy(player)
-        try_reset(self.player, game)
+        self.player = self.batched.stand_in() if self.batched else copy_of(player)
+        self.player = try_reset(self.player, game)
         # A bad strategy is left for the Python path to report.
         if not strategy_fault(getattr(self.player, "strategy", None), self.packed_game.moves):
             try:
@@ -108,7 +108,7 @@ class Trial:
     """Tries a compiled player beside its plain self, before it is trusted with a match."""
 
     def __init__(self, player: Any, layout: PlayerLayout, game: PackedGame) -> None:
-        self.player, self.layout, self.game = copy.deepcopy(player), layout, game
+        self.player, self.layout, self.game = copy_of(player), layout, game
         (self.escorted,) = escorted(self.player)
 
     def _reset(self, index: int) -> tuple[Bytes, Any]:
