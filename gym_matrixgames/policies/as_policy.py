@@ -14,14 +14,13 @@ from gym_matrixgames.engine.inspecting import all_players_in, own_methods, refus
 from gym_matrixgames.engine.lanes import PlainLanes
 from gym_matrixgames.engine.streams import AGENT, checked_seed, key_of
 from gym_matrixgames.envs.config import Config, MatrixConfig, StoneConfig, configs_of
+from gym_matrixgames.envs.wrapper_check import check_wrappers, layers
 from gym_matrixgames.games.stones import playable
 from gym_matrixgames.players.registry import PlayerLike, own_player
 from gym_matrixgames.support.types import Observations
 from gym_matrixgames_agents import Player, StonePlayer
 from gym_matrixgames_agents.copying import copy_of
 from gym_matrixgames_agents.player import AnyPlayer
-
-from .wrapper_check import check_wrappers, layers
 
 
 def _resets_a_step_late(env: object) -> bool:

@@ -11,8 +11,8 @@ from typing import Any
 from stable_baselines3.common.type_aliases import TrainFreq
 
 from gym_matrixgames.envs.config import config_from_data
+from gym_matrixgames.envs.wrapper_check import is_from_library
 from gym_matrixgames.policies.policy_files import Files, Record, zipped
-from gym_matrixgames.policies.wrapper_check import is_from_library
 from gym_matrixgames_agents import checks
 
 from .networks import keeping_global_generators

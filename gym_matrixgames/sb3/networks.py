@@ -17,8 +17,8 @@ from torch.distributions import Distribution
 from torch.overrides import TorchFunctionMode
 
 from gym_matrixgames.envs.config import Config
+from gym_matrixgames.envs.wrapper_check import is_from_library
 from gym_matrixgames.policies.as_player import Policy, policy_player
-from gym_matrixgames.policies.wrapper_check import is_from_library
 from gym_matrixgames.support.types import Floats, Mask, Observations
 from gym_matrixgames_agents import Player, StonePlayer, checks
 

@@ -15,8 +15,8 @@ import numpy as np
 
 from gym_matrixgames.envs.config import Config, MatrixConfig
 from gym_matrixgames.envs.forecasts import sees_forecasts
+from gym_matrixgames.envs.wrapper_check import is_from_library
 from gym_matrixgames.games.matrix import GameSeat
-from gym_matrixgames.policies.wrapper_check import is_from_library
 from gym_matrixgames.support.errors import require
 from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import checks

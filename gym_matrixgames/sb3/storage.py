@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gym_matrixgames.envs.config import Config, config_as_data, config_from_data, configs_of
+from gym_matrixgames.envs.wrapper_check import is_from_library
 from gym_matrixgames.policies.policy_files import (
     LEARNER,
     learner_player,
@@ -19,7 +20,6 @@ from gym_matrixgames.policies.policy_files import (
     with_record,
     zip_path,
 )
-from gym_matrixgames.policies.wrapper_check import is_from_library
 from gym_matrixgames.support.files import write_atomically
 from gym_matrixgames_agents import Player, StonePlayer
 

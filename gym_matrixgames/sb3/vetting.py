@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gym_matrixgames.envs.config import Config, configs_of
-from gym_matrixgames.policies.wrapper_check import check_wrappers
+from gym_matrixgames.envs.wrapper_check import check_wrappers
 
 from .presets import algorithms_of, require_sb3, uses_masks
 
