@@ -17,6 +17,7 @@ from gym_matrixgames.support.version import __version__
 from .benchmark import benchmark, report, tournament
 from .listing import list_command
 from .match import match
+from .options import Command
 from .play import play
 from .recorded import recorded
 from .reproduce import reproduce
@@ -41,7 +42,7 @@ for command in (
     solve,
     list_command,
 ):
-    app.command(command.__name__.removesuffix("_command"))(command)
+    app.command(command.__name__.removesuffix("_command"), cls=Command)(command)
 
 
 def _print_version(asked: bool) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from typer import Option
+from typer.core import TyperCommand
 
 from gym_matrixgames.display.terminal import printable
 from gym_matrixgames.games.loading import load_either
@@ -28,15 +29,16 @@ StoneGames = Annotated[
 Jobs = Annotated[int | None, Option(help="Worker processes. Default: one a core, at most 8.")]
 
 SHOWN_LABELS = 6
+READING = "Only if a game file is misread"
 _FLAGS: dict[str, tuple[Any, str]] = {
-    "header": (bool, "whether its first row of numbers names the columns, or states the size."),
-    "labels": (bool, "whether its first column names the rows."),
-    "delimiter": (str, "the sign between cells, or tab or space."),
-    "decimal": (str, "its decimal sign. With a point, 3,5 is a pair."),
-    "two_matrices": (bool, "whether it has a matrix for each player."),
-    "summaries": (bool, "whether it has totals, means, minima or maxima to leave out."),
-    "comments": (bool, "whether its lines that start with # are comments."),
-    "cell_lines": (bool, "whether each line is one cell: two moves, then the payoffs."),
+    "header": (bool, "Whether its first row of numbers names the columns, or states the size."),
+    "labels": (bool, "Whether its first column names the rows."),
+    "delimiter": (str, "The sign between cells, or tab or space."),
+    "decimal": (str, "Its decimal sign. With a point, 3,5 is a pair."),
+    "two_matrices": (bool, "Whether it has a matrix for each player."),
+    "summaries": (bool, "Whether it has totals, means, minima or maxima to leave out."),
+    "comments": (bool, "Whether its lines that start with # are comments."),
+    "cell_lines": (bool, "Whether each line is one cell: two moves, then the payoffs."),
 }
 
 
@@ -49,7 +51,7 @@ def with_reading_flags(command: Callable[..., None]) -> Callable[..., None]:
 
     *parameters, _ = inspect.signature(command).parameters.values()
     for name, (kind, text) in _FLAGS.items():
-        flag = Annotated[kind | None, Option(help=f"Game file: {text}", show_default=False)]  # type: ignore[valid-type]
+        flag = Annotated[kind | None, Option(help=text, show_default=False)]  # type: ignore[valid-type]
         parameters.append(
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=flag)
         )
@@ -57,6 +59,21 @@ def with_reading_flags(command: Callable[..., None]) -> Callable[..., None]:
     vars(run)["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+class Command(TyperCommand):
+    """Lists the flags for reading a game file last, under a heading of their own."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": [], READING: []}
+        for parameter in self.get_params(ctx):
+            title = "Arguments" if parameter.param_type_name == "argument" else "Options"
+            if record := parameter.get_help_record(ctx):
+                sections[READING if parameter.name in _FLAGS else title].append(record)
+        for title, records in sections.items():
+            if records:
+                with formatter.section(title):
+                    formatter.write_dl(records)
 
 
 def load_and_describe(spec: str, reading: dict[str, Any]) -> Game | StoneGame:

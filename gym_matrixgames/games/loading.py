@@ -20,6 +20,7 @@ from gym_matrixgames_agents import checks
 from .catalogue import CATALOGUE
 from .files.cell_lines import game_from_gamut, is_gamut
 from .files.delimited import choose_delimiter, split_rows
+from .files.frames import game_from_frames, is_frame
 from .files.json_games import game_as_json, game_from_json
 from .files.nfg import game_as_nfg, game_from_nfg
 from .files.options import Reading, ReadOptions
@@ -50,7 +51,7 @@ def load_game(
 
     Args:
         game: A name from `matrixgames list`, a path, a table of payoffs or of pairs, or two
-            arrays `(A, B)`. A `Game` is returned as it is.
+            arrays `(A, B)`. A DataFrame keeps its labels. A `Game` is returned as it is.
         header: Whether the first row of numbers names the columns, or states the size.
         labels: Whether the first column names the rows.
         delimiter: The sign between cells.
@@ -91,6 +92,10 @@ def load_game(
         return read_game(Path(game), options)
     if unused := set(options.given()) - {"two_matrices"}:
         raise ValueError(f"{min(unused)} applies only to files. Leave it out.")
+    if is_frame(game):
+        return game_from_frames(game)
+    if isinstance(game, list | tuple) and len(game) == 2 and all(map(is_frame, game)):
+        return game_from_frames(*game)
     return from_cells(game, two_matrices)
 
 

@@ -14,22 +14,25 @@ from gym_matrixgames.games.matrix import GameSeat
 from gym_matrixgames.support.types import File
 from gym_matrixgames_agents import checks
 
-from .codes import Codes, whole_number
+from .codes import Codes
+from .layouts import Columns, in_order, lengthened, named_by, partners, refuse_wide, split_by
 from .sheets import Sheet, find_sheet, heading, read_log
 
-Columns = dict[str, list[str]]
-"""The cells of each column that is used, by what it holds."""
-
-COLUMNS = ("move", "opponent_move", "person", "round", "group", "payoff")
+COLUMNS = ("move", "opponent_move", "person", "round", "group", "payoff", "game", "pair")
 USUAL_HEADINGS = {
-    "person": re.compile(r"(person|subject|participant)(_?(id|number|no))?|id"),
+    "person": re.compile(r"(person|subject|participant)(_?(id|number|no|code))?|id"),
     "round": re.compile(r"(round|trial|period)(_?(id|number|no|index))?"),
+    "game": re.compile(r"(super_?)?game(_?(id|number|no|index))?"),
+    "pair": re.compile(r"(pair|dyad)(_?(id|number|no))?"),
 }
+SHOWN_HEADINGS = 8
 PAYOFF_ROUNDING = 0.01
 """The share of the game's range of payoffs by which a spreadsheet may have rounded one."""
 
 
 class Recording(NamedTuple):
+    """One game of one person."""
+
     person: str
     group: str
     rounds: list[tuple[int, int]]
@@ -79,16 +82,14 @@ class LogReader:
             self.doubts[text] = None
 
     def read(self, content: bytes | str, name: str) -> list[Recording]:
-        needed = [self.named.get(role, role) for role in COLUMNS[:2]]
-        sheet = find_sheet(content, lambda headings: set(needed) <= set(headings))
-        if sheet is None:
-            raise ValueError(
-                f"it needs the columns {needed[0]!r}, for the person, and {needed[1]!r}, for the "
-                "other side. If they have other headings, name them with columns= (--column "
-                "move=HEADING --column opponent_move=HEADING)."
-            )
-        columns, lines = self._columns(sheet), [line for line, _ in sheet.rows]
-        mine, theirs = (self._moves(sheet, role, columns[role]) for role in COLUMNS[:2])
+        sheet = self._sheet(content)
+        columns, lines = self._columns(sheet, name)
+        mine = self._moves(sheet, lines, "move", columns["move"])
+        if "opponent_move" in columns:
+            theirs = self._moves(sheet, lines, "opponent_move", columns["opponent_move"])
+        else:
+            self._check_symmetric()
+            theirs = [-1 if i is None else mine[i] for i in partners(columns, lines)]
         played = {
             i: pair for i, pair in enumerate(zip(mine, theirs, strict=True)) if min(pair) >= 0
         }
@@ -112,29 +113,80 @@ class LogReader:
             people.setdefault(person, []).append(i)
         recordings = []
         for person, own in people.items():
-            rounds = [played[i] for i in _in_order(own, columns, lines) if i in played]
             group = _group(person, own, columns)
-            recordings.append(Recording(person, group, rounds, len(own) - len(rounds)))
+            for game in split_by(("game", "pair"), own, columns, lines):
+                rounds = [played[i] for i in in_order(game, columns, lines).values() if i in played]
+                recordings.append(Recording(person, group, rounds, len(game) - len(rounds)))
+        if (
+            "game" in columns
+            and "game" not in self.named
+            and len(recordings) == len(lines) > len(people)
+        ):
+            raise ValueError(
+                "each of its games has one line, so that column may count rounds. Say which it "
+                "is with columns= (--column round=HEADING, or --column game=HEADING)."
+            )
         return recordings
 
-    def _columns(self, sheet: Sheet) -> Columns:
-        used = {role: name for role in COLUMNS if (name := self._heading_of(role, sheet))}
+    def _sheet(self, content: bytes | str) -> Sheet:
+        def has(role: str, headings: list[str]) -> bool:
+            if role in self.named:
+                return bool(named_by(self.named[role], headings))
+            return any(map(USUAL_HEADINGS.get(role, re.compile(role)).fullmatch, headings))
+
+        def fits(headings: list[str]) -> bool:
+            by_pair = "opponent_move" not in self.named and has("pair", headings)
+            return has("move", headings) and (has("opponent_move", headings) or by_pair)
+
+        if sheet := find_sheet(content, fits):
+            return sheet
+        move, other = (self.named.get(role, role) for role in COLUMNS[:2])
+        raise ValueError(
+            f"it needs the columns {move!r}, for the person, and {other!r}, for the other side. "
+            "If they have other headings, name them with columns= (--column move=HEADING --column "
+            "opponent_move=HEADING). If partners each have their own line, name their pair's "
+            "column instead of the second (--column pair=HEADING). If each round has columns of "
+            'its own, write * for its number (--column "move=app.*.player.choice").'
+        )
+
+    def _columns(self, sheet: Sheet, file: str) -> tuple[Columns, list[int]]:
+        """The cells of each person's round, and the line that each came from."""
+        used = {role: name for role in COLUMNS[:-1] if (name := self._heading_of(role, sheet))}
+        if "opponent_move" not in used and (pair := self._heading_of("pair", sheet)):
+            used["pair"] = pair
         if renamed := [f"{name} as {role}" for role, name in used.items() if name != role]:
             self._note(f"Read the column {', '.join(renamed)}.")
-        known = {*used.values(), "", *["version"] * sheet.is_ours}
+        is_wide = any("*" in name for name in used.values())
+        known = {each for name in used.values() for each in named_by(name, sheet.headings).values()}
+        known |= {"", *["version"] * sheet.is_ours}
         if ignored := [name for name in sheet.headings if name not in known]:
-            unnamed = [role for role in USUAL_HEADINGS if role not in used]
-            hint = (
-                f" If one holds the {' or the '.join(unnamed)}, name it with columns= (--column)."
+            if not is_wide and not ("round" in used and len(set(sheet.column(used["round"]))) > 1):
+                refuse_wide(used, ignored)
+            wanted = ["person"] if is_wide else ["person", "round"]
+            note = f"Ignored the columns: {a_few(ignored)}."
+            if unnamed := " or the ".join(role for role in wanted if role not in used):
+                note += f" If one holds the {unnamed}, name it with columns= (--column)."
+            self._note(note, bool(unnamed))
+        if is_wide:
+            return lengthened(sheet, used, file)
+        return {role: sheet.column(n) for role, n in used.items()}, [n for n, _ in sheet.rows]
+
+    def _check_symmetric(self) -> None:
+        game = self.game
+        if game.labels != game.opponent_labels or (game.payoffs != game.opponent_payoffs.T).any():
+            raise ValueError(
+                "its partners each have a line, but this game differs between the two seats. "
+                "Name the game that was played (--game), or keep the lines of one seat, and give "
+                "them a column opponent_move."
             )
-            self._note(
-                f"Ignored the columns: {', '.join(ignored)}.{hint * bool(unnamed)}", bool(unnamed)
-            )
-        return {role: sheet.column(name) for role, name in used.items()}
 
     def _heading_of(self, role: str, sheet: Sheet) -> str | None:
         if role in self.named:
-            return checks.one_of("heading", self.named[role], filter(None, sheet.headings))
+            if not named_by(name := self.named[role], sheet.headings):
+                hint = checks.suggestion(name, sheet.headings)
+                hint = hint if hint.startswith("Did") else f"It has {a_few(sheet.headings)}."
+                raise ValueError(f"Unknown heading {name!r}. {hint}")
+            return name
         free = [name for name in sheet.headings if name not in self.named.values()]
         if role in free or role not in USUAL_HEADINGS:
             return role if role in free else None
@@ -148,10 +200,10 @@ class LogReader:
             )
         return found[0] if found else None
 
-    def _moves(self, sheet: Sheet, role: str, words: list[str]) -> list[int]:
+    def _moves(self, sheet: Sheet, lines: list[int], role: str, words: list[str]) -> list[int]:
         """Each line's move, or -1."""
         places: dict[str, str] = {}
-        for (line, _), word in zip(sheet.rows, words, strict=True):
+        for line, word in zip(lines, words, strict=True):
             if word not in places:
                 places[word] = f"line {line}, {role}"
         codes = self.codes[role]
@@ -180,20 +232,25 @@ def read_recordings(files: File | Iterable[File], reader: LogReader) -> list[Rec
             recordings = reader.read(content, str(path))
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
-        for recording in recordings:
-            if homes.setdefault(recording.person, path) != path:
+        playing = {recording.person for recording in recordings if recording.rounds}
+        found += [recording for recording in recordings if recording.person in playing]
+        for person in dict.fromkeys(recording.person for recording in recordings):
+            if homes.setdefault(person, path) != path:
                 raise ValueError(
-                    f"The person {recording.person!r} is in both {homes[recording.person]} and "
-                    f"{path}. Put one game in one file, and give different games different names."
+                    f"The person {person!r} is in both {homes[person]} and {path}. Put all of "
+                    "one person's games in one file, with a column 'game'."
                 )
-            if recording.rounds:
-                found.append(recording)
-            else:
-                warning = f"{recording.person!r} has no round with both moves, and is left out."
+            if person not in playing:
+                warning = f"{person!r} has no round with both moves, and is left out."
                 warnings.warn(warning, stacklevel=3)
     _check_spelling("person", homes)
     _check_spelling("group", (recording.group for recording in found))
     return found
+
+
+def a_few(headings: list[str]) -> str:
+    more = len(headings) - SHOWN_HEADINGS
+    return ", ".join(headings[:SHOWN_HEADINGS]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _check_spelling(column: str, names: Iterable[str]) -> None:
@@ -226,27 +283,11 @@ def _is_due(game: GameSeat, word: str, moves: tuple[int, int]) -> bool:
     return not errors or bool(min(errors) <= PAYOFF_ROUNDING * game.span)
 
 
-def _in_order(own: list[int], columns: Columns, lines: list[int]) -> list[int]:
-    """One person's rows, by round."""
-    if "round" not in columns:
-        return own
-    rows: dict[int, int] = {}
-    for i in own:
-        if (n := whole_number(word := columns["round"][i])) is None:
-            raise ValueError(f"line {lines[i]}: {word!r} is not a round. Use whole numbers.")
-        if rows.setdefault(n, i) != i:
-            raise ValueError(
-                f"lines {lines[rows[n]]} and {lines[i]} both have round {n} of one person. Remove "
-                "one, or name the column that tells the games apart (--column person=HEADING)."
-            )
-    return [rows[n] for n in sorted(rows)]
-
-
 def _group(person: str, own: list[int], columns: Columns) -> str:
     groups = sorted({columns["group"][i] for i in own} - {""}) if "group" in columns else []
     if len(groups) > 1:
         raise ValueError(
-            f"{person!r} is in the groups {groups[0]!r} and {groups[1]!r}. Give each game one "
-            "group, and a name of its own in the column 'person'."
+            f"{person!r} is in the groups {groups[0]!r} and {groups[1]!r}. Give each person "
+            "one group, or score each group's lines by themselves."
         )
     return groups[0] if groups else ""

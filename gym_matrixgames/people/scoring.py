@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 import gym_matrixgames_agents as agents
 from gym_matrixgames.engine import running
@@ -86,20 +86,21 @@ def score_recorded(
 ) -> RecordedScores:
     """Score how well an agent predicts recorded people, from the seat of whoever faced them.
 
-    The agent starts afresh with each person. Before each round it has seen the game as it really
+    The agent starts afresh in each game. Before each round it has seen the game as it really
     went, and it scores the expected payoff of its strategy against the person's next move. A
     recording cannot react, so this is not what the agent would win from these people.
 
     Args:
         agent: Any player of matrix games, or a spec.
         path: A CSV file or workbook, or several, with the columns `move` (the person's) and
-            `opponent_move`. `person`, `round` and `group` are optional. Without `person`, a file
-            is one person.
+            `opponent_move` or `pair`. `person`, `game`, `round` and `group` are optional. Without
+            `person`, a file is one person.
         game: The game that was played.
         person_seat: Whether the people chose rows (0) or columns (1), as `--seat` in
             `matrixgames play`. The agent has the other seat.
         seed: For agents that make random choices of their own. No move is drawn.
-        columns: The file's own headings for those columns, as in `{"person": "student"}`.
+        columns: The file's own headings for those columns, as in `{"person": "student"}`. If
+            each round has its own, write * for its number: `{"move": "choice.*"}`.
         codes: The move that each code stands for, as in `{1: "rock"}`, or None for no move.
         opponent_codes: The same for `opponent_move`, if its codes differ.
 
@@ -141,10 +142,10 @@ def assumes_own_moves(player: Player) -> bool:
 
 
 def score(player: Player, recordings: list[Recording], game: GameSeat, seed: int) -> RecordedScores:
-    """`game` is seen from the agent's seat. All people advance together, so a policy is batched."""
+    """`game` is seen from the agent's seat. All games advance together, so a policy is batched."""
     rounds = np.array([len(recording.rounds) for recording in recordings], dtype=np.int64)
     starts = rounds.cumsum() - rounds
-    theirs, mine = np.concatenate([recording.rounds for recording in recordings]).T.copy()
+    theirs, mine = np.array([pair for each in recordings for pair in each.rounds]).T.copy()
     totals = np.zeros(len(recordings))
     lanes = _lanes(player, game, len(recordings), len(mine))
     arguments = key_of(seed), np.array(game.payoffs, order="C"), starts, mine, theirs
@@ -156,13 +157,21 @@ def score(player: Player, recordings: list[Recording], game: GameSeat, seed: int
                 when = f"round {n + 1} of {recordings[lane].person!r}"
                 raise bad_strategy(lanes.snapshot(lane), game.moves, when)
             decide_batch(lanes)
+    groups = {recording.person: recording.group for recording in recordings}
+    numbers = {person: number for number, person in enumerate(groups)}
+    owners = np.array([numbers[recording.person] for recording in recordings])
+
+    def by_person(of_each_game: ArrayLike) -> Floats:
+        return np.bincount(owners, np.asarray(of_each_game)).astype(np.float64)
+
+    played = by_person(rounds)
     return RecordedScores(
-        people=[recording.person for recording in recordings],
-        groups=[recording.group for recording in recordings],
-        expected_payoffs=totals / rounds,
-        real_payoffs=np.add.reduceat(game.payoffs[mine, theirs], starts) / rounds,
-        rounds=rounds,
-        left_out=np.array([recording.left_out for recording in recordings]),
+        people=list(groups),
+        groups=list(groups.values()),
+        expected_payoffs=by_person(totals) / played,
+        real_payoffs=np.bincount(owners.repeat(rounds), game.payoffs[mine, theirs]) / played,
+        rounds=played.astype(np.int64),
+        left_out=by_person([recording.left_out for recording in recordings]).astype(np.int64),
         seed=seed,
     )
 

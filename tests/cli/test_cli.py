@@ -235,3 +235,8 @@ def test_solve_lists_the_pure_equilibria_of_a_general_sum_game(seed, cli):
 def test_solve_says_when_every_equilibrium_is_mixed(cli):
     assert "no Nash equilibrium in pure strategies" in cli("solve", "shapley").out
     assert "Verified" in cli("solve", "chaves").out
+
+
+def test_the_flags_for_reading_a_game_file_come_last_in_the_help(cli):
+    main, reading = cli("match", "--help").out.split("Only if a game file is misread:")
+    assert "--figure" in main and "--delimiter" in reading and "--delimiter" not in main

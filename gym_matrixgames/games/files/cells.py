@@ -16,6 +16,8 @@ _SIGNS = str.maketrans(
     | {"⁄": "/", "＋": "+", "’": "'", "．": ".", "，": ","}
 )
 _BRACKETED = re.compile(r"\((.*)\)|\[(.*)\]|\{(.*)\}|<(.*)>", re.DOTALL)
+_NUMPY_NUMBER = re.compile(r"np\.(?:u?int|float)\d+\(([^()]*)\)")
+"""How pandas saves the numbers in a pair, under NumPy 2."""
 _CURRENCY = re.compile(r"(?:R\$|US\$|[$€£¥₹]) ?| ?(?:[$€£¥₹])$")
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 FRACTION = re.compile(r"([+-]?)(?:(\d+) +)?(\d+) ?/ ?(\d+)")
@@ -78,12 +80,12 @@ def payoff(cell: Cell, mark: str) -> Payoff | None:
         return (cell,)
     if mark == POINT and _PLAIN.fullmatch(cell):
         return (float(cell),) if math.isfinite(float(cell)) else None
-    text = tidy(cell)
+    text = _NUMPY_NUMBER.sub(r"\1", tidy(cell))
     if bracketed := _BRACKETED.fullmatch(text):
         text = bracketed[bracketed.lastindex or 0].strip()
     elif (single := number(text, mark)) is not None:
         return (single,)
-    for separator in (";", "|", ", ", COMMA, *([" "] if bracketed else [])):
+    for separator in (";", "|", ", ", COMMA, *([None] if bracketed else [])):
         halves = [number(half, mark) for half in text.split(separator)]
         if len(halves) == 2 and halves[0] is not None and halves[1] is not None:
             return halves[0], halves[1]

@@ -1,6 +1,7 @@
 """Games as JSON: a list of rows, or an object with the arguments of `Game`."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from gym_matrixgames.support.files import stamp
@@ -11,6 +12,8 @@ from .cells import POINT, number, tidy
 
 FORMAT, VERSION = "gym-matrixgames game", 1
 KEYS = ("payoffs", "opponent_payoffs", "name", "row_labels", "column_labels", "format", "version")
+PANDAS_KEYS = {"data": "payoffs", "index": "row_labels", "columns": "column_labels"}
+"""Those of `DataFrame.to_json(orient="split")`."""
 
 
 def game_as_json(game: Game) -> dict[str, Any]:
@@ -27,6 +30,15 @@ def game_from_json(text: str, name: str, two_matrices: bool | None) -> Game:
     except RecursionError:
         raise ValueError("it is nested too deeply to be a game.") from None
     given = dict(data) if isinstance(data, dict) else {"payoffs": data}
+    if given.keys() == PANDAS_KEYS.keys():
+        given = {PANDAS_KEYS[key]: value for key, value in given.items()}
+        two_matrices = False
+    records = given.get("payoffs", given.values())
+    if isinstance(records, Iterable) and any(isinstance(each, dict) for each in records):
+        raise ValueError(
+            "it does not say which are the rows and which the columns. If pandas wrote it, save "
+            'it with to_json(orient="split") or to_csv.'
+        )
     for key in given:
         checks.one_of("key", key, KEYS)
     if given.pop("format", FORMAT) != FORMAT or given.pop("version", VERSION) != VERSION:
