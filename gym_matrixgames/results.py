@@ -48,10 +48,11 @@ class Results:
     def _frame(self, name: str) -> pandas.DataFrame:
         import pandas
 
-        from .report.csv_files import FILES
+        from .report.csv_files import FILES, SIZES
 
         records_of, columns = FILES[name]
-        return pandas.DataFrame(list(records_of(self._tables)), columns=columns)
+        frame = pandas.DataFrame(list(records_of(self._tables)), columns=columns)
+        return frame.astype(dict.fromkeys(SIZES, "Int64"))
 
     @cached_property
     def verdicts(self) -> pandas.DataFrame:

@@ -163,7 +163,8 @@ def test_a_player_passed_to_sb3_says_what_to_write():
 def test_a_released_results_folder_opens_whole(cli, folder, without_figures):
     shutil.copytree(FIXTURES / folder, "out", ignore=shutil.ignore_patterns("*.csv"))
     assert "incomplete" not in cli("report", "out").out
-    assert read_csv("out/results.csv") == read_csv(FIXTURES / folder / "results.csv")
+    then = read_csv(FIXTURES / folder / "results.csv")
+    assert [{name: row[name] for name in then[0]} for row in read_csv("out/results.csv")] == then
 
 
 def test_released_agents_moves_and_games_open():

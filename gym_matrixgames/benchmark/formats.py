@@ -12,7 +12,8 @@ from .verdicts import questions_for
 RESULTS_FORMAT, JOB_FORMAT, VERSION = "gym-matrixgames results", "gym-matrixgames job", 4
 """Version 2 gave each table its own seeds, questions and groups of opponents, and each job what
 it observed and its curves' CPU time. Version 3 gave a generalist's job its worst case, and a
-table the players that it left out. Version 4 gave a tournament its notes, files and setup."""
+table the players that it left out. Version 4 gave a table its agents' history,
+and a tournament its notes, files and setup."""
 
 
 def as_data(record: Any) -> Any:
@@ -26,6 +27,10 @@ def tables_from(manifest: dict[str, Any]) -> list[TablePlan]:
         if manifest["version"] == 1:
             stored = stored | {"seeds": manifest["seeds"]}
             stored["questions"] = _questions_of_version_1(stored, manifest["experiment"])
+        history = manifest["experiment"].get("history")
+        is_known = stored["kind"] == "matrix" and stored["protocol"] != "tournament"
+        if manifest["version"] < 4 and is_known and history is not None:
+            stored = stored | {"history": dict.fromkeys(stored["agents"], history)}
         opponents = {
             spec: Column(**column | {"ceiling": Ceiling(**column["ceiling"])})
             for spec, column in stored["opponents"].items()

@@ -152,8 +152,7 @@ class TableSettings:
     tuned_for: str
     budget: Budget
     observe: tuple[str, ...]
-    history: int | None
-    """None for the task's own."""
+    history: int
 
 
 @dataclass(frozen=True)

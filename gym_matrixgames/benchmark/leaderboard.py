@@ -145,6 +145,10 @@ class Leaderboard:
         """The label of each ranked player that has a note, with the note."""
         return {r.label: self.plan.notes[r.agent] for r in self.rows if r.agent in self.plan.notes}
 
+    def sizes(self, agent: str) -> dict[str, int | None]:
+        """What tells one run of a sweep from another. None where it does not apply."""
+        return {"rounds": self.plan.budget.rounds or None, "history": self.plan.history.get(agent)}
+
     def _has_met(self, row: Row, opponent: str) -> bool:
         """On every seed."""
         return (row.agent, row.mode, opponent, self.metric.name) in self._by_seed

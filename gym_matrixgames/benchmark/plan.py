@@ -134,6 +134,12 @@ class _Planner:
                         raise ValueError(f"{agent.spec} on {task.name}: {error}") from error
         return tuple(fitting)
 
+    def history(self, task: Task, protocol: Protocol) -> int:
+        """How many last moves the networks observe, unless one says otherwise."""
+        tuned, experiment = task.lineup.tuned[protocol.tuned_for].history, self.experiment
+        has_chosen = experiment.history is not None or set(experiment.observe) & set(_parts(task))
+        return task.config.layout.history if has_chosen or tuned is None else tuned
+
     def agents(self, task: Task, protocol: Protocol, budget: Budget) -> list[Agent]:
         experiment, lineup = self.experiment, task.lineup
         standard = lineup.agents(protocol.tuned_for, self.full and task.name not in self.more_games)
@@ -150,8 +156,9 @@ class _Planner:
                 raise ValueError(f"{shown} is the name of a champion. Give yours another label.")
         observe = tuple(part for part in experiment.observe if part in _parts(task))
         tuned = lineup.tuned[protocol.tuned_for]
-        history = tuned.history if experiment.history is None and not observe else None
-        table = TableSettings(protocol.tuned_for, budget, observe or tuned.observe, history)
+        table = TableSettings(
+            protocol.tuned_for, budget, observe or tuned.observe, self.history(task, protocol)
+        )
         prepared = []
         for spec in dict.fromkeys([*experiment.agents, *standard]):
             agent = self.agent("agents", spec)
@@ -234,6 +241,10 @@ class _Planner:
                 opponents=_columns(task, protocol, opponents, dict(experiment.labels)),
                 jobs=[job.name for job in jobs],
                 questions=questions,
+                history={
+                    a.spec: a.config.layout.history if a.config else self.history(task, protocol)
+                    for a in agents
+                },
             )
         )
 

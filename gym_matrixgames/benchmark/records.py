@@ -84,6 +84,8 @@ class TablePlan:
     opponents: dict[str, Column]
     jobs: list[str]
     questions: list[Question]
+    history: dict[str, int] = field(default_factory=dict)
+    """How many last moves each agent observes. One that sees them all has the table's number."""
     left_out: dict[str, str] = field(default_factory=dict)
     """The faulty players of a tournament, with the reasons."""
     notes: dict[str, str] = field(default_factory=dict)

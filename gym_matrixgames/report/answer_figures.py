@@ -62,6 +62,11 @@ def verdict_figure(verdicts: list[Verdict]) -> Picture:
         axes.set(ylim=(len(found) - 0.4, -0.6), xlabel=f"difference in {table.metric.unit}")
         axes.set_title(shorten(table.game), weight="bold")
         axes.grid(axis="y", color="#EEEEEE")
+    figure.supxlabel(
+        "Bars: intervals over the seeds, which hold together with 95% confidence.\n"
+        "Grey band: a difference this small counts as level.",
+        size=9,
+    )
     caption = (
         f"Right of 0, the first agent is ahead. {how_to_read(verdicts)} That is the grey band."
     )
@@ -82,7 +87,13 @@ def crossover_figure(table: Leaderboard, name: str) -> Picture | None:
         axes.plot(played, ends[:, 0], line, color=colour, marker=marker, ms=4, label=label)
         axes.fill_between(played, ends[:, 1], ends[:, 2], color=colour, alpha=0.18, lw=0)
         checkpoints.update(played)
-    legend_of_lines(figure, axes, loc="outside lower center", ncols=2)
+    legend_of_lines(
+        figure,
+        axes,
+        loc="outside lower center",
+        ncols=2,
+        title="Bands: a 95% interval over the seeds.",
+    )
     # Logarithmic, but for one straight stretch that lets it start at 0.
     first, last = min(checkpoints - {0}, default=1), max(checkpoints)
     axes.set_xscale("symlog", linthresh=first, linscale=0.4)

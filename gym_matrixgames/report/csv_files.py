@@ -13,6 +13,7 @@ Record = dict[str, Any]
 RecordsOf = Callable[[list[Leaderboard]], Iterable[Record]]
 
 _KEYS = ["game", "protocol", "agent", "mode", "opponent"]
+SIZES = ["rounds", "history"]
 _COST = ["training_steps", "knows_payoffs"]
 SUMMARY_COLUMNS = [*_KEYS, "metric", "mean", "low", "high", "seeds", "ceiling", "ceiling_kind"]
 SUMMARY_COLUMNS += [*_COST, "cpu_seconds", "agent_label", "opponent_label", "observed"]
@@ -37,12 +38,16 @@ ACROSS_GAMES_COLUMNS = ["protocol", "agent", "mode", "iqm", "low", "high", "game
 
 def _keys(table: Leaderboard, row: Row, opponent: str) -> Record:
     values = table.game, table.protocol, row.agent, row.mode, opponent
-    return dict(zip(_KEYS, values, strict=True))
+    return dict(zip(_KEYS, values, strict=True)) | table.sizes(row.agent)
 
 
 def _results(tables: list[Leaderboard]) -> list[Record]:
     """One score in each row, sorted, with nothing that depends on the machine's speed."""
-    records: list[Any] = [line for table in tables for line in table.scores.to_dict("records")]
+    records: list[Any] = [
+        line | table.sizes(line["agent"])
+        for table in tables
+        for line in table.scores.to_dict("records")
+    ]
     return sorted(records, key=lambda record: [record[name] for name in SCORE_COLUMNS[:7]])
 
 
@@ -125,7 +130,8 @@ def _across_games(tables: list[Leaderboard]) -> Iterator[Record]:
     for summary in itertools.chain(*across_games(tables).values()):
         row, found = summary.row, summary.interquartile_mean()
         values = summary.protocol, row.agent, row.mode, *found, len(summary.games), row.label
-        yield dict(zip(ACROSS_GAMES_COLUMNS, values, strict=True))
+        table = next(table for table in tables if row in table.rows)
+        yield dict(zip(ACROSS_GAMES_COLUMNS, values, strict=True)) | table.sizes(row.agent)
 
 
 def _ranking(table: Leaderboard) -> Iterator[Record]:
@@ -137,10 +143,12 @@ def _ranking(table: Leaderboard) -> Iterator[Record]:
         rank = 1 + sum(other.mean > own.mean + table.resolution for other in found.values())
         about = {"agent": row.agent, "agent_label": row.label, "metric": table.ranking_metric.name}
         place = {"rank": rank, "note": table.notes.get(row.label)}
-        yield dict.fromkeys(RANKING_COLUMNS) | about | own._asdict() | place
+        yield (
+            dict.fromkeys(RANKING_COLUMNS) | about | own._asdict() | place | table.sizes(row.agent)
+        )
     for agent, (label, reason) in zip(table.plan.left_out, table.left_out.items(), strict=True):
         about = {"agent": agent, "agent_label": label, "left_out": reason}
-        yield dict.fromkeys(RANKING_COLUMNS) | about
+        yield dict.fromkeys(RANKING_COLUMNS) | about | table.sizes(agent)
 
 
 def _of_each(records_of: Callable[[Leaderboard], Iterable[Record]]) -> RecordsOf:
@@ -148,11 +156,11 @@ def _of_each(records_of: Callable[[Leaderboard], Iterable[Record]]) -> RecordsOf
 
 
 FILES: dict[str, tuple[RecordsOf, list[str]]] = {
-    "verdicts": (_verdicts, VERDICT_COLUMNS),
-    "results": (_results, SCORE_COLUMNS),
-    "summary": (_of_each(_summary), SUMMARY_COLUMNS),
-    "differences": (_of_each(_differences), DIFFERENCE_COLUMNS),
-    "curves": (_of_each(_curves), CURVE_COLUMNS),
-    "across_games": (_across_games, ACROSS_GAMES_COLUMNS),
-    "ranking": (_of_each(_ranking), RANKING_COLUMNS),
+    "verdicts": (_verdicts, VERDICT_COLUMNS + SIZES),
+    "results": (_results, SCORE_COLUMNS + SIZES),
+    "summary": (_of_each(_summary), SUMMARY_COLUMNS + SIZES),
+    "differences": (_of_each(_differences), DIFFERENCE_COLUMNS + SIZES),
+    "curves": (_of_each(_curves), CURVE_COLUMNS + SIZES),
+    "across_games": (_across_games, ACROSS_GAMES_COLUMNS + SIZES),
+    "ranking": (_of_each(_ranking), RANKING_COLUMNS + SIZES),
 }

@@ -42,6 +42,12 @@ def _intervals_text(table: Leaderboard) -> str:
     return f"± is a 95% Student's t interval over {len(table.seeds)} seeds."
 
 
+def _anyone_trained(table: Leaderboard) -> bool:
+    """Whether the budget was used, by an agent or by the networks that exploit the agents."""
+    has_curves = any(row.curves for row in table.rows)
+    return bool(table.plan.budget.training) and (has_curves or table.protocol_info.exploits)
+
+
 def _budget_text(table: Leaderboard) -> str:
     budget = table.plan.budget
     sizes = {
@@ -52,7 +58,7 @@ def _budget_text(table: Leaderboard) -> str:
     }
     text = " of ".join(counted(size, noun) for noun, size in sizes.items() if size)
     text += " for each opponent and seed"
-    if budget.training:
+    if _anyone_trained(table):
         text += f", after {budget.training:,} {table.curve_unit}"
     if budget.repeats > 1:
         text += f"; handwritten agents play that {budget.repeats} times over"
@@ -84,10 +90,10 @@ def _leaderboard(table: Leaderboard) -> Table:
             notes.append(
                 f"{table.label(opponent)} pays every agent the same, so no mean counts it."
             )
-    notes.append(
-        "≤ marks a bound on the best possible score. Training steps are for one policy; CPU "
-        "seconds are for one seed of the whole row."
-    )
+    notes.append("≤ marks a bound on the best possible score.")
+    if _anyone_trained(table):
+        notes.append("Training steps are for one policy.")
+    notes.append("CPU seconds are for one seed of the whole row.")
     return Table(
         f"{table.game}, {table.protocol}: {table.metric.unit}",
         ["Agent", *map(table.label, table.columns), *about],

@@ -45,8 +45,15 @@ def payoff_figure(runs: Runs, test: int, change: str, table: list[Record]) -> Pi
     )
     axes.set_title(f"Figure {number}: Test {test}, {CHANGES[change]}")
     names = [*(model.upper() for model in MODELS), "value"]
-    figure.legend([*handles, value], names, loc="outside lower center", ncols=4, columnspacing=1)
-    caption = "Lines: our mean. Bands: 95% of single matches. Points: the paper."
+    caption = "Lines: our mean. Points: the paper.\nBands: 95% of single matches."
+    figure.legend(
+        [*handles, value],
+        names,
+        loc="outside lower center",
+        ncols=4,
+        columnspacing=1,
+        title=caption,
+    )
     return Picture(f"figure{number:02}", caption, figure, narrow=True)
 
 
@@ -93,8 +100,11 @@ def stone_figure(rates: list[Record]) -> Picture:
         )
         axes.set(title=f"against {opponent}", xlabel="games played", ylim=(-3, 104))
     grid[0].set_ylabel("% won of the last 100")
-    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
-    return Picture("stone_win_rates", "Lines: the mean. Bands: 95% of single runs.", figure)
+    caption = "Lines: the mean. Bands: 95% of single runs."
+    figure.legend(
+        *grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, title=caption
+    )
+    return Picture("stone_win_rates", caption, figure)
 
 
 def stone_table_figure(tables: list[Record]) -> Picture:

@@ -68,11 +68,10 @@ def curves_figure(table: Leaderboard, name: str) -> list[Picture]:
         axes.set_ylabel(table.metric.unit)
     for axes in grid[len(opponents) :]:
         axes.set_axis_off()
-    legend_of_lines(figure, grid[0], loc="outside lower center", ncols=3)
+    bands = "Lines: the mean over the seeds. Bands: from the worst seed to the best."
+    legend_of_lines(figure, grid[0], loc="outside lower center", ncols=3, title=bands)
     figure.suptitle(f"{shorten(table.game)}, {table.protocol}")
-    caption = (
-        "Learning curves: the mean over the seeds, with bands from the worst seed to the best."
-    )
+    caption = f"Learning curves. {bands}"
     if len(rows) < len(learners):
         caption += " Only the best few of each kind are drawn; curves.csv has them all."
     return [Picture(f"{name}-curves", caption, figure)]

@@ -150,7 +150,7 @@ def _admit(agent: Agent, tasks: list[Task]) -> Entrant:
     files = {ITSELF: digest_of(agent.packed.pickled)} if agent.packed.from_user else {}
     try:
         task.check(agent.unpack(), 1)
-        agent = agent.learner.prepare(agent, task, TableSettings("online", Budget(), (), None))
+        agent = agent.learner.prepare(agent, task, TableSettings("online", Budget(), (), 0))
     except ValueError as error:
         raise ValueError(f"{agent.spec} on {task.name}: {error}") from error
     return Entrant(agent, task, task.column(agent.unpack(), agent.spec, ""), files)
