@@ -17,6 +17,7 @@ from gym_matrixgames_agents import Population, StonePopulation
 from .config import Config
 from .observations import STATE_SIZE
 from .options import FixedOptions, SpecWithLength, refuse_choices, warn_of_unknown
+from .record import ATTRIBUTE, EnvRecord
 from .rendering import METADATA, checked_render_mode, renderer_for
 
 Step = tuple[Observations, float, bool, bool, dict[str, Any]]
@@ -49,6 +50,7 @@ class OpponentEnv(FixedOptions, gym.Env[Observations, Any], Generic[Opponent]):
     ) -> None:
         self.game_config, self.render_mode = config, checked_render_mode(render_mode)
         self.observation_space = config.observation_space()
+        setattr(self.observation_space, ATTRIBUTE, EnvRecord(config))
         self.action_space = config.action_space()
         self.observation_slices = dict(config.slices)
         self._make_opponent = make_opponent

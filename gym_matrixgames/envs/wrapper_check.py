@@ -51,6 +51,8 @@ TRIAL_STEPS = 500
 
 class Verdict(enum.Enum):
     PASSES_ON = enum.auto()
+    NORMALISES = enum.auto()
+    """SB3's own VecNormalize, whose statistics a player can keep."""
     CHANGES = enum.auto()
     UNKNOWN = enum.auto()
 
@@ -59,16 +61,18 @@ def is_from_library(cls: type) -> bool:
     return cls.__module__.partition(".")[0] in LIBRARIES
 
 
-def check_wrappers(env: object, masks: bool = False) -> None:
+def check_wrappers(env: object, masks: bool = False, may_normalise: bool = False) -> None:
     """Refuse wrappers that change observations or actions, or action masks if `masks`."""
     doubtful = set()
-    for name, verdict in _verdicts(env, masks):
-        if verdict is Verdict.CHANGES:
+    for name, verdict in verdicts(env, masks):
+        if verdict is Verdict.NORMALISES and may_normalise:
+            may_normalise = False  # A player keeps the statistics of one.
+        elif verdict in (Verdict.CHANGES, Verdict.NORMALISES):
             raise ValueError(
                 f"{name} changes the observations, actions or action masks, so scores with and "
-                "without it would differ. Normalised, stacked or otherwise transformed ones are "
-                "not supported: leave the wrapper out, and choose what is seen with observe= and "
-                "history=. VecNormalize may normalise rewards alone, with norm_obs=False."
+                "without it would differ. Leave it out, and choose what is seen with observe= and "
+                "history=. Normalised observations are supported only for a model that one "
+                "VecNormalize has normalised them for."
             )
         if verdict is Verdict.UNKNOWN:
             doubtful.add(name)
@@ -94,13 +98,14 @@ def _inside(layer: Any) -> Any:
     return getattr(layer, "venv", None)
 
 
-def _verdicts(env: Any, masks: bool) -> Iterator[tuple[str, Verdict]]:
+def verdicts(env: Any, masks: bool) -> Iterator[tuple[str, Verdict]]:
+    """Name each wrapper, with what it does to the play."""
     for layer in layers(env):
         if _inside(layer) is not None:
             yield type(layer).__name__, _verdict(layer, masks)
         elif isinstance(layer, gym.vector.AsyncVectorEnv):
             for make in layer.env_fns:
-                yield from _verdicts(make(), masks)
+                yield from verdicts(make(), masks)
         elif hasattr(layer, "remotes"):  # SB3's SubprocVecEnv.
             for verdict in (Verdict.CHANGES, Verdict.UNKNOWN):
                 found = layer.env_is_wrapped(_Judged(verdict, masks))
@@ -123,7 +128,9 @@ def _verdict(layer: Any, masks: bool) -> Verdict:
     kind = type(layer)
     if kind in (gym.wrappers.FlattenObservation, gym.wrappers.vector.FlattenObservation):
         return Verdict.PASSES_ON  # Ours are flat already.
-    if isinstance(layer, TRANSFORMING) or vars(layer).get("norm_obs"):
+    if vars(layer).get("norm_obs"):
+        return Verdict.NORMALISES if is_from_library(kind) else Verdict.CHANGES
+    if isinstance(layer, TRANSFORMING):
         return Verdict.CHANGES
     masks = masks and hasattr(kind, "action_masks")
     authors = [cls for cls in kind.__mro__ if PLAYING & set(vars(cls))]

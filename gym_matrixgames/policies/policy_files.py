@@ -26,9 +26,9 @@ from .as_player import policy_player
 from .from_policy import FunctionPolicy
 
 RECORD = "matrixgames.json"
-FORMAT, VERSION = "gym-matrixgames policy", 3
+FORMAT, VERSION = "gym-matrixgames policy", 4
 """Version 2 added three algorithms, "subclass" and "schedules". Version 3 added the algorithm
-LEARNER, and "shaped" in the data of a model from `train`."""
+LEARNER, and "shaped" in the data of a model from `train`. Version 4 added "vec_normalize"."""
 LEARNER, PICKLE = "PolicyLearner", "learner.pickle"
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 Files = dict[str, bytes]
@@ -48,7 +48,9 @@ def unzipped(source: Path | io.BytesIO) -> Files:
 
 
 def with_record(files: Files, algorithm: str, config: Config, **more: object) -> bytes:
-    record = stamp(FORMAT, VERSION) | {"algorithm": algorithm, "env": config_as_data(config)} | more
+    # A file that needs nothing newer also opens in the releases that read version 3.
+    version = VERSION if "vec_normalize" in more else 3
+    record = stamp(FORMAT, version) | {"algorithm": algorithm, "env": config_as_data(config)} | more
     return zipped(files | {RECORD: json.dumps(record).encode()}).getvalue()
 
 
@@ -58,7 +60,10 @@ def zip_path(path: str | os.PathLike[str]) -> Path:
     return found if found.suffix else found.with_name(f"{found.name}.zip")
 
 
-def open_policy(name: str | os.PathLike[str], algorithms: list[str]) -> tuple[Path, Files, Record]:
+def open_policy(
+    name: str | os.PathLike[str], algorithms: list[str]
+) -> tuple[Path, Files, Record | None]:
+    """SB3's own files have no record of ours."""
     path = zip_path(name)
     longer = path.with_name(f"{path.name}.zip")  # The ".5" of "gamma0.5" only looks like an ending.
     if not path.is_file() and longer.is_file():
@@ -72,10 +77,7 @@ def open_policy(name: str | os.PathLike[str], algorithms: list[str]) -> tuple[Pa
             f"{path} is damaged or not a policy ({error}). Save or copy it again."
         ) from None
     if RECORD not in files:
-        raise ValueError(
-            f"{path} does not record its game. Load it with SB3, and save it again with "
-            "gym_matrixgames.sb3.save_model(model, path, env)."
-        )
+        return path, files, None
     record = parse_versioned(files[RECORD], path, FORMAT, VERSION)
     try:
         config_from_data(record["env"])

@@ -15,7 +15,7 @@ from gym_matrixgames.envs.stones import StoneGameEnv
 from gym_matrixgames_agents import Player, StonePlayer, checks
 
 from .presets import require_sb3, settings_for
-from .vetting import trained_config
+from .vetting import as_trained
 
 if TYPE_CHECKING:
     from stable_baselines3.common.base_class import BaseAlgorithm as BaseAlgorithm
@@ -148,7 +148,8 @@ def as_player(
 ) -> Player | StonePlayer:
     """Make a player from an SB3 model, for `simulate`, the benchmark or an env's opponent.
 
-    It plays as the model does now, however the model trains on.
+    It plays as the model does now, however the model trains on. Under `VecNormalize`, it keeps a
+    frozen copy of the statistics.
 
     Args:
         model: The SB3 model.
@@ -160,7 +161,7 @@ def as_player(
 
     Raises:
         ValueError: The model has no env, does not fit `env`, or was trained with a wrapper that
-            is not supported, such as one that normalises the observations.
+            is not supported, such as one that stacks the observations.
         ImportError: The extra `sb3` is not installed.
 
     Example:
@@ -175,4 +176,4 @@ def as_player(
     require_sb3()
     from .networks import network_player
 
-    return network_player(model, trained_config(model, env), deterministic)
+    return network_player(model, *as_trained(model, env), deterministic)

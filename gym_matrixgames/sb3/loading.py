@@ -33,7 +33,9 @@ def full_name(cls: type) -> str:
 
 
 def model_to_play(path: Path, files: Files, record: Record, trust: bool) -> Any:
-    data = {name: entry for name, entry in _data(path, files).items() if not is_schedule(name)}
+    data = {
+        name: entry for name, entry in attributes_of(path, files).items() if not is_schedule(name)
+    }
     plain, code, _ = _sorted(path, files, data, trust)
     return _load(path, algorithm_class(record["algorithm"]), files, record, plain, code, None)
 
@@ -41,8 +43,8 @@ def model_to_play(path: Path, files: Files, record: Record, trust: bool) -> Any:
 def model_to_train(
     path: Path, files: Files, record: Record, env: Any, trust: bool, shaped: bool | None
 ) -> Any:
-    data = _data(path, files)
-    if record["version"] < 3 and "shaped" not in data:
+    data = attributes_of(path, files)
+    if record["version"] in (1, 2) and "shaped" not in data:
         data |= _shaping_of_old_file(path, data, record, warn=shaped is None and env is not None)
     if shaped is not None:
         data["shaped"] = checks.flag("shaped", shaped)
@@ -64,7 +66,7 @@ def model_to_train(
     return model
 
 
-def _data(path: Path, files: Files) -> Record:
+def attributes_of(path: Path, files: Files) -> Record:
     """SB3's JSON of the model's attributes."""
     try:
         return dict(json.loads(files["data"]))

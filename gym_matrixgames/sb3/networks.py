@@ -22,6 +22,7 @@ from gym_matrixgames.policies.as_player import Policy, policy_player
 from gym_matrixgames.support.types import Floats, Mask, Observations
 from gym_matrixgames_agents import Player, StonePlayer, checks
 
+from .normalising import Statistics
 from .presets import library_names, uses_masks
 
 VALUED = {"DQNPolicy", "QRDQNPolicy", "ARSPolicy"}
@@ -81,8 +82,8 @@ class _WithoutGradients(TorchFunctionMode):
 class NetworkPolicy(Policy):
     """Reads probabilities from the network, so that the engine's streams make the draws."""
 
-    def __init__(self, model: Any) -> None:
-        self.policy = model.policy
+    def __init__(self, model: Any, statistics: Statistics | None = None) -> None:
+        self.policy, self.statistics = model.policy, statistics
         self.exploration = float(getattr(model, "exploration_rate", 0.0))
         self.masked = uses_masks(model)
         self.by_values = bool(VALUED & set(library_names(self.policy)))
@@ -99,6 +100,8 @@ class NetworkPolicy(Policy):
     def evaluate(
         self, observations: Observations, legal: Mask, memory: Observations
     ) -> tuple[Floats, Floats]:
+        if self.statistics:
+            observations = self.statistics.normalised(observations)
         if layers := self._layers:
             shares = _forward(layers, observations)
             return shares, shares
@@ -174,10 +177,12 @@ def _forward(layers: list[Layer], values: Observations) -> Floats:
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
-def network_player(model: Any, config: Config, deterministic: bool) -> Player | StonePlayer:
+def network_player(
+    model: Any, config: Config, statistics: Statistics | None, deterministic: bool
+) -> Player | StonePlayer:
     """A player with its own copy of the network, which later training leaves alone."""
     check_predict(model, checks.flag("deterministic", deterministic))
-    policy = NetworkPolicy(model)
+    policy = NetworkPolicy(model, statistics)
     with _WithoutGradients():
         unused = {id(getattr(model.policy, "optimizer", None)): None}
         policy.policy = copy.deepcopy(model.policy, unused)

@@ -16,8 +16,9 @@ import io
 import operator
 import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath, PureWindowsPath
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,15 @@ def is_pickled(entry: object) -> bool:
 def read_entry(entry: dict[str, str]) -> object:
     try:
         return _rebuilt(_Inert(io.BytesIO(base64.b64decode(entry[PICKLED]))).load())
+    except Exception as error:  # A pickle can fail in any way.
+        raise NeedsCode from error
+
+
+def attributes_in(pickled: bytes, names: Iterable[str]) -> dict[str, Any]:
+    """Those of the named attributes that a pickled object has."""
+    try:
+        state = _Inert(io.BytesIO(pickled)).load().state
+        return {name: _rebuilt(state[name]) for name in names if name in state}
     except Exception as error:  # A pickle can fail in any way.
         raise NeedsCode from error
 
@@ -117,6 +127,10 @@ def _made(thing: _StandIn) -> Any:
             return flat.reshape(shape, order="F" if by_columns else "C").copy()
         case "collections", "deque":
             return collections.deque(_rebuilt(thing.items), *arguments[1:])
+        case "builtins", "str":
+            return "".join(arguments)
+        case "stable_baselines3", "RunningMeanStd":
+            return SimpleNamespace(**_rebuilt(state))
         case "pathlib", _:
             flavour = PureWindowsPath if "Windows" in name else PurePosixPath
             return Path(flavour(*arguments).as_posix())

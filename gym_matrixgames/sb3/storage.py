@@ -2,18 +2,29 @@
 
 from __future__ import annotations
 
+import inspect
 import io
 import json
 import os
 import warnings
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gym_matrixgames.envs.config import Config, config_as_data, config_from_data, configs_of
+from gym_matrixgames.envs.config import (
+    Config,
+    MatrixConfig,
+    StoneConfig,
+    config_as_data,
+    config_from_data,
+    configs_of,
+)
 from gym_matrixgames.envs.wrapper_check import is_from_library
 from gym_matrixgames.policies.policy_files import (
     LEARNER,
+    Files,
+    Record,
     learner_player,
     open_policy,
     unzipped,
@@ -21,17 +32,21 @@ from gym_matrixgames.policies.policy_files import (
     zip_path,
 )
 from gym_matrixgames.support.files import write_atomically
-from gym_matrixgames_agents import Player, StonePlayer
+from gym_matrixgames_agents import Player, StonePlayer, checks
 
 from .presets import SAVABLE, algorithms_of, require_sb3
-from .vetting import lost_wrapper, trained_config
+from .vetting import as_trained, lost_wrapper
 
 if TYPE_CHECKING:
     from stable_baselines3.common.base_class import BaseAlgorithm
 
+    from .normalising import Statistics
+
+_OWN_OPTIONS = "deterministic", "trust", "vec_normalize"
+
 
 def policy_bytes(model: BaseAlgorithm, env: object = None) -> bytes:
-    config = trained_config(model, env)
+    config, statistics = as_trained(model, env)
     from .loading import full_name
     from .networks import check_predict
     from .pickles import tables_for
@@ -54,11 +69,14 @@ def policy_bytes(model: BaseAlgorithm, env: object = None) -> bytes:
         config,
         subclass=None if is_from_library(type(model)) else full_name(type(model)),
         schedules={name: data[name] for name in tables},
+        **({"vec_normalize": statistics._asdict()} if statistics else {}),
     )
 
 
 def save_model(model: BaseAlgorithm, path: str | os.PathLike[str], env: object = None) -> None:
-    """Save a model with its game and observation. SB3's own `load` can open the file too.
+    """Save a model with its game, its observation and the statistics of any `VecNormalize`.
+
+    SB3's own `load` can open the file too.
 
     Args:
         model: The SB3 model.
@@ -82,38 +100,94 @@ def save_model(model: BaseAlgorithm, path: str | os.PathLike[str], env: object =
 
 
 def load_policy(
-    path: str | os.PathLike[str], *, deterministic: bool = False, trust: bool = False
+    path: str | os.PathLike[str],
+    *,
+    deterministic: bool = False,
+    trust: bool = False,
+    vec_normalize: str | os.PathLike[str] | None = None,
+    **options: Any,
 ) -> Player | StonePlayer:
-    """A policy saved by save_model or the benchmark. Only with trust=True may its code run."""
-    path, files, record = open_policy(path, list(SAVABLE))
+    """A policy saved by SB3, save_model or the benchmark. Only with trust=True may its code run."""
+    given = _config_for(options)
+    path, files, record = _open(path, given)
     if record["algorithm"] == LEARNER:
         return learner_player(path, files, record, deterministic, trust)
     require_sb3()
     from .loading import model_to_play
     from .networks import network_player
 
-    model = model_to_play(path, files, record, trust)
-    config = config_from_data(record["env"])
-    # A file of version 2 was checked when it was saved.
-    if record["version"] == 1 and (fault := lost_wrapper(model, config)):
+    model, config = model_to_play(path, files, record, trust), config_from_data(record["env"])
+    statistics = _statistics(record, vec_normalize)
+    if fault := _fault(model, record, statistics):
         raise ValueError(f"{path}: {fault}")
-    return network_player(model, config, deterministic)
+    return network_player(model, config, statistics, deterministic)
+
+
+def _config_for(options: dict[str, Any]) -> Config | None:
+    """From an env's options, of which the opponent makes no difference to a network."""
+    if not options:
+        return None
+    kind = StoneConfig if options.keys() & {"stones", "takes", "first", "misere"} else MatrixConfig
+    for name in options:
+        checks.one_of(
+            "option", name, [*inspect.signature(kind).parameters, "opponent", *_OWN_OPTIONS]
+        )
+    return kind(**{name: value for name, value in options.items() if name != "opponent"})
+
+
+def _open(name: str | os.PathLike[str], given: Config | None) -> tuple[Path, Files, Record]:
+    """Open a file of ours or of SB3's, which must fit the `given` game and observation."""
+    path, files, record = open_policy(name, list(SAVABLE))
+    if record is None:
+        require_sb3()
+        from .own_files import record_of
+
+        record = record_of(path, files, given)
+    if given is not None:
+        saved, wanted = _essentials(config_from_data(record["env"])), _essentials(given)
+        if different := [name for name in saved if saved[name] != wanted.get(name)]:
+            shown = ", ".join(f"{name}={str(saved[name])[:80]}" for name in different)
+            raise ValueError(f"{path} was trained with {shown}. Make the env with those.")
+    return path, files, record
+
+
+def _statistics(record: Record, file: str | os.PathLike[str] | None) -> Statistics | None:
+    from .normalising import Statistics, read_statistics
+
+    if file is not None:
+        return read_statistics(file, config_from_data(record["env"]).layout.size)
+    return Statistics(**record["vec_normalize"]) if "vec_normalize" in record else None
+
+
+def _fault(model: Any, record: Record, statistics: Statistics | None) -> str:
+    """From version 2 on, a file of ours was checked when it was saved."""
+    if record["version"] not in (None, 1):
+        return ""
+    config = config_from_data(record["env"])
+    return lost_wrapper(model, config, statistics, record.get("wrappers", {}))
 
 
 def load_model(
-    path: str | os.PathLike[str], env: object, *, trust: bool = False, shaped: bool | None = None
+    path: str | os.PathLike[str],
+    env: object,
+    *,
+    trust: bool = False,
+    shaped: bool | None = None,
+    vec_normalize: str | os.PathLike[str] | None = None,
 ) -> BaseAlgorithm:
     """Open a saved policy as an SB3 model, for example to train it further.
 
     A model from `train` or the benchmark goes on with the scale of rewards that it had, and with
-    as many steps between updates, however many envs it now gets.
+    as many steps between updates, however many envs it now gets. A model from under
+    `VecNormalize` gets one around `env`, which goes on from the saved statistics.
 
     Args:
-        path: A file from `save_model` or from the benchmark.
+        path: A file from SB3, `save_model` or the benchmark.
         env: The env to go on with, or None. Its game and observation must be those that the
             model was trained with. The opponent may differ.
         trust: Let the file run code, for the classes and functions that only it holds.
         shaped: Whether to centre and scale a matrix game's rewards. By default, as in training.
+        vec_normalize: The file that `VecNormalize.save` wrote, if `path` lacks the statistics.
 
     Returns:
         The SB3 model.
@@ -133,24 +207,27 @@ def load_model(
         'PPO'
     """
     require_sb3()
-    path, files, record = open_policy(path, list(SAVABLE))
+    path, files, record = _open(path, None if env is None else configs_of(env)[0])
     if record["algorithm"] == LEARNER:
         raise ValueError(f"{path} holds a PolicyLearner, and no SB3 model. Play it with policy().")
-    config = config_from_data(record["env"])
-    if env is not None:
-        saved, wanted = _essentials(config), _essentials(configs_of(env)[0])
-        if different := [name for name in saved if saved[name] != wanted.get(name)]:
-            shown = ", ".join(f"{name}={str(saved[name])[:80]}" for name in different)
-            raise ValueError(f"{path} was trained with {shown}. Make the env with those.")
     from .loading import model_to_train
+    from .normalising import statistics_of
 
     model: BaseAlgorithm = model_to_train(path, files, record, env, trust, shaped)
-    fault = lost_wrapper(model, config) if record["version"] == 1 else ""
-    if not fault:
+    statistics = _statistics(record, vec_normalize)
+    if fault := _fault(model, record, statistics or statistics_of(model.env)):
+        if record["version"] is None:
+            raise ValueError(f"{path}: {fault}")
+        if model.get_vec_normalize_env() is None:
+            warnings.warn(f"{path}: {fault}", stacklevel=2)
+    else:
         model._last_original_obs = None  # Or it would later seem to have lost a VecNormalize.
-    elif model.get_vec_normalize_env() is None:
-        warnings.warn(f"{path}: {fault}", stacklevel=2)
+    if statistics and model.env is None and statistics.settings["norm_obs"]:
+        raise ValueError(f"{path} needs an env, to put its VecNormalize around. Pass one.")
     if model.env is not None:
+        # The space of the env itself, so that SB3 records that env when it saves again.
+        model.observation_space = model.env.observation_space
+        model.env = statistics.around(model.env) if statistics else model.env
         model.set_env(model.env)  # So that learning starts with a reset.
     return model
 
