@@ -50,7 +50,7 @@ class OpponentEnv(FixedOptions, gym.Env[Observations, Any], Generic[Opponent]):
     ) -> None:
         self.game_config, self.render_mode = config, checked_render_mode(render_mode)
         self.observation_space = config.observation_space()
-        setattr(self.observation_space, ATTRIBUTE, EnvRecord(config))
+        setattr(self.observation_space, ATTRIBUTE, EnvRecord())
         self.action_space = config.action_space()
         self.observation_slices = dict(config.slices)
         self._make_opponent = make_opponent

@@ -10,10 +10,9 @@ from typing import Any
 
 import gymnasium as gym
 
-from gym_matrixgames.engine.global_generators import call_seeded
 from gym_matrixgames.support.files import stamp
 
-from .config import Config, config_as_data
+from .config import config_as_data, configs_of
 from .wrapper_check import Verdict, verdicts
 
 ATTRIBUTE = "matrixgames"
@@ -21,8 +20,7 @@ FORMAT, VERSION = "gym-matrixgames env", 1
 
 
 class EnvRecord:
-    def __init__(self, config: Config) -> None:
-        self.config = config
+    """Becomes the record when it is pickled."""
 
     def __repr__(self) -> str:
         return f"<{FORMAT}>"
@@ -34,19 +32,21 @@ class EnvRecord:
         owner = self._being_saved()
         if owner is None:
             return str, ()  # Without the wrappers, a record could vouch for a wrong score.
-        env = owner if isinstance(owner, gym.Env) else owner.get_env()
         masks = "Maskable" in str(type(owner).__mro__)
-        # Trying a wrapper runs it, which must not change the draws of the user's training.
         try:
-            found = call_seeded(0, lambda: list(verdicts(env, masks)))
+            env = owner.get_env() if hasattr(type(owner), "get_env") else owner
+            config, found = configs_of(env)[0], list(verdicts(env, masks, run_users_code=False))
         except Exception:  # Such as closed subprocesses. Saving must never fail for our sake.
             return str, ()
-        wrappers = {name: verdict.name for name, verdict in found if verdict != Verdict.PASSES_ON}
-        record = stamp(FORMAT, VERSION) | {"env": config_as_data(self.config), "wrappers": wrappers}
+        record = stamp(FORMAT, VERSION) | {
+            "env": config_as_data(config),
+            "wrappers": {name: each.name for name, each in found if each is not Verdict.PASSES_ON},
+            "start_time": vars(owner).get("start_time"),  # Of a model's last training.
+        }
         return str, (json.dumps(record),)
 
     def _being_saved(self) -> Any:
-        """Find the model that is being saved, or the env whose space a subprocess is sending.
+        """Find the model or normaliser that is being saved, or the env of a subprocess.
 
         An env cannot see what wraps it, but whoever is pickling its space holds the whole.
         """
@@ -54,7 +54,8 @@ class EnvRecord:
         while frame := frame and frame.f_back:
             held = frame.f_locals
             for candidate in (held.get("self"), held.get("env")):
-                if isinstance(candidate, gym.Env) or hasattr(type(candidate), "get_env"):
+                is_sb3s = any(hasattr(type(candidate), name) for name in ("get_env", "step_wait"))
+                if is_sb3s or isinstance(candidate, gym.Env):
                     space = getattr(candidate, "observation_space", None)
                     if getattr(space, ATTRIBUTE, None) is self:
                         return candidate

@@ -98,17 +98,17 @@ def _inside(layer: Any) -> Any:
     return getattr(layer, "venv", None)
 
 
-def verdicts(env: Any, masks: bool) -> Iterator[tuple[str, Verdict]]:
+def verdicts(env: Any, masks: bool, run_users_code: bool = True) -> Iterator[tuple[str, Verdict]]:
     """Name each wrapper, with what it does to the play."""
     for layer in layers(env):
         if _inside(layer) is not None:
-            yield type(layer).__name__, _verdict(layer, masks)
+            yield type(layer).__name__, _verdict(layer, masks, run_users_code)
         elif isinstance(layer, gym.vector.AsyncVectorEnv):
             for make in layer.env_fns:
-                yield from verdicts(make(), masks)
+                yield from verdicts(make(), masks, run_users_code)
         elif hasattr(layer, "remotes"):  # SB3's SubprocVecEnv.
             for verdict in (Verdict.CHANGES, Verdict.UNKNOWN):
-                found = layer.env_is_wrapped(_Judged(verdict, masks))
+                found = layer.env_is_wrapped(_Judged(verdict, masks, run_users_code))
                 if any(found):
                     yield f"A wrapper in {layer.env_method('__str__')[found.index(True)]}", verdict
 
@@ -119,12 +119,13 @@ class _Judged:
 
     verdict: Verdict
     masks: bool
+    run_users_code: bool
 
     def __instancecheck__(self, layer: Any) -> bool:
-        return _verdict(layer, self.masks) is self.verdict
+        return _verdict(layer, self.masks, self.run_users_code) is self.verdict
 
 
-def _verdict(layer: Any, masks: bool) -> Verdict:
+def _verdict(layer: Any, masks: bool, run_users_code: bool) -> Verdict:
     kind = type(layer)
     if kind in (gym.wrappers.FlattenObservation, gym.wrappers.vector.FlattenObservation):
         return Verdict.PASSES_ON  # Ours are flat already.
@@ -139,6 +140,8 @@ def _verdict(layer: Any, masks: bool) -> Verdict:
         return Verdict.PASSES_ON
     if layer.observation_space != _inside(layer).observation_space:
         return Verdict.CHANGES
+    if not (known or run_users_code):
+        return Verdict.UNKNOWN
     if hasattr(layer.unwrapped, "processes"):  # Copies of its pipes would close the real ones.
         return Verdict.UNKNOWN
     try:

@@ -97,10 +97,15 @@ def refuse_wide(used: dict[str, str], ignored: list[str]) -> None:
     """Raise if the moves' column is one of several that differ in a number alone."""
 
     def without_numbers(name: str) -> str:
-        return re.sub(r"_?\d+", "", name)
+        return re.sub(r"_?(\d+|\*)", "", name)
 
     move = used["move"]
     if twins := [name for name in ignored if without_numbers(name) == without_numbers(move)]:
+        if "*" in move:
+            raise ValueError(
+                f"{move} leaves out the column {twins[0]}, which may hold moves too. Delete such "
+                "columns, or give the log a line for each round, with columns 'game' and 'round'."
+            )
         flags = " ".join(
             f'--column "{role}={_with_star(used[role], ignored)}"'
             for role in ("move", "opponent_move")

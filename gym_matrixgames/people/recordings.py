@@ -152,7 +152,8 @@ class LogReader:
     def _columns(self, sheet: Sheet, file: str) -> tuple[Columns, list[int]]:
         """The cells of each person's round, and the line that each came from."""
         used = {role: name for role in COLUMNS[:-1] if (name := self._heading_of(role, sheet))}
-        if "opponent_move" not in used and (pair := self._heading_of("pair", sheet)):
+        has_pairs = "opponent_move" not in used or "pair" in self.named
+        if has_pairs and (pair := self._heading_of("pair", sheet)):
             used["pair"] = pair
         if renamed := [f"{name} as {role}" for role, name in used.items() if name != role]:
             self._note(f"Read the column {', '.join(renamed)}.")
@@ -160,7 +161,7 @@ class LogReader:
         known = {each for name in used.values() for each in named_by(name, sheet.headings).values()}
         known |= {"", *["version"] * sheet.is_ours}
         if ignored := [name for name in sheet.headings if name not in known]:
-            if not is_wide and not ("round" in used and len(set(sheet.column(used["round"]))) > 1):
+            if is_wide or "round" not in used or len(set(sheet.column(used["round"]))) == 1:
                 refuse_wide(used, ignored)
             wanted = ["person"] if is_wide else ["person", "round"]
             note = f"Ignored the columns: {a_few(ignored)}."
@@ -188,7 +189,8 @@ class LogReader:
                 raise ValueError(f"Unknown heading {name!r}. {hint}")
             return name
         free = [name for name in sheet.headings if name not in self.named.values()]
-        if role in free or role not in USUAL_HEADINGS:
+        # A column "game" may only name the game, so it does not win over "supergame".
+        if (role in free and role != "game") or role not in USUAL_HEADINGS:
             return role if role in free else None
         found = list(filter(USUAL_HEADINGS[role].fullmatch, free))
         if "id" in found and len(set(sheet.column("id"))) == len(sheet.rows) > 1:

@@ -11,7 +11,7 @@ from gym_matrixgames.policies.policy_files import Files, Record
 
 from .loading import attributes_of
 from .pickles import PICKLED, NeedsCode, attributes_in
-from .vetting import read_env_record, refuse_wrappers
+from .vetting import read_env_record
 
 SIGNS = {
     "ars": "n_delta",
@@ -30,7 +30,8 @@ def record_of(path: Path, files: Files, given: Config | None) -> Record:
     algorithm = next((name for name, sign in SIGNS.items() if sign in data), None)
     if algorithm is None or "observation_space" not in data:
         raise ValueError(f"{path} holds no SB3 model with discrete actions. Name another file.")
-    if "maskable" in json.dumps([data.get("policy_class"), data.get("rollout_buffer_class")]):
+    classes = json.dumps([data.get("policy_class"), data.get("rollout_buffer_class")])
+    if "sb3_contrib.common.maskable" in classes:
         algorithm = "maskable_ppo"
     elif b"lstm_actor" in files.get("policy.pth", b""):
         algorithm = "recurrent_ppo"
@@ -45,7 +46,6 @@ def record_of(path: Path, files: Files, given: Config | None) -> Record:
             raise ValueError(_how_to_name_the_env(path))
         _check_sizes(path, data, given)
         record = {"env": config_as_data(given), "wrappers": {}}
-    refuse_wrappers(record["wrappers"], str(path))
     return {
         "version": None,
         "algorithm": algorithm,
@@ -57,9 +57,9 @@ def record_of(path: Path, files: Files, given: Config | None) -> Record:
 def _how_to_name_the_env(path: Path) -> str:
     return (
         f"{path} does not record its env. It is from release 1.2.0 or earlier, or from under a "
-        "wrapper that changes the observations. If it had no such wrapper, give the options that "
-        f"gym.make had, as in policy({str(path)!r}, game='chaves', history=10), or with stones=20 "
-        "for the stone game."
+        "wrapper with a space of its own. If no wrapper changed the observations, give the "
+        f"options that gym.make had, as in policy({str(path)!r}, game='chaves', history=10), or "
+        "with stones=20 for the stone game."
     )
 
 

@@ -35,7 +35,7 @@ from gym_matrixgames.support.files import write_atomically
 from gym_matrixgames_agents import Player, StonePlayer, checks
 
 from .presets import SAVABLE, algorithms_of, require_sb3
-from .vetting import as_trained, lost_wrapper
+from .vetting import as_trained, lost_wrapper, refuse_wrappers
 
 if TYPE_CHECKING:
     from stable_baselines3.common.base_class import BaseAlgorithm
@@ -109,7 +109,7 @@ def load_policy(
 ) -> Player | StonePlayer:
     """A policy saved by SB3, save_model or the benchmark. Only with trust=True may its code run."""
     given = _config_for(options)
-    path, files, record = _open(path, given)
+    path, files, record = _open(path, given, has_env=False)
     if record["algorithm"] == LEARNER:
         return learner_player(path, files, record, deterministic, trust)
     require_sb3()
@@ -135,7 +135,9 @@ def _config_for(options: dict[str, Any]) -> Config | None:
     return kind(**{name: value for name, value in options.items() if name != "opponent"})
 
 
-def _open(name: str | os.PathLike[str], given: Config | None) -> tuple[Path, Files, Record]:
+def _open(
+    name: str | os.PathLike[str], given: Config | None, has_env: bool
+) -> tuple[Path, Files, Record]:
     """Open a file of ours or of SB3's, which must fit the `given` game and observation."""
     path, files, record = open_policy(name, list(SAVABLE))
     if record is None:
@@ -143,6 +145,7 @@ def _open(name: str | os.PathLike[str], given: Config | None) -> tuple[Path, Fil
         from .own_files import record_of
 
         record = record_of(path, files, given)
+        refuse_wrappers(record["wrappers"], str(path), has_env)
     if given is not None:
         saved, wanted = _essentials(config_from_data(record["env"])), _essentials(given)
         if different := [name for name in saved if saved[name] != wanted.get(name)]:
@@ -207,7 +210,9 @@ def load_model(
         'PPO'
     """
     require_sb3()
-    path, files, record = _open(path, None if env is None else configs_of(env)[0])
+    path, files, record = _open(
+        path, None if env is None else configs_of(env)[0], has_env=env is not None
+    )
     if record["algorithm"] == LEARNER:
         raise ValueError(f"{path} holds a PolicyLearner, and no SB3 model. Play it with policy().")
     from .loading import model_to_train

@@ -36,14 +36,15 @@ def as_trained(model: Any, env: object) -> tuple[Config, Statistics | None]:
     # A model that SB3 has loaded has the record that was in its file.
     record = read_env_record(getattr(model.observation_space, env_record.ATTRIBUTE, None), "It")
     wrappers = record["wrappers"] if record else {}
+    if record and record["start_time"] not in (None, model.start_time):
+        wrappers = {}  # It has since trained on, in its own env.
     if envs:
         config = configs_of(envs[0])[0]
-        refuse_wrappers({n: v for n, v in wrappers.items() if v != Verdict.UNKNOWN.name}, "It")
     elif record:
         config = config_from_data(record["env"])
-        refuse_wrappers(wrappers, "It")
     else:
         raise ValueError("This model has no env. Pass env=, made as it was for training.")
+    refuse_wrappers(wrappers, "It", has_env=bool(envs))
     with keeping_global_generators():
         for each in envs:
             check_wrappers(each, masks=uses_masks(model), may_normalise=True)
@@ -70,19 +71,19 @@ def read_env_record(text: object, source: Path | str) -> dict[str, Any] | None:
     return parse_versioned(text.encode(), Path(source), env_record.FORMAT, env_record.VERSION)
 
 
-def refuse_wrappers(wrappers: dict[str, str], subject: str) -> None:
-    """Raise for those in an env's record that change the play, or that could not be tried."""
+def refuse_wrappers(wrappers: dict[str, str], subject: str, has_env: bool) -> None:
+    """Raise for those in a record that change the play, or are unknown and cannot be tried."""
     for name, verdict in wrappers.items():
         if verdict == Verdict.CHANGES.name:
             raise ValueError(
                 f"{subject} was trained under {name}, which changes the observations or actions. "
                 "Train without it, and choose what is seen with observe= and history=."
             )
-        if verdict == Verdict.UNKNOWN.name:
+        if verdict == Verdict.UNKNOWN.name and not has_env:
             raise ValueError(
-                f"{subject} was trained under {name}, which could not be tried. If that changes "
-                "no observation or action, load the model with SB3, and give it to "
-                "sb3.save_model(model, path, env)."
+                f"{subject} was trained under {name}, which may change the observations or "
+                "actions. To have it tried, load the model with SB3, and call "
+                "sb3.save_model(model, path, env) with the env wrapped as it was."
             )
 
 

@@ -93,6 +93,17 @@ def test_one_round_of_a_wide_export_is_refused_with_flags_that_work(rounds, cli)
     assert ran.status == 2 and "36 rounds scored" in cli(*command, *flags).out
 
 
+def test_a_wide_export_of_several_games_is_refused():
+    headings = [f"g{g}_r{n}_{side}" for g in (1, 2) for n in (1, 2) for side in ("own", "bot")]
+    with pytest.raises(ValueError, match="leaves out the column g1_r2_own"):
+        scored([headings, ["r"] * 8], columns={"move": "g*_r1_own", "opponent_move": "g*_r1_bot"})
+
+
+def test_a_column_that_names_the_game_does_not_hide_the_supergames():
+    with pytest.raises(ValueError, match="game and supergame"):
+        scored([("game", "supergame", "move", "opponent_move"), ("rps", 1, "r", "r")])
+
+
 def test_a_message_lists_only_a_few_columns():
     extra = [f"question_{n}" for n in range(5000)]
     lines = [("move", "opponent_move", *extra), ("rock", "rock", *extra)]

@@ -10,6 +10,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from sb3_contrib import ARS, QRDQN, TRPO, MaskablePPO, RecurrentPPO
+from sb3_contrib.common.wrappers import ActionMasker
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.callbacks import CheckpointCallback, EvalCallback
 from stable_baselines3.common.env_util import make_vec_env
@@ -122,15 +123,9 @@ def test_options_that_contradict_the_record_are_refused():
         mg.make_player(saved("game='rps', history=3"))
 
 
-class Stubborn(gym.Wrapper):
-    def step(self, action):
-        return self.env.step(min(action, 1))
-
-
-class Bonus(gym.Wrapper):
-    def step(self, action):
-        seen, reward, *rest = self.env.step(action)
-        return seen, reward + np.random.rand(), *rest
+class Stubborn(gym.ActionWrapper):
+    def action(self, action):
+        return min(action, 1)
 
 
 @pytest.mark.parametrize("subprocesses", [False, True])
@@ -148,18 +143,45 @@ def test_a_wrapper_that_leaves_no_trace_in_the_observations_is_still_found(subpr
 
 def test_stacked_observations_are_refused():
     A2C("MlpPolicy", VecFrameStack(envs(), 2)).learn(10).save("model")
-    with pytest.raises(ValueError, match="wrapper that changes the observations"):
+    with pytest.raises(ValueError, match="wrapper with a space of its own"):
         mg.make_player(saved())
     with pytest.raises(ValueError, match="Stacked"):
         mg.make_player(saved("game='rps', history=2, observe=['history', 'own_history']"))
 
 
-def test_a_wrapper_of_rewards_is_accepted_and_saving_leaves_the_draws_alone():
-    model = shuffled(A2C("MlpPolicy", Monitor(Bonus(rps()))))
-    np.random.seed(0)
-    model.save("model")
-    assert np.random.rand() == np.random.RandomState(0).rand()
+def test_an_unknown_wrapper_is_refused_until_it_is_tried_and_saving_never_runs_it():
+    steps = []
+
+    class Logs(gym.Wrapper):
+        def step(self, action):
+            steps.append(action)
+            return self.env.step(action)
+
+    (model := shuffled(A2C("MlpPolicy", Logs(rps())))).save("model")
+    with pytest.raises(ValueError, match=r"under Logs.*save_model"):
+        mg.make_player(saved())
+    assert not steps
+    sb3.save_model(A2C.load("model"), "model", Logs(rps()))
     assert_plays_as(saved(), model)
+
+
+def test_known_harmless_wrappers_are_accepted():
+    env = ActionMasker(gym.wrappers.ClipReward(Monitor(rps()), 0, 1), lambda env: np.ones(3, bool))
+    (model := shuffled(MaskablePPO("MlpPolicy", env))).save("model")
+    assert_plays_as(saved(), model)
+
+
+def test_the_record_is_of_the_env_that_the_model_has_now():
+    model = A2C("MlpPolicy", gym.make("MatrixGame-v0", **OPTIONS | {"game": "chaves"}))
+    model.set_env(rps())
+    shuffled(model).save("model")
+    assert_plays_as(saved(), model)
+
+
+def test_a_model_that_trains_on_without_its_wrapper_is_accepted():
+    A2C("MlpPolicy", Stubborn(rps())).learn(10).save("model")
+    model = A2C.load("model", rps()).learn(10)
+    assert_plays_as(sb3.as_player(model, deterministic=True), model)
 
 
 @pytest.mark.parametrize("cls", [A2C, DQN])
@@ -203,6 +225,8 @@ def test_load_model_trains_on_from_the_statistics():
         assert found.ret_rms.var == env.ret_rms.var
         loaded.learn(10)
         assert found.obs_rms.count > env.obs_rms.count
+        loaded.save("again")
+        mg.make_player("policy('again.zip', vec_normalize='stats.pkl')")
     with pytest.raises(ValueError, match="vec_normalize="):
         sb3.load_model("model", rps())
 

@@ -22,13 +22,19 @@ def game_from_frames(*frames: Any) -> Game:
         )
     labels = {"row_labels": _labels(first.index), "column_labels": _labels(first.columns)}
     for other in frames[1:]:
-        if [_labels(other.index), _labels(other.columns)] != list(labels.values()):
+        if not all(map(_agree, first.axes, other.axes)):
             raise ValueError(
                 "The two DataFrames have different labels. Give both the row player's moves as "
                 "the index, and the other's as the columns, in the same order."
             )
     cells = list(map(_cells, frames))
     return from_cells(cells if frames[1:] else cells[0], two_matrices=bool(frames[1:]), **labels)
+
+
+def _agree(*axes: Any) -> bool:
+    """Whether they have the same labels, apart from pandas's own numbering."""
+    named = [_labels(axis) for axis in axes if list(axis) != list(range(len(axis)))]
+    return all(labels == named[0] for labels in named)
 
 
 def _labels(index: Any) -> list[str]:
