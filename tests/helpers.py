@@ -1,6 +1,7 @@
 """What several test files need."""
 
 import csv
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -34,3 +35,14 @@ def replies(spec, theirs, game="chaves"):
 def read_csv(path):
     with Path(path).open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def calls_in_python(work, name="observe"):
+    """How often `work()` calls a Python function of this name. Compiled code calls none."""
+    calls = []
+    sys.setprofile(lambda frame, event, _: event == "call" and calls.append(frame.f_code.co_name))
+    try:
+        work()
+    finally:
+        sys.setprofile(None)
+    return calls.count(name)

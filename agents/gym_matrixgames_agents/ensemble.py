@@ -35,6 +35,7 @@ class Ensemble(Predictors):
     """
 
     compiled = True
+    long_run_time = True
 
     rates = (0.03, 0.1)
     """Each mixer's learning rate."""

@@ -105,6 +105,9 @@ class BasePlayer:
     compiled: bool = False
     """Set in a class's own body to let Numba compile it. Subclasses must say so again."""
 
+    long_run_time: bool = False
+    """True says that a move takes 0.1 ms or more in Python, so that it is compiled sooner."""
+
     knows_payoffs: bool = True
     """False promises that the player learns from its own rewards alone. Benchmarks report it."""
 
@@ -124,6 +127,7 @@ class Player(BasePlayer):
     Attributes:
         strategy (list[float]): The probability of each move that is to be played next.
         compiled (bool): Set it to True in a class's own body to let Numba compile that class.
+        long_run_time (bool): True says that a move is slow in Python, so it is compiled sooner.
         knows_payoffs (bool): False promises that the player learns from its own rewards alone.
         repeatable (bool): False says that its play cannot repeat from a seed.
 
@@ -188,6 +192,7 @@ class StonePlayer(BasePlayer):
     Attributes:
         strategy (list[float]): The probability of each move that is to be played next.
         compiled (bool): Set it to True in a class's own body to let Numba compile that class.
+        long_run_time (bool): True says that a move is slow in Python, so it is compiled sooner.
         knows_payoffs (bool): False promises that the player learns from its own rewards alone.
         repeatable (bool): False says that its play cannot repeat from a seed.
         stationary (bool): True promises that `plan` looks at the pile alone, so that

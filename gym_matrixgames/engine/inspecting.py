@@ -46,6 +46,10 @@ def can_compile(player: BasePlayer) -> bool:
     return all(map(opts_in, all_players_in(player)))
 
 
+def has_long_run_time(player: BasePlayer) -> bool:
+    return any(part.long_run_time for part in all_players_in(player))
+
+
 def is_built_in(cls: type) -> bool:
     return cls.__module__.partition(".")[0] in ("gym_matrixgames", "gym_matrixgames_agents")
 

@@ -53,6 +53,8 @@ class Lanes(Protocol):
 class BatchedPlayer(BasePlayer):
     """A player, such as a network, that is quicker when it decides for all lanes in one call."""
 
+    long_run_time = True  # Its observation may hold forecasts, and that part of it compiles.
+
     policy_memory: NDArray[np.float32]
     """One row, which `strategies` keeps up to date."""
 

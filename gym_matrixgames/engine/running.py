@@ -1,21 +1,15 @@
-"""Playing matches as plain Python or compiled, whichever is quicker.
-
-Both paths give the same results, so the clock may decide.
-"""
+"""Playing matches as plain Python or compiled. Both paths give the same results."""
 
 import contextlib
 import functools
 import importlib
-import itertools
 import sys
-import time
 import warnings
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
+from gym_matrixgames.games.matrix import GameSeat
 from gym_matrixgames.support.limits import check_fits
 from gym_matrixgames.support.processes import usable_cores
 from gym_matrixgames_agents import checks
@@ -23,11 +17,10 @@ from gym_matrixgames_agents.copying import rough_copy_of
 from gym_matrixgames_agents.player import AnyPlayer, Seat, Stones
 
 from .clock import cpu_clock
-from .escort import escorted, try_reset
+from .escort import try_reset
 from .global_generators import generators_lent
-from .inspecting import can_compile
+from .inspecting import can_compile, has_long_run_time
 from .lanes import BatchedPlayer, Lanes, Loop, NotCompiledWarning, PlainLanes
-from .rehearsal import random_calls
 from .streams import AGENT, OPPONENT
 from .workers import MOST_LANES, Side, Work, Worker
 
@@ -48,19 +41,18 @@ def _run(work: Work, compiled: bool | None, threads: int, keep_players: bool) ->
         check_fits(size, f"Keeping {work.count:,} players", "Leave keep_players off.")
         kept = [None] * work.count
 
-    wanted = worth_compiling(work) if compiled is None else checks.flag("compiled", compiled)
-    if wanted and numba_works():
+    if compiled is None:
+        compiled = should_compile(work.sides, work.count * work.length, work.loop)
+    if checks.flag("compiled", compiled) and numba_works():
         from .native.blocks import run_compiled
 
         run_compiled(work, threads, kept)
     else:
-        began = time.perf_counter()
         width = min(work.count, MOST_LANES) if _is_batched(work) and not work.is_sequential else 1
         lanes: list[Lanes] = [
             PlainLanes(*work.sides[role], role, width, True) for role in (AGENT, OPPONENT)
         ]
         Worker(work, lanes, False, kept).play(iter(range(0, work.count, width)))
-        note_plain_time(work.sides, time.perf_counter() - began)
     return kept
 
 
@@ -118,71 +110,45 @@ def open_lanes(
     return long_lived_lanes(player, game, role, count, batch)
 
 
-# In seconds, on the machine of docs/speed.md.
-LOAD_NUMBA, START_COMPILED_JOB = 0.5, 0.02
-COMPILE_LOOP, COMPILE_CLASS, COMPILE_BYTE = 3.0, 0.7, 6e-4
-PLAIN_MOVE, PLAIN_MATCH = 3e-6, 5e-5
-"""What the plain loop adds to one player's own time."""
+# Play is counted in the moves of a simple player in a 3×3 game.
+SMALLEST_JOB = 4_000
+"""A smaller job is over before compiled code has started."""
+LOAD_FROM, COMPILE_FROM = 100_000, 1_000_000
+"""So many moves take about as long in Python as it takes to load Numba, and to compile."""
+LONG_RUN_TIME = 300
+"""What one move counts as, if the player's class sets `long_run_time`."""
 
-_plain_time: defaultdict[type, float] = defaultdict(float)
-"""The seconds that each class has played as Python in this process, since it last ran compiled."""
-
-
-def seconds_per_call(player: AnyPlayer, game: Seat | Stones, calls: int = 12) -> float:
-    """Time a copy of the player. The best of three leaves out warming up and other programs."""
-    times: list[float] = []
-    with contextlib.suppress(Exception):  # The real match reports a player's errors.
-        (player,) = escorted(rough_copy_of(player))
-        coming = random_calls(game, np.random.default_rng(0))
-        while len(times) < 3 and sum(times[1:]) < 0.01:
-            batch, began = list(itertools.islice(coming, calls)), time.perf_counter()
-            for method, *arguments in batch:
-                getattr(player, method)(game, *arguments)
-            times.append((time.perf_counter() - began) / calls)
-            calls = 1 if times[-1] > 1e-3 else calls
-    return min(times, default=0.0)
+_plain_moves: Counter[type] = Counter()
+"""Those of each class in this process, since it last ran compiled."""
 
 
-def worth_compiling(work: Work) -> bool:
-    moves = work.count * work.length
-    if _is_batched(work):  # Compiling speeds up only the observation, so the size decides.
-        size = max(work.moves[0] * work.moves[1] // 9, 1)
-        return (moves + 10 * work.count) * size >= (40 if _numba_is_loaded() else 1000)
-    calls = min(moves // 200 + 1, 12)  # Timing must not slow a small job.
-    seconds = sum(
-        moves * (seconds_per_call(player, game, calls) + PLAIN_MOVE) + work.count * PLAIN_MATCH
-        for player, game in work.sides
-        if can_compile(player)
-    )
-    return compiling_pays(work.sides, seconds, work.loop)
+def should_compile(sides: Sequence[Side], rounds: int, loop: Loop | None = None) -> bool:
+    """Count `rounds` more of these players, and say whether to play them compiled.
 
-
-def _numba_is_loaded() -> bool:
-    return f"{__package__}.native.lanes" in sys.modules
-
-
-def note_plain_time(sides: Sequence[Side], seconds: float) -> None:
-    for player, _ in sides:
-        _plain_time[type(player)] += seconds / len(sides)
-
-
-def compiling_pays(sides: Sequence[Side], seconds: float, loop: Loop | None = None) -> bool:
-    """Whether `seconds` more in Python, with those already spent there, would cost more.
-
-    Counting the past lets many middling jobs compile in the end, and so fill the cache.
+    Earlier jobs count too, so that many middling ones compile in the end and fill the cache.
     """
-    classes = {type(player) for player, _ in sides}
-    budget = seconds + sum(_plain_time[cls] for cls in classes)
-    if not _numba_is_loaded():
-        budget -= LOAD_NUMBA
-    if seconds < START_COMPILED_JOB or budget < 0 or not numba_works():
+    job: Counter[type] = Counter()
+    for player, game in sides:
+        job[type(player)] += rounds * _move_cost(player, game)
+    _plain_moves.update(job)
+    if job.total() < SMALLEST_JOB:
         return False
-    from .native.jit import is_loop_compiled
-    from .native.plans import uncompiled_classes
+    played = sum(_plain_moves[cls] for cls in job)
+    may_load = played >= LOAD_FROM or f"{__package__}.native.lanes" in sys.modules
+    if not (may_load and numba_works()):
+        return False
+    from .native.plans import is_in_cache
 
-    price = COMPILE_LOOP if loop and not is_loop_compiled(loop) else 0.0
-    for functions in uncompiled_classes(sides):
-        price += COMPILE_CLASS + COMPILE_BYTE * sum(len(f.__code__.co_code) for f in functions)
-    if budget >= price:
-        _plain_time.update(dict.fromkeys(classes, 0.0))
-    return budget >= price
+    if played < COMPILE_FROM and not is_in_cache(sides, loop):
+        return False
+    for cls in job:
+        del _plain_moves[cls]
+    return True
+
+
+def _move_cost(player: AnyPlayer, game: Seat | Stones) -> int:
+    """What one of its moves counts as. That is nothing, if compiling would not speed it up."""
+    if not (can_compile(player) or isinstance(player, BatchedPlayer)):
+        return 0
+    size = max(sum(game.payoffs.shape) // 6, 1) if isinstance(game, GameSeat) else 1
+    return size * (LONG_RUN_TIME if has_long_run_time(player) else 1)

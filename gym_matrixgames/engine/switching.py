@@ -1,30 +1,27 @@
-"""A single env's heavy opponent, which goes over to compiled code once that pays."""
+"""A single env's slow opponent, which goes over to compiled code once it has played enough."""
 
-import time
 from typing import Any
 
 from numpy.random import Generator
 
 from gym_matrixgames_agents.player import Player, Seat
 
-from . import running
-from .inspecting import can_compile, own_methods
+from .inspecting import can_compile, has_long_run_time
+from .running import should_compile
 
-HEAVY_SECONDS = 1e-4
-"""A quicker `observe` gains too little from a compiled call to be worth loading Numba."""
-SECONDS_BETWEEN_CHECKS = 0.25
+ROUNDS_BETWEEN_CHECKS = 50
 
 
-def is_heavy(player: Player, game: Seat) -> bool:
-    learns = can_compile(player) and "observe" in own_methods(player)
-    return learns and running.seconds_per_call(player, game, 2) > HEAVY_SECONDS
+def gains_from_switching(player: Player) -> bool:
+    """Whether its `observe` takes longer in Python than a call of compiled code does."""
+    return has_long_run_time(player) and can_compile(player)
 
 
 class SwitchingPlayer(Player):
     """Plays exactly as `player` does. Resets are always plain Python."""
 
     def __init__(self, player: Player) -> None:
-        self._player, self._seconds = player, 0.0
+        self._player, self._plain_rounds = player, 0
         self._compiled: Any = None
 
     @property
@@ -44,21 +41,14 @@ class SwitchingPlayer(Player):
         if self._compiled and self._compiled.observe(mine, theirs):
             self.strategy = self._compiled.strategy.tolist()
             return
-        began = time.perf_counter()
         self._player.observe(game, mine, theirs)
         self.strategy = self._player.strategy
-        self._seconds += time.perf_counter() - began
-        if self._seconds > SECONDS_BETWEEN_CHECKS and not self._compiled:
-            self._consider_compiling(game)
-
-    def _consider_compiling(self, game: Seat) -> None:
-        sides, seconds, self._seconds = [(self._player, game)], self._seconds, 0.0
-        if running.compiling_pays(sides, seconds):
+        self._plain_rounds += 1
+        is_due = not self._compiled and self._plain_rounds % ROUNDS_BETWEEN_CHECKS == 0
+        if is_due and should_compile([(self._player, game)], ROUNDS_BETWEEN_CHECKS):
             from .native.single import CompiledPlayer
 
             self._compiled = CompiledPlayer(self._player, game)
-        else:
-            running.note_plain_time(sides, seconds)
 
     def __getstate__(self) -> dict[str, Any]:
         # Addresses hold in this process only, so a copy starts in Python.

@@ -5,7 +5,7 @@ from gym_matrixgames.engine.escort import try_reset
 from gym_matrixgames.engine.inspecting import all_players_in, own_methods, refuse_mind_readers
 from gym_matrixgames.engine.lanes import PlainLanes
 from gym_matrixgames.engine.streams import OPPONENT
-from gym_matrixgames.engine.switching import SwitchingPlayer, is_heavy
+from gym_matrixgames.engine.switching import SwitchingPlayer, gains_from_switching
 from gym_matrixgames.players.registry import PlayerLike, own_player
 from gym_matrixgames_agents import Player, StonePlayer
 
@@ -60,7 +60,7 @@ class MatrixOpponents:
         player, game = own_player(spec, Player), self._config.opponent_game
         refuse_mind_readers(all_players_in(player))
         try_reset(player, game)
-        if not is_heavy(player, game):
+        if not gains_from_switching(player):
             return MatrixOpponent(player, self._config)
         import cloudpickle
 

@@ -11,18 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import gym_matrixgames_agents as agents
-from gym_matrixgames.engine import running
 from gym_matrixgames.engine.drawing import bad_strategy, draw_move
 from gym_matrixgames.engine.escort import try_reset
 from gym_matrixgames.engine.global_generators import generators_lent
-from gym_matrixgames.engine.inspecting import (
-    all_players_in,
-    can_compile,
-    is_built_in,
-    refuse_mind_readers,
-)
-from gym_matrixgames.engine.lanes import BatchedPlayer, Lanes, PlainLanes, decide_batch
-from gym_matrixgames.engine.running import open_lanes
+from gym_matrixgames.engine.inspecting import all_players_in, is_built_in, refuse_mind_readers
+from gym_matrixgames.engine.lanes import Lanes, PlainLanes, decide_batch
+from gym_matrixgames.engine.running import open_lanes, should_compile
 from gym_matrixgames.engine.streams import AGENT, checked_seed, key_of
 from gym_matrixgames.games.loading import GameLike, load_game
 from gym_matrixgames.games.matrix import GameSeat
@@ -43,8 +37,6 @@ _TRIAL_AND_ERROR = (
     agents.RewardPenalty,
     agents.RothErev,
 )
-_POLICY_COMPILED_FROM = 1000
-"""Rounds. Compiling speeds up only the observation of a policy."""
 _START, _FINE = -1, -1
 
 
@@ -179,14 +171,7 @@ def score(player: Player, recordings: list[Recording], game: GameSeat, seed: int
 def _lanes(player: Player, game: GameSeat, people: int, rounds: int) -> Lanes:
     refuse_mind_readers(all_players_in(player))
     try_reset(player, game)
-    if isinstance(player, BatchedPlayer):
-        compiled = rounds >= _POLICY_COMPILED_FROM
-    else:
-        compiled = can_compile(player) and running.compiling_pays(
-            [(player, game)],
-            rounds * (running.seconds_per_call(player, game) + running.PLAIN_MOVE),
-            _score_round,
-        )
+    compiled = should_compile([(player, game)], rounds, _score_round)
     return (open_lanes if compiled else PlainLanes)(player, game, AGENT, people, batch=True)
 
 

@@ -1,62 +1,76 @@
 """When compiled code takes over, and that nothing but the time shows it."""
 
 import copy
+import os
 import pickle
+import subprocess
 import sys
-from collections import defaultdict
 
 import gymnasium as gym
 import numpy as np
 import pytest
+from helpers import calls_in_python
 from test_compiled_players import LATE, odd
 
 import gym_matrixgames as mg
-from gym_matrixgames.engine import running, switching
-from gym_matrixgames.engine.native import cache
+from gym_matrixgames_agents import Ensemble, Noisy
 
-SEAT = mg.load_game("chaves").seat(1)
+pytestmark = pytest.mark.slow
 
 
-def ready(player):
-    player.reset(SEAT, np.random.default_rng(0))
-    return player
+class PlainEnsemble(Ensemble):
+    """A subclass is not compiled unless it says so."""
 
 
 @pytest.fixture
-def switch_at_once(monkeypatch):
-    monkeypatch.setattr(switching, "SECONDS_BETWEEN_CHECKS", 0.0)
-    monkeypatch.setattr(running, "compiling_pays", lambda sides, seconds: True)
-
-
-def test_time_spent_in_python_comes_to_pay_for_compiling(monkeypatch):
-    monkeypatch.setattr(running, "_plain_time", defaultdict(float))
-    sides = [(ready(odd("self.k = 12345")[0]), SEAT)]
-    assert not running.compiling_pays(sides, 0.1)
-    running.note_plain_time(sides, 60.0)
-    assert not running.compiling_pays(sides, 0.001)
-    assert running.compiling_pays(sides, 0.1)
-
-
-@pytest.mark.slow
-def test_cached_code_pays_for_a_smaller_job(monkeypatch, tmp_path):
+def empty_cache(monkeypatch, tmp_path):
     monkeypatch.setenv("MATRIXGAMES_CACHE", str(tmp_path))
-    player = ready(odd("self.k = 54321")[0])
-    assert not running.compiling_pays([(player, SEAT)], 0.6)
-    mg.simulate(player, "minimax", seat=1, matches=1, compiled=True)
-    assert running.compiling_pays([(player, SEAT)], 0.6)
+
+
+def declared_slow(body, reset=""):
+    player = odd(body, reset)[0]
+    type(player).long_run_time = True
+    return player
+
+
+def is_played_compiled(player, rounds):
+    def play():
+        mg.simulate(player, "minimax", rounds=rounds, matches=1)
+
+    return calls_in_python(play) < rounds  # A trial before compiling makes a few calls.
+
+
+def test_a_small_job_does_not_load_numba():
+    job = "mg.simulate('mb1', 'blocks', matches=50)"
+    code = f"import sys, gym_matrixgames as mg; {job}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "numpy" in loaded and "numba" not in loaded
+
+
+def test_middling_jobs_add_up_to_a_million_moves(empty_cache):
+    player = declared_slow("self.k = 12345")  # 1,200 rounds count as 360,000 moves.
+    assert [is_played_compiled(player, 1200) for _ in range(4)] == [False, False, True, True]
+
+
+def test_cached_code_plays_a_smaller_job(empty_cache):
+    player = odd("self.k = 54321")[0]
+    assert not is_played_compiled(player, 5000)
+    mg.simulate(player, "minimax", matches=1, compiled=True)
+    assert is_played_compiled(player, 5000)
+    assert not is_played_compiled(player, 500)
 
 
 @pytest.mark.parametrize(("terminal", "lines"), [(True, 1), (False, 0)])
-def test_a_terminal_is_told_once_of_compiling(terminal, lines, monkeypatch, capsys):
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
-    monkeypatch.setattr("multiprocessing.parent_process", lambda: None)
-    cache._announce_compiling.cache_clear()
-    for digest in ("never", "compiled"):
-        cache.Cache(digest).load_overload((), None)
-    assert capsys.readouterr().err.count("Compiling") == lines
+def test_a_terminal_is_told_once_of_compiling(terminal, lines, tmp_path):
+    code = (
+        f"import sys, gym_matrixgames as mg; sys.stderr.isatty = lambda: {terminal}; "
+        "mg.simulate('copycat', 'uniform', matches=1, compiled=True)"
+    )
+    environment = os.environ | {"MATRIXGAMES_CACHE": str(tmp_path)}
+    run = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
+    assert run.returncode == 0 and run.stderr.count(b"Compiling") == lines
 
 
-@pytest.mark.slow
 def test_a_long_match_is_measured_alike_on_both_paths():
     game = np.random.default_rng(0).normal(size=(3, 3))
     runs = [
@@ -69,43 +83,57 @@ def test_a_long_match_is_measured_alike_on_both_paths():
         assert getattr(runs[0], name) == getattr(runs[1], name)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("spec", ["ensemble", "noisy(ensemble)"])
-def test_a_switching_player_plays_as_the_plain_one_and_can_be_copied(spec, switch_at_once):
-    plain, switched = mg.make_player(spec), switching.SwitchingPlayer(mg.make_player(spec))
+def steps(env, count):
+    return [env.step(n % 3) for n in range(count)]
+
+
+def env_against(opponent, rounds=200):
+    env = gym.make("MatrixGame-v0", opponent=opponent, rounds=rounds).unwrapped
+    env.reset(seed=0)
+    return env
+
+
+def fill_the_cache(player):
+    mg.simulate(player, "minimax", seat=1, matches=1, compiled=True)
+
+
+@pytest.mark.parametrize("wrap", [lambda player: player, Noisy])
+def test_an_env_plays_on_alike_once_its_opponent_is_compiled(wrap):
+    fill_the_cache(wrap(Ensemble()))
+    plain, switching = env_against(wrap(PlainEnsemble())), env_against(wrap(Ensemble()))
     for _ in range(2):
-        ready(plain), ready(switched)
-        for n, (mine, theirs) in enumerate(np.random.default_rng(0).integers(3, size=(30, 2))):
-            if n in (10, 20):
-                assert switched._compiled.borrowed
-                switched = pickle.loads(pickle.dumps(copy.deepcopy(switched)))
-            for player in (plain, switched):
-                player.observe(SEAT, int(mine), int(theirs))
-            assert switched.strategy == plain.strategy
-    inner = [getattr(player, "player", player) for player in (plain, switched.player)]
-    assert inner[0].estimate == inner[1].estimate
+        np.testing.assert_equal(steps(switching, 60), steps(plain, 60))
+        assert switching.opponent.strategy == plain.opponent.strategy
+        plain.reset(), switching.reset()
+    assert calls_in_python(lambda: steps(plain, 5), "best_replies") > 0
+    assert calls_in_python(lambda: steps(switching, 5), "best_replies") == 0
 
 
-@pytest.mark.slow
-def test_a_switching_player_goes_back_to_python_at_a_guard(switch_at_once):
-    plain = ready(odd(LATE, "self.mode = 0")[0])
-    switched = ready(switching.SwitchingPlayer(copy.deepcopy(plain)))
+def test_an_env_with_a_compiled_opponent_can_be_copied():
+    fill_the_cache(Ensemble())
+    plain, switching = env_against(PlainEnsemble()), env_against(Ensemble())
+    for _ in range(2):
+        np.testing.assert_equal(steps(switching, 60), steps(plain, 60))
+        switching = pickle.loads(pickle.dumps(copy.deepcopy(switching)))
+    assert switching.opponent.estimate == plain.opponent.estimate
+
+
+def test_an_envs_opponent_goes_back_to_python_at_a_guard():
+    fill_the_cache(odd(LATE, "self.mode = -1")[0])
+    plain = env_against(odd(LATE, "self.mode = 0")[0])
+    switching = env_against(declared_slow(LATE, "self.mode = 0"))
     with pytest.warns(UserWarning, match="2..53") as warned:
-        for _ in range(120):
-            plain.observe(SEAT, 0, 1)
-            switched.observe(SEAT, 0, 1)
-    assert len(warned) == 1 and (switched.player.n, switched.player.k) == (plain.n, plain.k)
+        np.testing.assert_equal(steps(switching, 120), steps(plain, 120))
+    assert len(warned) == 1 and switching.opponent.k == plain.opponent.k
 
 
-@pytest.mark.slow
-def test_an_env_shows_its_compiled_opponent_and_can_be_pickled(switch_at_once, monkeypatch):
-    switched = gym.make("MatrixGame-v0", opponent="ensemble").unwrapped
-    monkeypatch.setattr(switching, "HEAVY_SECONDS", np.inf)
-    plain = gym.make("MatrixGame-v0", opponent="ensemble").unwrapped
-    plain.reset(seed=0), switched.reset(seed=0)
-    for n in range(40):
-        if n == 20:
-            switched = pickle.loads(pickle.dumps(switched))
-        np.testing.assert_equal(switched.step(n % 3), plain.step(n % 3))
-    assert switched._opponent._player._compiled.borrowed
-    assert switched.opponent.estimate == plain.opponent.estimate
+def test_an_opponent_that_reset_chooses_again_stays_compiled():
+    fill_the_cache(Ensemble())
+    env = env_against("uniform")
+    for spec in ("ensemble", "mb2"):
+        env.reset(options={"opponent": spec})
+        steps(env, 60)
+    env.reset(seed=0, options={"opponent": "ensemble"})
+    played = []
+    assert calls_in_python(lambda: played.extend(steps(env, 12)), "best_replies") == 0
+    np.testing.assert_equal(played, steps(env_against(PlainEnsemble()), 12))

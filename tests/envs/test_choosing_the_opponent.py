@@ -1,7 +1,5 @@
 """`reset(options={"opponent": ...})`, and which member of a population plays."""
 
-import pickle
-
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -75,17 +73,6 @@ def test_a_stone_opponent_remembers_only_its_own_games():
     assert not vars(guest)
     episode(env, 0, opponent=guest)
     assert usual.results == []
-
-
-def test_a_heavy_opponent_keeps_its_lane_between_episodes(monkeypatch):
-    expected = episode(gym.make(MATRIX, opponent="mb1", rounds=12), 0)
-    monkeypatch.setattr("gym_matrixgames.envs.opponents.is_heavy", lambda player, game: True)
-    env, stepped = gym.make(MATRIX, rounds=12).unwrapped, []
-    for spec in ("mb1", "mb2", "mb1"):
-        played = episode(env, 0, opponent=spec)
-        stepped.append(env._opponent)
-    assert stepped[0] is stepped[2] is not stepped[1]
-    assert played == expected == episode(pickle.loads(pickle.dumps(env)), 0, opponent="mb1")
 
 
 @pytest.mark.slow

@@ -5,11 +5,9 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import FIXTURES
+from helpers import FIXTURES, calls_in_python
 
 import gym_matrixgames as mg
-from gym_matrixgames.engine import running
-from gym_matrixgames.people import scoring as recorded
 
 # beat_last opens evenly, then wins twice against Ana, and draws and wins against Bo.
 CLASS = """Person,Group,Round,Move,Opponent move
@@ -127,15 +125,18 @@ def test_an_agent_scores_on_its_own_match_what_it_scored_in_it(file, seat):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("agent", ["markov", f"policy({str(FIXTURES / 'policy.zip')!r})"])
-def test_compiling_and_batching_change_nothing(file, monkeypatch, agent):
-    path = log_of(mg.simulate("uniform", "uniform", rounds=9, matches=3, record=True), file)
-    plain = mg.score_recorded(agent, path, "chaves", person_seat=1)
-    monkeypatch.setattr(recorded, "_POLICY_COMPILED_FROM", 0)
-    monkeypatch.setattr(recorded, "PlainLanes", None)
-    monkeypatch.setattr(running, "compiling_pays", lambda *_: True)
-    fast = mg.score_recorded(agent, path, "chaves", person_seat=1, seed=plain.seed)
-    assert fast.expected_payoffs == pytest.approx(plain.expected_payoffs, abs=1e-5)
+@pytest.mark.parametrize("agent", ["ensemble", f"policy({str(FIXTURES / 'policy.zip')!r})"])
+def test_a_large_log_is_compiled_and_scores_as_its_parts_do(file, agent):
+    def log(people):
+        lines = (f"{p},{n % 3},{n * n % 7 % 3}" for p in range(people) for n in range(9))
+        return file("person,move,opponent move\n" + "\n".join(lines))
+
+    how = {"game": "chaves", "person_seat": 1, "seed": 0}
+    plain = mg.score_recorded(agent, log(1), **how)
+    found, path = [], log(400)
+    work = lambda: found.append(mg.score_recorded(agent, path, **how))  # noqa: E731
+    assert calls_in_python(work) < 400
+    assert found[0].expected_payoffs == pytest.approx(plain.expected_payoffs[0], abs=1e-5)
 
 
 def test_a_log_of_play_gives_away_a_wrong_game_or_seat():

@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 from collections.abc import Sequence
-from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -14,11 +13,12 @@ from gym_matrixgames_agents.player import AnyPlayer, Seat, Stones
 from .. import streams
 from ..drawing import strategy_fault
 from ..escort import Escort, escorted, try_reset
-from ..lanes import BatchedPlayer
+from ..lanes import BatchedPlayer, Loop
 from ..rehearsal import random_calls
 from ..workers import Side
 from . import abi
 from .checks import guards
+from .jit import is_loop_compiled
 from .layout import Bytes, Field, NotCompilable, PackedGame, blank, refilled
 from .players import NotOptedIn, PlayerLayout
 
@@ -90,13 +90,15 @@ class LanePlan:
         return self.resets_in_python or bool(self.batched)
 
 
-def uncompiled_classes(sides: Sequence[Side]) -> list[list[FunctionType]]:
-    """The functions of each class that would have to be compiled for these players and games."""
-    found: dict[str, list[FunctionType]] = {}
+def is_in_cache(sides: Sequence[Side], loop: Loop | None) -> bool:
+    """Whether the loop and these players could run compiled with no wait for the compiler."""
     for player, game in sides:
+        if isinstance(player, BatchedPlayer):
+            player = try_reset(player.stand_in(), game)
         with contextlib.suppress(NotCompilable):
-            found |= PlayerLayout(player, PackedGame(game)).uncompiled()
-    return list(found.values())
+            if not PlayerLayout(player, PackedGame(game)).is_in_cache():
+                return False
+    return loop is None or is_loop_compiled(loop)
 
 
 MATCHES, CALLS = 2, 60

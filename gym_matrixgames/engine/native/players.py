@@ -95,13 +95,11 @@ class PlayerLayout:
             SubsetCheck(self._player, self._game, self._blueprint.methods)
         return entry_for(self._blueprint, self._game, self.key)
 
-    def uncompiled(self) -> dict[str, list[FunctionType]]:
-        """The functions of each class in this player that is not in the cache, by its key."""
-        found = {self.key: self.functions} if self.abilities and not is_compiled(self.key) else {}
-        for inner in self.inner.values():
-            for layout in inner.layouts:
-                found |= layout.uncompiled()
-        return found
+    def is_in_cache(self) -> bool:
+        """Whether this player's class, and every class inside it, has been compiled before."""
+        inside = (layout for inner in self.inner.values() for layout in inner.layouts)
+        has_code = not self.abilities or is_compiled(self.key)
+        return has_code and all(layout.is_in_cache() for layout in inside)
 
     def call(self, memory: Bytes, method: str, *arguments: int) -> bool:
         """Call a method of the player in `memory`, from Python. Return whether it returned."""
