@@ -62,7 +62,11 @@ class ChavesModel(Player):
         self.alpha = checks.number("alpha", alpha, -1, 1)
 
     def gain(self, n: int, repeats: int, all_repeats: int) -> float:
-        """The step size γ(n), given r(n) and r(1) + … + r(n). r(s) counts round s's move so far."""
+        """Return the step size γ(n).
+
+        `repeats` is r(n), the number of times that the opponent has made its n-th move so far.
+        `all_repeats` is r(1) + … + r(n).
+        """
         raise NotImplementedError
 
     def reset(self, game: Seat, rng: Generator) -> None:
@@ -72,8 +76,8 @@ class ChavesModel(Player):
         self.all_repeats = 0
         self.estimate = uniform(game.opponent_moves)
         self.apparent = list(self.strategy)
+        # What the options remember. The two `last_` lists are ring buffers.
         self.reply = list(self.strategy)
-        # What the modifications remember. The two `last_` lists are rings.
         self.last_moves = [0] * max(self.window, SHORTEST_RING)
         self.window_counts = [0] * game.opponent_moves
         self.last_replies = [0] * max(self.reply_window, SHORTEST_RING)
@@ -86,7 +90,26 @@ class ChavesModel(Player):
         self.counts[theirs] += 1
         self.all_repeats += self.counts[theirs]
         gain = self.gain(self.n, self.counts[theirs], self.all_repeats)
+        if self.has_options():
+            self.update_with_options(game, theirs, gain)
+        else:
+            self.update(game, theirs, gain)
 
+    def update(self, game: Seat, theirs: int, gain: float) -> None:
+        """Apply the three formulas above, and play U."""
+        step_towards(self.estimate, theirs, gain if self.n > 1 else 1.0)  # Y
+        reply = best_reply(game.relative, self.estimate)  # U
+        step_towards(self.apparent, reply, gain)  # X
+        play_pure(self.strategy, reply)
+
+    # The rest of the class serves the options.
+
+    def has_options(self) -> bool:
+        modified = self.window > 0 or self.aitken or self.reply_window > 1 or self.alpha != 0
+        return modified or not self.plays_pure or not self.weighted
+
+    def update_with_options(self, game: Seat, theirs: int, gain: float) -> None:
+        """Take the same three steps as `update`, each as the options change it."""
         if self.aitken:
             copy_into(self.estimate_two_before, self.estimate_before)
             copy_into(self.estimate_before, self.estimate)
@@ -204,7 +227,7 @@ class MB2(ChavesModel):
 
 
 class MB3(ChavesModel):
-    """Chaves's model with a step size that favours moves that are often repeated.
+    """Chaves's model with the step size r(n) / (r(1) + … + r(n)), which favours frequent moves.
 
     Chaves credits this step size to Amvrosienko.
     """

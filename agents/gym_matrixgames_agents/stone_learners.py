@@ -26,6 +26,7 @@ class TableLearner(StonePlayer):
         return [checks.number("An entry of table", p, -1, 1) for p in checks.listed("A row", row)]
 
     def start_table(self, game: Stones, rows: int, blank: list[float]) -> None:
+        """Start from the table that was given, or else from `rows` copies of the `blank` row."""
         self.blank_row = blank
         self.rules = {"takes": list(game.takes), "misere": game.misere}
         if self.learned_on not in (None, self.rules):
@@ -71,11 +72,11 @@ class RewardScheme(TableLearner):
         return super().checked_row(row)
 
     def situations(self, game: Stones) -> int:
-        """How many rows the table has."""
+        """Return how many rows the table has."""
         raise NotImplementedError
 
     def situation(self, stones: int, turn: int) -> int:
-        """Which row decides this move."""
+        """Return the row that decides this move."""
         raise NotImplementedError
 
     def reset(self, game: Stones, rng: Generator) -> None:
@@ -92,22 +93,32 @@ class RewardScheme(TableLearner):
 
     def observe(self, game: Stones, stones: int, action: int, mine: bool) -> None:
         if mine:
-            legal = 0
-            for take in game.takes:
-                legal += 1 if take <= stones else 0
-            self.actions_made[self.turn] = action if legal > 1 or self.credit_forced else UNUSED
+            gets_credit = self.credit_forced or count_legal_takes(game, stones) > 1
+            self.actions_made[self.turn] = action if gets_credit else UNUSED
 
     def finish(self, game: Stones, won: bool) -> None:
-        for turn in range(self.turn if self.step else UNUSED, -1, -1):
+        if self.step > 0:
+            self.reinforce(self.step if won else -self.step)
+        self.turn = UNUSED
+
+    def reinforce(self, change: float) -> None:
+        """Change the probability of each take that was made in this game, from the last back."""
+        for turn in range(self.turn, -1, -1):
             if self.actions_made[turn] != UNUSED:
-                row = self.table[self.rows_used[turn]]
-                nudge(row, self.actions_made[turn], self.step if won else -self.step)
+                nudge(self.table[self.rows_used[turn]], self.actions_made[turn], change)
                 if not self.credit_all:
                     break
-        self.turn = UNUSED
 
     def abandon(self, game: Stones) -> None:
         self.turn = UNUSED
+
+
+def count_legal_takes(game: Stones, stones: int) -> int:
+    count = 0
+    for take in game.takes:
+        if take <= stones:
+            count += 1
+    return count
 
 
 def nudge(mix: list[float], action: int, step: float) -> None:
@@ -117,7 +128,8 @@ def nudge(mix: list[float], action: int, step: float) -> None:
     chosen = min(max(mix[action] + step, 0.0), 1.0)
     others = 0.0
     for i in range(len(mix)):
-        others += mix[i] if i != action else 0.0
+        if i != action:
+            others += mix[i]
     for i in range(len(mix)):
         share = mix[i] / others if others > 0 else 1 / (len(mix) - 1)
         mix[i] = chosen if i == action else (1 - chosen) * share

@@ -54,6 +54,42 @@ def test_the_texts_reading_earns_its_known_payoffs(spec, expected):
     assert final(spec, "blocks", 20) == pytest.approx(expected, abs=0.01)
 
 
+# The opponent plays columns 0, 1, 1, 2 of A = [[1, 2, 3], [6, 1, 2], [3, 5, 0]]. Each line of an
+# example is a round: the estimate Y, what each row earns against it, and so the reply.
+WORKED_EXAMPLES = {
+    "mb1": [  # γ = 1/2
+        ("1 0 0", "1 6 3", 1),
+        ("1/2 1/2 0", "3/2 7/2 4", 2),
+        ("1/4 3/4 0", "7/4 9/4 9/2", 2),
+        ("1/8 3/8 1/2", "19/8 17/8 9/4", 0),
+    ],
+    "mb2": [  # γ = 1, 1/2, 1/3, 1/4
+        ("1 0 0", "1 6 3", 1),
+        ("1/2 1/2 0", "3/2 7/2 4", 2),
+        ("1/3 2/3 0", "5/3 8/3 13/3", 2),
+        ("1/4 1/2 1/4", "2 5/2 13/4", 2),
+    ],
+    "mb3": [  # r = 1, 1, 2, 1, so γ = 1, 1/2, 2/4, 1/5
+        ("1 0 0", "1 6 3", 1),
+        ("1/2 1/2 0", "3/2 7/2 4", 2),
+        ("1/4 3/4 0", "7/4 9/4 9/2", 2),
+        ("1/5 3/5 1/5", "2 11/5 18/5", 2),
+    ],
+}
+
+
+@pytest.mark.parametrize("model", WORKED_EXAMPLES)
+def test_a_worked_example(model):
+    player, game = started(model)
+    for column, (estimate, earnings, reply) in zip(
+        [0, 1, 1, 2], WORKED_EXAMPLES[model], strict=True
+    ):
+        player.observe(game, 0, column)
+        assert player.estimate == pytest.approx([Fraction(p) for p in estimate.split()])
+        assert np.dot(A, player.estimate) == pytest.approx([Fraction(u) for u in earnings.split()])
+        assert player.strategy == [float(row == reply) for row in range(3)]
+
+
 def exact_estimate(model, seen):
     """The closed forms: a weighted mean of the moves, in fractions."""
     n = len(seen)
