@@ -21,8 +21,9 @@ from gym_matrixgames.support.limits import check_fits
 from gym_matrixgames.support.types import Floats, Ints, Mask, Observations
 from gym_matrixgames_agents import checks
 
-from .base import POPULATIONS, OpponentEnv
+from .base import OpponentEnv
 from .observations import FAULTY, OPEN, STATE_SIZE, TURNS, Layout, clear, joined_update
+from .opponents import ONLY_LANE, POPULATIONS
 
 FINE = -1
 """What a loop returns, or else the lane whose opponent has a bad strategy."""
@@ -40,7 +41,7 @@ class Episodes:
         size = count * (12 * self.layout.size + 8 * (self.layout.memory_size + STATE_SIZE) + 200)
         check_fits(size, f"A vector of {count:,} envs", "Ask for fewer, or a shorter history.")
         # An opponent that moves in the middle of a step cannot wait for a batch.
-        opponent, seen = env._opponent.snapshot(0), self.config.opponent_game
+        opponent, seen = env._opponent.snapshot(ONLY_LANE), self.config.opponent_game
         self.opponents = open_lanes(opponent, seen, OPPONENT, count, dynamics.in_rounds)
         self._draws_from_globals = draws_from_globals(opponent)
         self.states = np.zeros((count, STATE_SIZE), dtype=np.int64)

@@ -11,13 +11,15 @@ from gym_matrixgames.engine.drawing import BAD_STRATEGY, draw_move
 from gym_matrixgames.engine.lanes import PlainLanes
 from gym_matrixgames.games.loading import GameLike
 from gym_matrixgames.players.registry import PlayerLike
-from gym_matrixgames.support.types import Floats, Wholes
+from gym_matrixgames.support.types import Floats, Observations, Wholes
 from gym_matrixgames_agents import Player
 
 from .base import Dynamics, OpponentEnv, Step, checked_action, reset_needed
-from .config import MATRIX_OBSERVED, Config, MatrixConfig
-from .observations import FAULTY, MINE, NO_ACTION, OPEN, THEIRS, TURNS, note_round
-from .opponents import MatrixOpponent, MatrixOpponents
+from .config import MATRIX_OBSERVED, MatrixConfig
+from .observations import FAULTY, NO_ACTION, OPEN, THEIRS, TURNS, note_round
+from .opponents import ONLY_LANE, MatrixOpponent, MatrixOpponents
+from .options import warn_of_unknown
+from .rendering import renderer_for
 
 
 class MatrixGameEnv(OpponentEnv[MatrixOpponent]):
@@ -86,58 +88,69 @@ class MatrixGameEnv(OpponentEnv[MatrixOpponent]):
         render_mode: str | None = None,
     ) -> None:
         config = MatrixConfig(game, rounds, history, observe, seat)
-        super().__init__(config, MatrixOpponents(config), opponent, render_mode)
-        self._running = False
+        self._make_opponent = MatrixOpponents(config)
+        super().__init__(config, self._make_opponent(opponent), render_mode)
+        self._payoffs: list[list[float]] = config.game.payoffs.tolist()
         self._moves, self._rounds = config.layout.moves, config.layout.rounds
 
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
+        """Start a match."""
+        warn_of_unknown(options, known=["opponent", "game"])
+        # This comes first, so that a refused option changes nothing.
+        config, self._opponent = self._game_and_opponent(options or {})
+        if config is not self.episode_config:
+            self.episode_config, self._payoffs = config, config.game.payoffs.tolist()
+            self._observer, self._renderer = config.observer(), renderer_for(config)
+
+        key, episode = self._seed_episode(seed)
+        self._opponent.begin(ONLY_LANE, key, episode)
+        self._member_info = self._opponent.member_info()
+        self._state[TURNS], self._state[OPEN] = 0, True
+        self._observer.clear()
+
+        info = {"opponent_action": NO_ACTION, **self._member_info}
+        if self.render_mode:
+            self._renderer.start(info, self.render_mode)
+        return self._observer.observation.copy(), info
+
     def step(self, action: Any) -> Step:
-        state, opponent, observer = self._state, self._opponent, self._observer
-        if not self._running:
-            raise reset_needed(state[TURNS] > 0)
-        if type(action) is not int or not 0 <= action < self._moves:
-            action = checked_action(action, self._moves)
+        """Play one round."""
+        state = self._state
+        if not state[OPEN]:
+            raise reset_needed(started=state[TURNS] > 0)
+        action = checked_action(action, self._moves)
 
-        theirs = opponent.coming.pop() if opponent.coming else opponent.move(action, state[TURNS])
-        reward = self._payoffs[action][theirs]
+        opponent_action = self._opponent.move(round_number=state[TURNS] + 1)
+        reward = self._payoffs[action][opponent_action]
+        self._opponent.observe(opponent_action, action)
 
-        # `note_round` and `observer.update` are written out: calling them would add a tenth to a
-        # step, and calling `play_round` would more than double it.
-        state[TURNS] = played = state[TURNS] + 1
-        state[MINE], state[THEIRS] = action, theirs
-        for update, view, memory in observer.updates:
-            update(observer.layout, view, memory, state, reward)
+        note_round(state, action, opponent_action)
+        self._observer.update(state, reward)
+        truncated = state[TURNS] == self._rounds
+        state[OPEN] = not truncated
 
-        self._running = running = played < self._rounds
-        info = {"opponent_action": theirs}
-        if self._member is not None:
-            info["member"] = self._member
+        info = {"opponent_action": opponent_action, **self._member_info}
         if self.render_mode:
             self._renderer.note(action, reward, info, self.render_mode)
-        return observer.observation.copy(), reward, False, not running, info
+        return self._observer.observation.copy(), reward, False, truncated, info
 
-    def _chosen(self, options: dict[str, Any]) -> tuple[Config, MatrixOpponent]:
-        if options.get("game") is None:
-            return super()._chosen(options)
-        config, spec = self.game_config.with_game(options["game"]), options.get("opponent")
-        return config, MatrixOpponents(config)(
-            self._usual_opponent.bare_player(0) if spec is None else spec
-        )
-
-    def _play_by(self, config: Config) -> None:
-        assert isinstance(config, MatrixConfig)
-        super()._play_by(config)
-        self._payoffs = config.game.payoffs.tolist()
-
-    def _start(self, opponent: MatrixOpponent, key: int) -> dict[str, int]:
-        """`reset`, once the opponent is chosen. Returns the info."""
-        opponent.begin(0, key, self._episode)
-        self._face(opponent)
-        self._state[TURNS], self._running = 0, True
-        return {"opponent_action": NO_ACTION}
+    def _game_and_opponent(self, options: dict[str, Any]) -> tuple[MatrixConfig, MatrixOpponent]:
+        """Return those that the options of `reset` ask for, or else the usual ones."""
+        game, opponent = options.get("game"), options.get("opponent")
+        if game is not None:
+            config = self.game_config.with_game(game)
+            if opponent is None:
+                opponent = self._usual_opponent.bare_player(ONLY_LANE)
+            return config, MatrixOpponents(config)(opponent)
+        if opponent is not None:
+            return self.game_config, self._make_opponent(opponent)
+        return self.game_config, self._usual_opponent
 
     def _dynamics(self) -> Dynamics:
         rules = _Rules(np.array(self.game_config.game.payoffs), self._rounds)
-        return Dynamics(rules, start_match, play_round, {"opponent_action": THEIRS}, True)
+        return Dynamics(rules, start_match, play_round, {"opponent_action": THEIRS}, in_rounds=True)
 
 
 # The same rules for the vector envs, which compile them. Each match has a lane of `opponents`.
@@ -151,6 +164,7 @@ class _Rules(NamedTuple):
 def start_match(
     rules: _Rules, opponents: PlainLanes[Player], lane: int, state: Wholes, key: int, episode: int
 ) -> None:
+    """Do for one lane what `reset` does."""
     opponents.begin(lane, key, episode)
     state[TURNS], state[THEIRS], state[FAULTY] = 0, NO_ACTION, 0
 
@@ -158,6 +172,7 @@ def start_match(
 def play_round(
     rules: _Rules, opponents: PlainLanes[Player], lane: int, state: Wholes, action: int
 ) -> float:
+    """Do for one lane what `step` does, and return the reward."""
     opponent = opponents.player(lane)
     theirs = draw_move(opponent, rules.payoffs.shape[1], opponents.moves(lane).random())
     if theirs == BAD_STRATEGY:

@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Sequence
 from typing import Any
 
 from numpy.random import Generator
 
 from gym_matrixgames.engine.drawing import BAD_STRATEGY, bad_strategy, draw_move
+from gym_matrixgames.engine.lanes import PlainLanes
 from gym_matrixgames.engine.stone_loop import compiled_rules, finish_game, plan_take, play_take
 from gym_matrixgames.engine.streams import OPPONENT
 from gym_matrixgames.games.stones import MOVER, NOBODY, PILE, StoneGame, deal, winner
 from gym_matrixgames.players.registry import PlayerLike
-from gym_matrixgames.support.types import Wholes
+from gym_matrixgames.support.types import Observations, Wholes
+from gym_matrixgames_agents import StonePlayer
 
 from .base import Dynamics, OpponentEnv, Step, checked_action, reset_needed
 from .config import STONE_HISTORY, STONE_OBSERVED, StoneConfig
 from .observations import FAULTY, MINE, NO_ACTION, OPEN, THEIRS, TURNS, clear
-from .opponents import StoneOpponent, stone_opponent
+from .opponents import ONLY_LANE, SingleOpponent, stone_opponent
+from .options import refuse_choices, warn_of_unknown
 
 INFO = {"opponent_action": THEIRS, "played_action": MINE, "stones": PILE}
+Opponents = PlainLanes[StonePlayer]
 
 
-class StoneGameEnv(OpponentEnv[StoneOpponent]):
+class StoneGameEnv(OpponentEnv[SingleOpponent[StonePlayer]]):
     """The stone game against one opponent: `gym.make("StoneGame-v0")`.
 
     ## Description
@@ -75,6 +78,8 @@ class StoneGameEnv(OpponentEnv[StoneOpponent]):
     that plays this episode.
     """
 
+    game_config: StoneConfig
+
     def __init__(
         self,
         stones: int | Sequence[int] = 20,
@@ -88,51 +93,79 @@ class StoneGameEnv(OpponentEnv[StoneOpponent]):
         render_mode: str | None = None,
     ) -> None:
         config = StoneConfig(stones, takes, first, misere, history, observe)
-        super().__init__(config, functools.partial(stone_opponent, config), opponent, render_mode)
+        super().__init__(config, stone_opponent(config, opponent), render_mode)
         self._game = config.game
 
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
+        """Deal a new stone game."""
+        warn_of_unknown(options, known=["opponent", "game"])
+        # This comes first, so that a refused option changes nothing.
+        opponent, usual = self._opponent_for(options or {}), self._usual_opponent
+
+        key, episode = self._seed_episode(seed)
+        if episode == 0:  # The usual opponent forgets only at a seed.
+            usual.begin(ONLY_LANE, key, episode)
+        else:
+            abandon_game(self._game, self._opponent, ONLY_LANE, self._state)
+        if opponent is not usual:
+            opponent.begin(ONLY_LANE, key, episode)
+        # The member is read now, since a population moves on as soon as a game is over.
+        self._opponent, self._member_info = opponent, opponent.member_info()
+
+        # The piles come in the same order, whoever plays.
+        open_game(self._game, opponent, ONLY_LANE, self._state, usual.dealing(ONLY_LANE))
+        self._check_opponents_strategy()
+        self._observer.clear()
+        self._observer.update(self._state, reward=0.0)
+
+        info = self._info()
+        if self.render_mode:
+            self._renderer.start(info, self.render_mode)
+        return self._observer.observation.copy(), info
+
     def step(self, action: Any) -> Step:
+        """Play the agent's take, and the opponent's reply."""
         if not self._state[OPEN]:
-            raise reset_needed(self._key is not None)
+            raise reset_needed(started=self._key is not None)
         action = checked_action(action, len(self._game.takes))
-        reward = play_turn(self._game, self._opponent, 0, self._state, action)
-        info = self._with_member(self._take_in(reward))
+
+        reward = play_turn(self._game, self._opponent, ONLY_LANE, self._state, action)
+        self._check_opponents_strategy()
+        self._observer.update(self._state, reward)
+        terminated = not self._state[OPEN]
+
+        info = self._info()
         if self.render_mode:
             self._renderer.note(action, reward, info, self.render_mode)
-        return self._observer.observation.copy(), reward, reward != 0, False, info
+        return self._observer.observation.copy(), reward, terminated, False, info
 
-    def _start(self, opponent: StoneOpponent, key: int) -> dict[str, int]:
-        """`reset`, once the opponent is chosen. Returns the info."""
-        usual = self._usual_opponent
-        if self._episode == 0:
-            usual.begin(0, key, 0)
-        else:
-            abandon_game(self._game, self._opponent, 0, self._state)
-        if opponent is not usual:
-            opponent.begin(0, key, self._episode)
-        self._face(opponent)
-        # The piles come in the same order, whoever plays.
-        open_game(self._game, opponent, 0, self._state, usual.dealing(0))
-        return self._take_in(0.0)
+    def _opponent_for(self, options: dict[str, Any]) -> SingleOpponent[StonePlayer]:
+        """Return the opponent that the options of `reset` ask for, or else the usual one."""
+        refuse_choices({"game": options.get("game")}, "Make a new env with the other rules.")
+        spec = options.get("opponent")
+        return self._usual_opponent if spec is None else stone_opponent(self.game_config, spec)
 
-    def _take_in(self, reward: float) -> dict[str, int]:
-        """Update the observation after a deal or a turn, and return the info."""
+    def _check_opponents_strategy(self) -> None:
+        """Raise the error that the rules below, which must compile, can only flag."""
         if self._state[FAULTY]:
-            self._state[OPEN] = 0
-            when = f"game {self._episode + 1}"
-            raise bad_strategy(self._opponent.bare_player(0), len(self._game.takes), when)
-        self._observer.update(self._state, reward)
-        return {name: self._state[place] for name, place in INFO.items()}
+            self._state[OPEN] = False
+            player, when = self._opponent.bare_player(ONLY_LANE), f"game {self._episode + 1}"
+            raise bad_strategy(player, len(self._game.takes), when)
+
+    def _info(self) -> dict[str, int]:
+        return {name: self._state[place] for name, place in INFO.items()} | self._member_info
 
     def _dynamics(self) -> Dynamics:
-        return Dynamics(compiled_rules(self._game), start_game, play_turn, INFO, False)
+        return Dynamics(compiled_rules(self._game), start_game, play_turn, INFO, in_rounds=False)
 
 
-# The vector envs compile these functions. Each game has a lane of `opponents`.
+# The rules, which the vector envs compile. Each game has a lane of `opponents`.
 
 
 def play_turn(
-    game: StoneGame, opponents: StoneOpponent, lane: int, state: Wholes, action: int
+    game: StoneGame, opponents: Opponents, lane: int, state: Wholes, action: int
 ) -> float:
     """Play the agent's take and the reply to it, and return the reward."""
     opponent, state[MINE] = opponents.player(lane), NO_ACTION
@@ -146,7 +179,8 @@ def play_turn(
     return 1.0 if finish_game(game, state, None, opponent, opponents.game) else -1.0
 
 
-def let_opponent_move(game: StoneGame, opponents: StoneOpponent, lane: int, state: Wholes) -> None:
+def let_opponent_move(game: StoneGame, opponents: Opponents, lane: int, state: Wholes) -> None:
+    """Draw and play the opponent's take, if it is to move and the game is not over."""
     state[THEIRS] = NO_ACTION
     if state[MOVER] == OPPONENT and winner(game, state) == NOBODY:
         opponent = opponents.player(lane)
@@ -159,8 +193,9 @@ def let_opponent_move(game: StoneGame, opponents: StoneOpponent, lane: int, stat
 
 
 def start_game(
-    game: StoneGame, opponents: StoneOpponent, lane: int, state: Wholes, key: int, episode: int
+    game: StoneGame, opponents: Opponents, lane: int, state: Wholes, key: int, episode: int
 ) -> None:
+    """Do for one lane what `reset` does."""
     if episode == 0:
         opponents.begin(lane, key, 0)
     else:
@@ -168,8 +203,8 @@ def start_game(
     open_game(game, opponents, lane, state, opponents.dealing(lane))
 
 
-def abandon_game(game: StoneGame, opponents: StoneOpponent, lane: int, state: Wholes) -> None:
-    """The opponent's opening may have decided a game. Any other open one has no winner."""
+def abandon_game(game: StoneGame, opponents: Opponents, lane: int, state: Wholes) -> None:
+    """End a game that `reset` cuts short. Nobody wins, unless the opponent's opening decided it."""
     if state[OPEN] and winner(game, state) == NOBODY:
         opponents.player(lane).abandon(opponents.game)
     elif state[OPEN]:
@@ -177,7 +212,7 @@ def abandon_game(game: StoneGame, opponents: StoneOpponent, lane: int, state: Wh
 
 
 def open_game(
-    game: StoneGame, opponents: StoneOpponent, lane: int, state: Wholes, dealing: Generator
+    game: StoneGame, opponents: Opponents, lane: int, state: Wholes, dealing: Generator
 ) -> None:
     """Deal, and let the opponent open if it moves first."""
     clear(state)
