@@ -198,7 +198,7 @@ def train_network(agent: Agent, setup: TrainingSetup) -> Trained:
         return {mode: training.player(mode == ARGMAX) for mode in (SAMPLED, ARGMAX)}
 
     training, budget = _training(agent, setup), setup.budget
-    training.counter.before_step = lambda: setup.watch(training.done(budget.train_games), players)
+    training.training_env.before_step = lambda: setup.watch(training.counter.spent, players)
     training.run(steps=budget.train_steps, games=budget.train_games)
     policy = policy_bytes(training.model)
     return Trained(players(), training.counter.steps, policy, training.has_learned)

@@ -23,7 +23,7 @@ LAST_EXPLORATION, EXPLORING_SHARE = 0.05, 0.5
 
 
 def _greedy(values: Floats) -> Floats:
-    """Even between equals, as in a state that has never been seen."""
+    """Mark each row's best actions with 1. In a state that has never been seen, all are best."""
     return np.asarray(values >= values.max(axis=1, keepdims=True) - TIE, dtype=np.float64)
 
 
@@ -51,7 +51,6 @@ class QTable(Policy):
         self.columns = np.concatenate([places[:0], *chosen])
         self.moves = layout.moves
         self.table: dict[bytes, list[float]] = {}
-        self.steps = self.episodes = 0
 
     def states(self, observations: Observations) -> list[bytes]:
         packed = np.packbits(observations[:, self.columns] > 0, axis=1)
@@ -68,19 +67,19 @@ class QTable(Policy):
         values = self.values(self.states(observations))
         return _greedy(values), values
 
-    def learn(self, setup: TrainingSetup, players: Players) -> None:
-        env, seed, budget = make_env(setup.task.config, setup.opponent), setup.seed, setup.budget
+    def learn(self, setup: TrainingSetup, players: Players) -> int:
+        """Train until the budget is spent, and return the number of steps."""
+        env, seed = make_env(setup.task.config, setup.opponent), setup.seed
+        counter = setup.budget.counter()
         envs, rng = Episodes(env, TRAINING_ENVS), np.random.default_rng(seed)
         envs.restart(np.ones(TRAINING_ENVS, dtype=np.bool_), lane_seeds(seed, TRAINING_ENVS))
         visits: dict[tuple[bytes, int], int] = {}
-        while (done := self.episodes if budget.train_games else self.steps) < budget.training:
-            setup.watch(done, lambda: players)
-            share = done / budget.training
+        while counter.spent < counter.budget:
+            setup.watch(counter.spent, lambda: players)
             before = self.states(envs.observations)
             best = _greedy(self.values(before))
-            exploring = rng.random(TRAINING_ENVS) < max(
-                1 - share / EXPLORING_SHARE, LAST_EXPLORATION
-            )
+            epsilon = max(1 - counter.progress / EXPLORING_SHARE, LAST_EXPLORATION)
+            exploring = rng.random(TRAINING_ENVS) < epsilon
             best[exploring] = 1.0
             actions = (best * rng.uniform(1, 2, best.shape)).argmax(axis=1)
             rewards = shaped_rewards(setup.task.config, envs.step(actions))
@@ -92,10 +91,10 @@ class QTable(Policy):
                 visits[state, action] = count = visits.get((state, action), 0) + 1
                 row = self.table.setdefault(state, [0.0] * self.moves)
                 row[action] += (target - row[action]) / count**0.7
-            self.steps += TRAINING_ENVS
-            self.episodes += int(envs.ended.sum())
+            counter.add(TRAINING_ENVS, int(envs.ended.sum()))
             if envs.ended.any():
                 envs.restart(envs.ended.copy())
+        return counter.steps
 
 
 def prepare_q_table(agent: Agent, task: Task, table: TableSettings) -> Agent:
@@ -107,5 +106,4 @@ def prepare_q_table(agent: Agent, task: Task, table: TableSettings) -> Agent:
 def train_q_table(agent: Agent, setup: TrainingSetup) -> Trained:
     table = QTable(setup.task.config, setup.task.value, **agent.settings)
     players = {SAMPLED: policy_player(table, setup.task.config, False)}
-    table.learn(setup, players)
-    return Trained(players, table.steps)
+    return Trained(players, table.learn(setup, players))

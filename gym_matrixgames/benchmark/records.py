@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from gym_matrixgames.support.budget import BudgetCounter
 from gym_matrixgames.support.statistics import Estimate, estimate, win_rate
 from gym_matrixgames.support.types import Floats
 
@@ -30,6 +31,10 @@ class Budget:
     @property
     def training(self) -> int:
         return self.train_steps or self.train_games
+
+    def counter(self) -> BudgetCounter:
+        """Return a counter for one training on this budget."""
+        return BudgetCounter(self.train_steps, self.train_games)
 
     @property
     def scored(self) -> int:

@@ -34,7 +34,7 @@ from .tasks import Task, observing
 
 
 class BudgetSpent(BaseException):
-    """Not an Exception, so that a learner's own error handling lets it through."""
+    """Ends a training. It is no Exception, so that a learner's error handling lets it through."""
 
 
 def prepare_policy_learner(agent: Agent, task: Task, table: TableSettings) -> Agent:
@@ -82,7 +82,7 @@ def train_policy_learner(agent: Agent, setup: TrainingSetup) -> Trained:
     except Exception as error:  # Pickling runs the user's code, and the scores still stand.
         saved = b""
         warnings.warn(f"What {agent.spec} learned cannot be saved: {error}", stacklevel=1)
-    return Trained(players, envs.steps_taken, saved, updated=envs.steps_taken > 0)
+    return Trained(players, envs.counter.steps, saved, updated=envs.counter.steps > 0)
 
 
 def _check_frozen(policy: FunctionPolicy, envs: "TrainingEnvs") -> None:
@@ -101,7 +101,7 @@ def _check_frozen(policy: FunctionPolicy, envs: "TrainingEnvs") -> None:
 
 
 class TrainingEnvs(NativeVectorEnv):
-    """Counts the budget and shapes the rewards. Not a wrapper, which `unwrapped` would skip."""
+    """The envs of a `PolicyLearner`, with budget and shaping. `unwrapped` would skip a wrapper."""
 
     def __init__(
         self, config: Config, setup: TrainingSetup, count: int, watch: Callable[[int], None]
@@ -109,9 +109,8 @@ class TrainingEnvs(NativeVectorEnv):
         self.single_env = type(make_env(config, setup.opponent))
         options = config.options() | {"opponent": setup.opponent}
         super().__init__(count, autoreset_mode=AutoresetMode.SAME_STEP, **options)
-        self._budget, self._watch = setup.budget, watch
+        self.counter, self._watch = setup.budget.counter(), watch
         self._first_seeds = lane_seeds(setup.seed, count)
-        self.steps_taken = self._games = 0
         self._in_play = np.zeros(count, dtype=np.bool_)
         self.action_space.seed(key_of("actions", setup.seed))
         self.single_action_space.seed(key_of("action", setup.seed))
@@ -119,14 +118,10 @@ class TrainingEnvs(NativeVectorEnv):
     @property
     def progress(self) -> float:
         """The share of the budget that has been spent."""
-        return min(self._spent / self._budget.training, 1.0)
+        return min(self.counter.progress, 1.0)
 
     def _reseed(self, generator: np.random.Generator) -> None:
-        """Ignored, as the learner's seeds are."""
-
-    @property
-    def _spent(self) -> int:
-        return self._games if self._budget.train_games else self.steps_taken
+        """Ignore the learner's generator, as `reset` ignores its seeds."""
 
     def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         # The learner's own seed could make training runs share opponents, or meet the scored ones.
@@ -134,19 +129,17 @@ class TrainingEnvs(NativeVectorEnv):
         started = super().reset(seed=seeds, options=options)
         # A game that is cut short counts too, or resets would buy steps beyond the budget.
         cut_short = self._in_play & (options or {}).get("reset_mask", True)
-        self._games += int(cut_short.sum())
+        self.counter.add(steps=0, episodes=int(cut_short.sum()))
         self._in_play &= ~cut_short
         return started
 
     def step(self, actions: Any) -> VectorStep:
-        least_cost = 1 if self._budget.train_games else self.num_envs
-        if self._spent + least_cost > self._budget.training:
+        if not self.counter.allows(self.num_envs):
             raise BudgetSpent
-        self._watch(self._spent)
+        self._watch(self.counter.spent)
         observations, rewards, terminated, truncated, info = super().step(actions)
         self._in_play = ~(terminated | truncated)
-        self.steps_taken += self.num_envs
-        self._games += self.num_envs - int(self._in_play.sum())
+        self.counter.add(self.num_envs, int(np.count_nonzero(terminated | truncated)))
         return observations, shaped_rewards(self.game_config, rewards), terminated, truncated, info
 
 
@@ -167,15 +160,15 @@ def pretrain(agent: Agent, setup: TrainingSetup) -> Trained:
         learner.pretrain(env, steps, np.random.default_rng(key_of("draws", setup.seed)))
     # Learning on from one scored match to the next would be training beyond the budget.
     check_repeatable(players[SAMPLED], setup.task.simulate_options())
-    return Trained(players, env.steps_taken)
+    return Trained(players, env.counter.steps)
 
 
 class _PretrainingEnv(MatrixGameEnv):
-    """Not a wrapper, which `unwrapped` would skip."""
+    """The env of `pretrain`, which counts the budget. `unwrapped` would skip a wrapper."""
 
     def __init__(self, setup: TrainingSetup, watch: Callable[[int], None]) -> None:
         super().__init__(opponent=setup.opponent, **setup.task.config.options())
-        self._budget, self._watch, self.steps_taken = setup.budget.train_steps, watch, 0
+        self.counter, self._watch = setup.budget.counter(), watch
         self._first_seed: int | None = setup.seed
         self.action_space.seed(key_of("actions", setup.seed))
 
@@ -186,11 +179,11 @@ class _PretrainingEnv(MatrixGameEnv):
         return super().reset(seed=seed, options=options)
 
     def _reseed(self, generator: np.random.Generator) -> None:
-        """Ignored, as the learner's seeds are."""
+        """Ignore the learner's generator, as `reset` ignores its seeds."""
 
     def step(self, action: Any) -> Step:
-        if self.steps_taken == self._budget:
+        if not self.counter.allows(1):
             raise BudgetSpent
-        self._watch(self.steps_taken)
-        self.steps_taken += 1
+        self._watch(self.counter.spent)
+        self.counter.add(steps=1, episodes=0)
         return super().step(action)

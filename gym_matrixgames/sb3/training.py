@@ -18,6 +18,7 @@ from torch import nn
 from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.envs.base import OpponentEnv
 from gym_matrixgames.policies.as_player import policy_player
+from gym_matrixgames.support.budget import BudgetCounter
 from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import checks
 from gym_matrixgames_agents.player import AnyPlayer
@@ -37,12 +38,12 @@ class Round(NamedTuple):
     opponent_strategy: Floats
 
 
-class _CountingEnv(ShapedRewards):
-    """Counts what was really played."""
+class _TrainingEnv(ShapedRewards):
+    """The env as the model sees it, which reports each step to the budget's counter."""
 
-    def __init__(self, venv: NativeVecEnv, shaped: bool) -> None:
+    def __init__(self, venv: NativeVecEnv, shaped: bool, counter: BudgetCounter) -> None:
         super().__init__(venv)
-        self.steps = self.episodes = 0
+        self.counter = counter
         self.before_step: Callable[[], None] = lambda: None
         if not shaped:
             self.pay = lambda rewards, infos: rewards
@@ -50,8 +51,7 @@ class _CountingEnv(ShapedRewards):
     def step_wait(self) -> VecEnvStepReturn:
         self.before_step()
         observations, rewards, ended, infos = super().step_wait()
-        self.steps += self.num_envs
-        self.episodes += int(np.count_nonzero(ended))
+        self.counter.add(self.num_envs, int(np.count_nonzero(ended)))
         return observations, rewards, ended, infos
 
 
@@ -89,7 +89,8 @@ class Training:
                 f"{algorithm} hyperparameter", key, [*known, "n_envs", "shaped", "anneal"]
             )
         self.seed, self.name, self.env = seed, name or cls.__name__, NativeVecEnv(env, n_envs)
-        self.counter = _CountingEnv(self.env, shaped)
+        self.counter = BudgetCounter()
+        self.training_env = _TrainingEnv(self.env, shaped, self.counter)
         policy, first = SAVABLE[algorithm].policy, key_of("weights", seed) % 2**32
         arguments.setdefault("device", "cpu")
         network = arguments.get("policy_kwargs")
@@ -105,7 +106,7 @@ class Training:
                 warnings.catch_warnings(action="ignore", category=UserWarning),
             ):
                 # Given a seed, SB3 would also reseed the user's GPUs.
-                self.model = cls(policy, self.counter, **arguments)
+                self.model = cls(policy, self.training_env, **arguments)
         except (AssertionError, TypeError, ValueError) as error:
             raise ValueError(f"{algorithm} rejects the settings {arguments}: {error}") from None
         if hasattr(self.model, "train_freq") and self.model.train_freq.unit.value != "step":
@@ -125,16 +126,12 @@ class Training:
     def player(self, deterministic: bool) -> AnyPlayer:
         return policy_player(NetworkPolicy(self.model), self.env.game_config, deterministic)
 
-    def done(self, in_games: int) -> int:
-        """How much of a budget in games, or else in steps, has been played."""
-        return self.counter.episodes if in_games else self.counter.steps
-
     @property
     def rollout(self) -> int:
         """How many steps are played between updates."""
         model = self.model
         length = model.n_steps if hasattr(model, "rollout_buffer") else model.train_freq.frequency
-        return int(length * self.counter.num_envs)
+        return int(length * self.env.num_envs)
 
     @property
     def steps_to_first_update(self) -> int:
@@ -148,14 +145,17 @@ class Training:
     def run(self, *, steps: int = 0, games: int = 0, callback: Any = None) -> None:
         """Play `steps` steps or finish `games` games."""
         counter, model, rollout = self.counter, self.model, self.rollout
-        callbacks = callback if isinstance(callback, list) else [callback] * (callback is not None)
+        counter.most_steps, counter.most_episodes = steps, games
+        callbacks = [] if callback is None else callback
+        if not isinstance(callbacks, list):
+            callbacks = [callbacks]
         if not all(isinstance(each, BaseCallback) for each in callbacks):
             raise ValueError(
                 f"callback must be an SB3 callback or a list of them, not {callback!r}."
             )
 
         def go_on() -> bool:
-            share = self.done(games) / (games or steps)
+            share = counter.progress
             if games:
                 model._total_timesteps = math.ceil(
                     max(counter.steps / max(share, 1e-9), counter.steps + 1)
@@ -164,9 +164,9 @@ class Training:
             return share < 1 or (not games and counter.steps % rollout == 0)
 
         def anneal() -> None:
-            """By what is left when a rollout starts, so that the last update still learns."""
+            """Lower the learning rate as a rollout starts, so that the last update still learns."""
             if self.anneals:
-                left = max(1 - self.done(games) / (games or steps), 0.0)
+                left = max(1 - counter.progress, 0.0)
                 model.lr_schedule = ConstantSchedule(model.learning_rate * left)
 
         callbacks, schedule = [*callbacks, _Hook(anneal, go_on)], model.lr_schedule
@@ -179,7 +179,7 @@ class Training:
     def run_first_match(self, seed: int, *, steps: int = 0, games: int = 0) -> list[Round]:
         """Learn from the very opponent that `simulate` draws from `seed`, and return every step."""
         played: list[Round] = []
-        pay, mixes = self.counter.pay, [np.empty(0)] * 2
+        pay, mixes = self.training_env.pay, [np.empty(0)] * 2
 
         def before_step() -> None:
             if steps:  # Stone games are scored by their wins alone.
@@ -190,7 +190,8 @@ class Training:
             played.append(Round(float(rewards[0]), *moves, mixes[0], mixes[1]))
             return pay(rewards, infos)
 
-        self.env._seeds, self.counter.pay, self.counter.before_step = [seed], note, before_step
+        self.env._seeds = [seed]
+        self.training_env.pay, self.training_env.before_step = note, before_step
         self.run(steps=steps, games=games)
         return played
 
