@@ -14,7 +14,7 @@ from numpy.random import default_rng
 
 from gym_matrixgames import sb3
 from gym_matrixgames.engine.inspecting import all_players_in
-from gym_matrixgames.envs import make_env
+from gym_matrixgames.envs.making import make_env
 from gym_matrixgames.players.policy_learner import PolicyLearner
 from gym_matrixgames.players.registry import (
     PlayerLike,

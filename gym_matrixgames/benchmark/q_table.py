@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from gym_matrixgames.engine.streams import lane_seeds
-from gym_matrixgames.envs import make_env
 from gym_matrixgames.envs.config import Config
 from gym_matrixgames.envs.episodes import Episodes
+from gym_matrixgames.envs.making import make_env
 from gym_matrixgames.policies.as_player import Policy, policy_player
 from gym_matrixgames.sb3.presets import shaped_rewards
 from gym_matrixgames.support.types import Floats, Mask, Observations

@@ -12,9 +12,9 @@ from gymnasium.vector import AutoresetMode
 
 from gym_matrixgames.engine.inspecting import all_players_in
 from gym_matrixgames.engine.streams import key_of, lane_seeds
-from gym_matrixgames.envs import make_env
 from gym_matrixgames.envs.base import Step
 from gym_matrixgames.envs.config import Config
+from gym_matrixgames.envs.making import make_env
 from gym_matrixgames.envs.matrix import MatrixGameEnv
 from gym_matrixgames.envs.options import refuse_choices
 from gym_matrixgames.envs.vector import NativeVectorEnv, VectorStep

@@ -6,26 +6,19 @@ import functools
 import json
 import os
 import re
-import warnings
 from pathlib import Path
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from gym_matrixgames.support import specs
-from gym_matrixgames.support.files import decode, read_bytes, write_atomically
+from gym_matrixgames.support.files import write_atomically
 from gym_matrixgames.support.limits import LONGEST_MATCH
 from gym_matrixgames_agents import checks
 
 from .catalogue import CATALOGUE
-from .files.cell_lines import game_from_gamut, is_gamut
-from .files.delimited import choose_delimiter, split_rows
 from .files.frames import game_from_frames, is_frame
-from .files.json_games import game_as_json, game_from_json
-from .files.nfg import game_as_nfg, game_from_nfg
-from .files.options import Reading, ReadOptions
-from .files.spreadsheet import is_workbook, sheet_rows
-from .files.tables import game_from_rows, refuse_too_large
+from .files.options import ReadOptions
 from .matrix import Game, from_cells
 from .stones import StoneGame
 
@@ -89,6 +82,8 @@ def load_game(
                 f"There is no game or file called {game!r}. {checks.suggestion(name, CATALOGUE)}"
             )
     if isinstance(game, str | os.PathLike):
+        from .files.reading import read_game  # Most games come from no file.
+
         return read_game(Path(game), options)
     if unused := set(options.given()) - {"two_matrices"}:
         raise ValueError(f"{min(unused)} applies only to files. Leave it out.")
@@ -116,6 +111,9 @@ def save_game(game: GameLike, path: str | os.PathLike[str]) -> None:
         >>> mg.load_game("mine.nfg").payoffs.tolist()
         [[2.0, -1.0], [0.0, 1.0]]
     """
+    from .files.json_games import game_as_json
+    from .files.nfg import game_as_nfg
+
     game, path = load_game(game), Path(path)
     if path.suffix.lower() not in (".nfg", ".json"):
         raise ValueError(f"Cannot tell which format {path} should have. End it in .nfg or .json.")
@@ -140,38 +138,6 @@ def load_either(spec: str, **options: Any) -> Game | StoneGame:
     if spec.isidentifier() and not Path(spec).exists():
         checks.one_of("game", spec, [*CATALOGUE, "stones"])
     return load_game(spec, **options)
-
-
-def read_game(path: Path, options: ReadOptions) -> Game:
-    """Every error and every doubt leaves through here, with the file's name."""
-    content, reading = read_bytes(path), Reading(options)
-    try:
-        game = _game_in(content, path, reading)
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
-    for doubt in reading.doubts:
-        warnings.warn(f"{path}: {doubt}", stacklevel=3)
-    return game
-
-
-def _game_in(content: bytes, path: Path, reading: Reading) -> Game:
-    """The content decides the format, since a file's ending is often wrong."""
-    if is_workbook(content):
-        return game_from_rows(sheet_rows(content, reading), path.stem, reading)
-    text, options = decode(content), reading.options
-    start = text.lstrip()[:20]
-    if path.suffix.lower() == ".nfg" or start.split()[:2] == ["NFG", "1"]:
-        return game_from_nfg(text, path.stem)
-    if path.suffix.lower() == ".json" or "".join(start.split()).startswith(("[[", '{"')):
-        if options.cell_lines:
-            raise ValueError("JSON cannot have a line for each cell. Save the lines as CSV.")
-        return game_from_json(text, path.stem, options.two_matrices)
-    if is_gamut(text):
-        return game_from_gamut(text, path.stem)
-    reading.delimiter = options.delimiter or choose_delimiter(text)
-    refuse_too_large(text, reading)
-    rows = split_rows(text, reading.delimiter, comments=options.comments is not False)
-    return game_from_rows(rows, path.stem, reading, text)
 
 
 def sizes_for(game: Game | StoneGame, defaults: dict[str, int], **given: int | None) -> list[int]:

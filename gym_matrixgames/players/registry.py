@@ -17,10 +17,7 @@ from gym_matrixgames_agents import Player, StonePlayer, checks
 from gym_matrixgames_agents.copying import copy_of
 from gym_matrixgames_agents.player import BasePlayer
 
-from .axelrod import AxelrodStrategy
 from .policy_learner import PolicyLearner
-from .roshambo import RoshamboBot
-from .saving import load_player
 from .user_files import import_reference, is_reference, with_its_folder
 
 PlayerLike = Player | StonePlayer | str
@@ -86,13 +83,13 @@ _PLAYERS: dict[str, Factory | str] = {
     "take": agents.Take,
     "random": agents.RandomTake,
     "perfect": agents.Perfect,
-    "roshambo": RoshamboBot,
-    "axelrod": AxelrodStrategy,
-    # A name in quotes is imported on first use, because it belongs to a layer above this one.
+    # A name in quotes is imported on first use. Most of these belong to layers above this one.
+    "roshambo": "gym_matrixgames.players.roshambo:RoshamboBot",
+    "axelrod": "gym_matrixgames.players.axelrod:AxelrodStrategy",
     "best_context": "gym_matrixgames.policies.best_context:BestContext",
     "neural": "gym_matrixgames.policies.neural:Neural",
     "replay": "gym_matrixgames.people.move_log:replay",
-    "saved": load_player,
+    "saved": "gym_matrixgames.players.saving:load_player",
     "policy": "gym_matrixgames.sb3.storage:load_policy",
 }
 BUILT_IN = tuple(_PLAYERS)
@@ -153,8 +150,10 @@ def how_to_name(guess: str) -> str:
         is_class = guess in agents.__all__ and getattr(agents, guess) is _PLAYERS[name]
         if is_class or guess.lower().replace("_", "") == name.replace("_", ""):
             hint = f'Pass "{name}" wherever a player is needed, or call mg.make_player("{name}").'
-            return hint + f" For the class: from gym_matrixgames_agents import {guess}" * is_class
-    return f"Write: from gym_matrixgames_agents import {guess}" * (guess in agents.__all__)
+            if is_class:
+                hint += f" For the class: from gym_matrixgames_agents import {guess}"
+            return hint
+    return f"Write: from gym_matrixgames_agents import {guess}" if guess in agents.__all__ else ""
 
 
 def calls_in(part: object) -> Iterator[specs.Call]:
