@@ -21,8 +21,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from gym_matrixgames.support.errors import is_users_file
-from gym_matrixgames.support.pickling import is_users_module
+from gym_matrixgames.support.ownership import is_users_file, is_users_module
 from gym_matrixgames_agents import checks
 from gym_matrixgames_agents.player import BasePlayer
 

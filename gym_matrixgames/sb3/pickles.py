@@ -27,7 +27,7 @@ from stable_baselines3.common import utils
 from stable_baselines3.common.buffers import BaseBuffer
 from stable_baselines3.common.type_aliases import TrainFreq, TrainFrequencyUnit
 
-from gym_matrixgames.support.pickling import is_users_module
+from gym_matrixgames.support.ownership import is_users_module
 
 PICKLED = ":serialized:"
 _LIBRARIES = ("torch.nn.modules.", "torch.optim.", "stable_baselines3.", "sb3_contrib.")

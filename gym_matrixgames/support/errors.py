@@ -1,43 +1,15 @@
 """Errors in one line, which points at the user's own code or says what to install."""
 
 import dis
-import functools
 import importlib.util
-import os
 import platform
-import re
 import sys
-import sysconfig
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
 from types import CodeType
 
-import gym_matrixgames_agents
-
-
-def is_users_file(path: Path) -> bool:
-    """Whether it is neither ours nor an installed library's, by whichever link it is reached."""
-    ours = Path(__file__).parents[1], Path(gym_matrixgames_agents.__file__).parent
-    pythons = Path(os.__file__).parent, Path(sysconfig.get_path("scripts"))
-    libraries = [folder.resolve() for folder in (*ours, *pythons)]
-    return not any(
-        _is_installed(place) or any(map(place.is_relative_to, libraries))
-        for place in (path, path.resolve())
-    )
-
-
-def _is_installed(path: Path) -> bool:
-    return not {"site-packages", "dist-packages"}.isdisjoint(path.parts) or any(
-        part.name in _installed_in(part.parent) for part in (path, *path.parents)
-    )
-
-
-@functools.cache
-def _installed_in(folder: Path) -> set[str]:
-    """The packages and modules that `pip install --target` has put there."""
-    records = (file.read_text(encoding="utf-8") for file in folder.glob("*.dist-info/RECORD"))
-    return {name for record in records for name in re.findall(r"^[^/,\n]+", record, re.MULTILINE)}
+from .ownership import is_users_file
 
 
 def users_place(frames: Iterable[tuple[str, object, str]]) -> str:

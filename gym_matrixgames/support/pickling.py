@@ -10,29 +10,13 @@ import random
 import sys
 from collections.abc import Callable
 from operator import methodcaller
-from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
 import numpy as np
 
-from .errors import is_users_file
-
-
-def is_users_module(name: str) -> bool:
-    """Whether it is a script, a notebook or a Python file that is not installed."""
-    if name == "__main__" or name not in sys.modules:
-        return True
-    about = getattr(sys.modules[name], "__dict__", {})
-    place = about.get("__file__") or next(iter(about.get("__path__", ())), None)
-    return place is not None and _is_users_source(place)
-
-
-@functools.cache
-def _is_users_source(place: str) -> bool:
-    path = Path(place)
-    return (path.is_dir() or (path.is_file() and path.suffix == ".py")) and is_users_file(path)
+from .ownership import CACHED_FUNCTION, is_users_code, is_users_module
 
 
 class ByValue(cloudpickle.Pickler):  # type: ignore[misc]
@@ -60,15 +44,12 @@ class ByValue(cloudpickle.Pickler):  # type: ignore[misc]
             return ModuleType, (thing.__name__,), names
         if is_users_code(thing):
             self.met_users_code = True
-            if isinstance(thing, _CACHED):
+            if isinstance(thing, CACHED_FUNCTION):
                 return _cached, (thing.__wrapped__, thing.cache_parameters())
             if module := sys.modules.get(thing.__module__):
                 cloudpickle.register_pickle_by_value(module)
                 self._registered.add(module)
         return super().reducer_override(thing)
-
-
-_CACHED: Any = type(_is_users_source)
 
 
 def _global_generator(of_random: bool) -> object:
@@ -78,11 +59,6 @@ def _global_generator(of_random: bool) -> object:
 
 def _cached(function: Callable[..., object], options: dict[str, Any]) -> object:
     return functools.lru_cache(**options)(function)
-
-
-def is_users_code(thing: object) -> bool:
-    is_code = isinstance(thing, (type, FunctionType, _CACHED))
-    return is_code and is_users_module(str(thing.__module__))
 
 
 def by_value(thing: object, pickler: type[ByValue] = ByValue) -> bytes:

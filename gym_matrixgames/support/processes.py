@@ -17,7 +17,8 @@ from typing import Any, TypeVar
 from gym_matrixgames_agents import checks
 
 from .errors import describe_error
-from .pickling import by_value, is_users_code
+from .ownership import is_users_code
+from .pickling import by_value
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

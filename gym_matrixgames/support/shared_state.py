@@ -19,7 +19,7 @@ from typing import Any
 
 import numpy as np
 
-from .pickling import is_users_module
+from .ownership import is_users_module
 
 _CONSTANTS = (type(None), int, float, complex, str, bytes, range, np.generic)
 _CONTAINERS = (list, dict, set, collections.deque, bytearray)

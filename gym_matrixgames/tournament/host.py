@@ -22,7 +22,8 @@ from gym_matrixgames.engine.global_generators import seed_for_match, seed_global
 from gym_matrixgames.engine.streams import StreamSeed, key_of, stream
 from gym_matrixgames.players.registry import Factory, make_player, register_player
 from gym_matrixgames.players.user_files import UsersModules, run_file
-from gym_matrixgames.support.errors import describe_error, is_users_file, line_that_sets
+from gym_matrixgames.support.errors import describe_error, line_that_sets
+from gym_matrixgames.support.ownership import is_users_file
 from gym_matrixgames.support.processes import Failure
 from gym_matrixgames_agents import StonePlayer
 from gym_matrixgames_agents.mixes import read_strategy
