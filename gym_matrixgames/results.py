@@ -294,7 +294,7 @@ def _run(
             write_report(store, processes)
     except (KeyboardInterrupt, OSError):
         if (store.folder / "jobs").is_dir():
-            flag = " with --resume" * any(job.from_user for job in plan.jobs)
+            flag = " with --resume" if any(job.from_user for job in plan.jobs) else ""
             safe = (
                 f"The finished jobs are safe in {store.folder}, and the same command{flag} resumes."
             )

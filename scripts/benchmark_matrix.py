@@ -56,7 +56,8 @@ print(f"{'':16}{'payoff':>14}{'less that of PPO':>20}")
 for name, payoffs in sorted(scores.items(), key=lambda item: -item[1].mean()):
     lead = payoffs - scores["PPO"]  # Paired by run, so the luck of the opponents cancels.
     cells = [f"{values.mean():.3f} +- {t * stats.sem(values):.3f}" for values in (payoffs, lead)]
-    print(f"{name:16}{cells[0]:>14}{cells[1] * (name != 'PPO'):>20}")
+    difference = "" if name == "PPO" else cells[1]
+    print(f"{name:16}{cells[0]:>14}{difference:>20}")
 print(
     f"\nPPO had SB3's default settings and {steps[-1]:,} steps, against the kind of opponent that\n"
     "it is scored on. The rules had no training, but know the payoffs. One opponent and one small\n"

@@ -27,8 +27,8 @@ class MindReader(Player):
     def __init__(self, *, spiteful: bool = False) -> None:
         self.spiteful = checks.flag("spiteful", spiteful)
 
-    def wishes(self, game: Seat, other_side: Seat) -> list[list[float]]:
-        """What it tries to raise, for each of its moves and each of the other side's."""
+    def objective(self, game: Seat, other_side: Seat) -> list[list[float]]:
+        """Return the payoff that it maximises, indexed by its move and the other side's."""
         if self.spiteful:
             return [[-payoff for payoff in row] for row in zip(*other_side.relative, strict=True)]
         return [list(row) for row in game.relative]

@@ -72,7 +72,7 @@ class Job:
     @property
     def runs_alone(self) -> bool:
         """Whether it needs a new process, so that no state passes from one job to the next."""
-        trains = self.agent.learner.is_users and self.budget.training > 0
+        trains = self.agent.learner.trained_by_user and self.budget.training > 0
         return trains or any(packed.holds_code for packed in self.players)
 
     def run_name(self, opponent: str, longest: int = 70) -> str:
@@ -141,7 +141,7 @@ class Learner:
     play_online: Callable[[Agent, TrainingSetup], OnlineRun] | None = None
     """For one that can start from nothing, and learn while it is scored."""
     trains: bool = True
-    is_users: bool = False
+    trained_by_user: bool = False
     """Whether a user wrote the training."""
 
 

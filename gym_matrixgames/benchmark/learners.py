@@ -19,8 +19,8 @@ from gym_matrixgames.players.policy_learner import PolicyLearner
 from gym_matrixgames.players.registry import (
     PlayerLike,
     build_agent,
-    is_users,
     make_player,
+    names_users_code,
     player_names,
 )
 from gym_matrixgames.players.simulation import simulate_stones
@@ -50,7 +50,7 @@ STEPS_IN_A_GAME, MOST_ENVS = 6, 256
 
 def make_agent(spec: str, thing: PlayerLike | PolicyLearner | None = None) -> Agent:
     """From a spec, or from an object and the name that it goes by."""
-    from_user = thing is not None or is_users(spec)
+    from_user = thing is not None or names_users_code(spec)
     if thing is None:
         call = specs.parse(spec)
         if call.name in BY_NAME:
@@ -112,7 +112,7 @@ def _with_facts_of(player: AnyPlayer, agent: Agent) -> Agent:
     return replace(agent, knows_payoffs="yes" if player.knows_payoffs else "no")
 
 
-def as_it_is(agent: Agent, setup: TrainingSetup) -> Trained:
+def no_training(agent: Agent, setup: TrainingSetup) -> Trained:
     return Trained({SAMPLED: agent.unpack()})
 
 
@@ -216,14 +216,16 @@ def warm_up_sb3() -> None:
 
 
 LEARNERS = {
-    "handwritten": Learner("handwritten", prepare_player, as_it_is, play_online, trains=False),
+    "handwritten": Learner("handwritten", prepare_player, no_training, play_online, trains=False),
     "stone_learner": Learner("handwritten", prepare_player, train_stone_learner, play_online),
-    "pretrained": Learner("handwritten", prepare_player, pretrain, play_online, is_users=True),
-    "saved": Learner("saved", prepare_player, as_it_is, trains=False),
-    "supervised": Learner("supervised", prepare_player, as_it_is, play_online, trains=False),
+    "pretrained": Learner(
+        "handwritten", prepare_player, pretrain, play_online, trained_by_user=True
+    ),
+    "saved": Learner("saved", prepare_player, no_training, trains=False),
+    "supervised": Learner("supervised", prepare_player, no_training, play_online, trains=False),
     "network": Learner("network", prepare_network, train_network, train_network_online),
     "q_table": Learner("table", prepare_q_table, train_q_table),
     "policy_learner": Learner(
-        "own policy", prepare_policy_learner, train_policy_learner, is_users=True
+        "own policy", prepare_policy_learner, train_policy_learner, trained_by_user=True
     ),
 }

@@ -64,7 +64,7 @@ _CHECKED: set[object] = set()
 
 
 def run_job(job: Job) -> Outcome:
-    """In whichever process."""
+    """Train and score one agent on one seed, in the calling process."""
     with _ONE_AT_A_TIME, pytorch.one_thread():
         agent = job.agent
         if job.runs_alone:
@@ -72,7 +72,7 @@ def run_job(job: Job) -> Outcome:
             cpu_clock.count_children()
         if agent.learner == LEARNERS["network"]:
             warm_up_sb3()
-        elif agent.learner.is_users and agent.packed and b"torch" in agent.packed.pickled:
+        elif agent.learner.trained_by_user and agent.packed and b"torch" in agent.packed.pickled:
             pytorch.warm_up()
         _check_users_player(agent.packed, job.task, 0)
         for opponent in (*job.trained_on, *job.opponents):

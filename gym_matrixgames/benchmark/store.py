@@ -75,7 +75,8 @@ def default_store(plan: Plan, resume: bool) -> tuple["Store", "Store | None"]:
 
     A run that would repeat finished jobs of a user's players gets the next folder.
     """
-    folders = (Path("results", plan.name + f"-{n}" * (n > 1)) for n in itertools.count(1))
+    names = itertools.chain([plan.name], (f"{plan.name}-{n}" for n in itertools.count(2)))
+    folders = (Path("results", name) for name in names)
     latest = Store(next(folders))
     while (following := Store(next(folders))).folder.exists():
         latest = following

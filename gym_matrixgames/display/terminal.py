@@ -61,7 +61,7 @@ def print_table(console: Console, table: Table) -> None:
     marks = [any(row[i].marked for row in rows) for i in range(len(table.header))]
     texts = [
         [
-            printable(cell.text) + (MARK if cell.marked else " " * mark)
+            printable(cell.text) + (MARK if cell.marked else " " if mark else "")
             for cell, mark in zip(row, marks, strict=True)
         ]
         for row in rows

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from gym_matrixgames.support.types import Floats, Ints, Observations, Wholes
+from gym_matrixgames.support.types import Floats, Ints, IntVector, Observations
 from gym_matrixgames_agents.copying import copy_of, rough_copy_of
 from gym_matrixgames_agents.player import AnyPlayer, BasePlayer, Seat, Stones
 
@@ -157,14 +157,14 @@ class PlainLanes(Generic[Kind]):
             self._dealing[lane] = self._stream(lane, streams.DEALING)
         return self._dealing[lane]
 
-    def draw_all(self, moves: Wholes, lanes: int) -> None:
+    def draw_all(self, moves: IntVector, lanes: int) -> None:
         """Draw each lane's next move in a matrix game, or BAD_STRATEGY."""
         for lane in range(lanes):
             moves[lane] = draw_move(
                 self._players[lane], self.game.moves, self._moves[lane].random()
             )
 
-    def observe_all(self, mine: Wholes, theirs: Wholes, lanes: int) -> None:
+    def observe_all(self, mine: IntVector, theirs: IntVector, lanes: int) -> None:
         for lane in range(lanes):
             self._players[lane].observe(self.game, mine[lane], theirs[lane])
 

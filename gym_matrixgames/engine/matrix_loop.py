@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gym_matrixgames.support.types import Floats, Wholes
+from gym_matrixgames.support.types import Floats, IntVector
 from gym_matrixgames_agents import Player
 from gym_matrixgames_agents.mixes import best_reply, play_pure
 
@@ -27,7 +27,7 @@ Players = PlainLanes[Player]
 def play_rounds(
     agents: Players,
     opponents: Players,
-    progress: Sequence[Wholes],
+    progress: Sequence[IntVector],
     first: int,
     allowance: int,
     key: int,
@@ -35,17 +35,17 @@ def play_rounds(
     payoffs: Table,
     opponent_payoffs: Table,
     reader: int,
-    wishes: Table,
+    objective: Table,
     exact: bool,
     totals: Floats,
     actions: NDArray[np.int32],
     strategies: Floats,
-    moves: Sequence[Wholes],
+    moves: Sequence[IntVector],
 ) -> int:
     """Play up to `allowance` more rounds in each lane. Both tables are `[own move][other move]`.
 
     Each stage is done for all lanes before the next, so a compiled player is called once per round.
-    `reader` is the side that is a `MindReader`, if one is, and `wishes` what it replies by.
+    `reader` is the side that is a `MindReader`, if one is, and `objective` what it maximises.
     """
     record, lanes = actions.size > 0, len(progress)
     if not progress[0][STARTED]:
@@ -63,9 +63,9 @@ def play_rounds(
         agents.draw_all(mine, lanes)
         opponents.draw_all(theirs, lanes)
         if reader == AGENT:
-            read_minds(agents, opponents, wishes, mine, theirs, lanes)
+            read_minds(agents, opponents, objective, mine, theirs, lanes)
         elif reader == OPPONENT:
-            read_minds(opponents, agents, wishes, theirs, mine, lanes)
+            read_minds(opponents, agents, objective, theirs, mine, lanes)
         for lane in range(lanes):
             i, j = mine[lane], theirs[lane]
             if i < 0 or j < 0:
@@ -90,12 +90,17 @@ def play_rounds(
 
 
 def read_minds(
-    readers: Players, others: Players, wishes: Table, moves: Wholes, other_moves: Wholes, lanes: int
+    readers: Players,
+    others: Players,
+    objective: Table,
+    moves: IntVector,
+    other_moves: IntVector,
+    lanes: int,
 ) -> None:
     """Replace each reader's move with the best reply to the other side's strategy."""
     for lane in range(lanes):
         if other_moves[lane] != BAD_STRATEGY:
-            moves[lane] = best_reply(wishes, others.player(lane).strategy)
+            moves[lane] = best_reply(objective, others.player(lane).strategy)
             play_pure(readers.player(lane).strategy, moves[lane])
 
 

@@ -103,9 +103,9 @@ class SharingWatch:
     def _past_matters(
         self, player: BasePlayer, game: Seat | Stones, start: SharedState, calls: list[Call]
     ) -> bool:
-        as_it_is = _play_alone(player, game, TRIAL_LENGTHS[1])
+        played_now = _play_alone(player, game, TRIAL_LENGTHS[1])
         start.restore()
-        return as_it_is != _play_alone(player, game, TRIAL_LENGTHS[1])
+        return played_now != _play_alone(player, game, TRIAL_LENGTHS[1])
 
 
 def shared_by(player: AnyPlayer) -> SharedState:

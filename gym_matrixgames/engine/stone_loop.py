@@ -15,7 +15,7 @@ from gym_matrixgames.games.stones import (
     turn_of_mover,
     winner,
 )
-from gym_matrixgames.support.types import Ints, Mask, Wholes
+from gym_matrixgames.support.types import Ints, IntVector, Mask
 from gym_matrixgames_agents import StonePlayer, Stones
 
 from .drawing import BAD_STRATEGY, draw_move
@@ -40,13 +40,13 @@ def compiled_rules(game: StoneGame) -> CompiledRules:
     return rules._replace(takes=np.array(game.takes, dtype=np.int64))
 
 
-def plan_take(position: Wholes, mover: StonePlayer, seen: Stones) -> None:
+def plan_take(position: IntVector, mover: StonePlayer, seen: Stones) -> None:
     mover.plan(seen, position[PILE], turn_of_mover(position))
 
 
 def play_take(
     game: StoneGame,
-    position: Wholes,
+    position: IntVector,
     chosen: int,
     agent: StonePlayer | None,
     opponent: StonePlayer,
@@ -66,7 +66,7 @@ def play_take(
 
 def finish_game(
     game: StoneGame,
-    position: Wholes,
+    position: IntVector,
     agent: StonePlayer | None,
     opponent: StonePlayer,
     seen: Stones,
@@ -82,7 +82,7 @@ def finish_game(
 def play_games(
     agents: PlainLanes[StonePlayer],
     opponents: PlainLanes[StonePlayer],
-    progress: Sequence[Wholes],
+    progress: Sequence[IntVector],
     first: int,
     allowance: int,
     key: int,

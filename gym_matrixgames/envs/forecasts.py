@@ -10,7 +10,7 @@ import math
 from collections.abc import Iterable
 
 from gym_matrixgames.engine.buffers import push_one_hot
-from gym_matrixgames.support.types import Reals, Wholes
+from gym_matrixgames.support.types import FloatVector, IntVector
 
 from .observations import MINE, THEIRS, TURNS, Layout, Part
 
@@ -54,7 +54,7 @@ def forecasts_memory(contexts: tuple[tuple[int, int], ...], moves: int, other_mo
 
 
 def current_row(
-    memory: Reals, newest: int, rounds: int, context: tuple[int, int], widths: tuple[int, int]
+    memory: FloatVector, newest: int, rounds: int, context: tuple[int, int], widths: tuple[int, int]
 ) -> int:
     """The table row of a context after `rounds` rounds, whose last move lies at `newest`."""
     if rounds < max(context):
@@ -66,7 +66,7 @@ def current_row(
     return value + 1
 
 
-def smoothed_total(memory: Reals, start: int, moves: int) -> float:
+def smoothed_total(memory: FloatVector, start: int, moves: int) -> float:
     total = PRIOR
     for place in range(start, start + moves):
         total += memory[place]
@@ -75,9 +75,9 @@ def smoothed_total(memory: Reals, start: int, moves: int) -> float:
 
 def update_forecasts(
     contexts: tuple[tuple[int, int], ...],
-    view: Reals,
+    view: FloatVector,
     shown: int,
-    memory: Reals,
+    memory: FloatVector,
     start: int,
     rounds: int,
     played: tuple[int, int],
@@ -131,7 +131,9 @@ class Contexts(Part):
         return forecasts_memory(CONTEXTS, layout.opponent_moves, layout.moves)
 
     @staticmethod
-    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
+    def update(
+        layout: Layout, view: FloatVector, memory: FloatVector, state: IntVector, reward: float
+    ) -> None:
         mine, theirs = state[MINE], state[THEIRS]
         moves, their_moves = layout.moves, layout.opponent_moves
         update_forecasts(
@@ -172,14 +174,14 @@ def sections(moves: int, their_moves: int) -> tuple[int, int, int, int, int, int
     return own_forecasts, evidence, blends, reactions, their_counts, own_counts, end
 
 
-def favourite(memory: Reals, start: int, length: int) -> int:
+def favourite(memory: FloatVector, start: int, length: int) -> int:
     best = 0
     for i in range(length):
         best = i if memory[start + i] > memory[start + best] else best
     return best
 
 
-def favourites(memory: Reals, start: int, length: int) -> int:
+def favourites(memory: FloatVector, start: int, length: int) -> int:
     """The first and the last best as one number, since an opponent may break a tie either way."""
     first = last = favourite(memory, start, length)
     for i in range(first, length):
@@ -187,7 +189,9 @@ def favourites(memory: Reals, start: int, length: int) -> int:
     return first * length + last
 
 
-def react(memory: Reals, table: int, forecast: int, theirs: int, expected: int, moves: int) -> None:
+def react(
+    memory: FloatVector, table: int, forecast: int, theirs: int, expected: int, moves: int
+) -> None:
     """A table holds what was last expected of the agent, and then a row of counts for each."""
     row = table + 1 + int(memory[table]) * moves
     for place in range(row, row + moves):
@@ -199,7 +203,7 @@ def react(memory: Reals, table: int, forecast: int, theirs: int, expected: int, 
         memory[forecast + move] = (memory[row + move] + PRIOR / moves) / total
 
 
-def blend(memory: Reals, target: int, evidence: int, count: int, moves: int) -> None:
+def blend(memory: FloatVector, target: int, evidence: int, count: int, moves: int) -> None:
     """Bayes's rule: each forecast's weight is proportional to exp(its evidence)."""
     most, total = memory[evidence + favourite(memory, evidence, count)], 0.0
     for move in range(moves):
@@ -225,7 +229,9 @@ class Blend(Part):
         return sections(layout.moves, layout.opponent_moves)[-1]
 
     @staticmethod
-    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
+    def update(
+        layout: Layout, view: FloatVector, memory: FloatVector, state: IntVector, reward: float
+    ) -> None:
         mine, theirs, rounds = state[MINE], state[THEIRS], state[TURNS]
         m, k = layout.moves, layout.opponent_moves
         own_forecasts, evidence, blends, reactions, their_counts, own_counts, _ = sections(m, k)

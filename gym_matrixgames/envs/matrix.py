@@ -11,7 +11,7 @@ from gym_matrixgames.engine.drawing import BAD_STRATEGY, draw_move
 from gym_matrixgames.engine.lanes import PlainLanes
 from gym_matrixgames.games.loading import GameLike
 from gym_matrixgames.players.registry import PlayerLike
-from gym_matrixgames.support.types import Floats, Observations, Wholes
+from gym_matrixgames.support.types import Floats, IntVector, Observations
 from gym_matrixgames_agents import Player
 
 from .base import Dynamics, OpponentEnv, Step, checked_action, reset_needed
@@ -162,7 +162,12 @@ class _Rules(NamedTuple):
 
 
 def start_match(
-    rules: _Rules, opponents: PlainLanes[Player], lane: int, state: Wholes, key: int, episode: int
+    rules: _Rules,
+    opponents: PlainLanes[Player],
+    lane: int,
+    state: IntVector,
+    key: int,
+    episode: int,
 ) -> None:
     """Do for one lane what `reset` does."""
     opponents.begin(lane, key, episode)
@@ -170,7 +175,7 @@ def start_match(
 
 
 def play_round(
-    rules: _Rules, opponents: PlainLanes[Player], lane: int, state: Wholes, action: int
+    rules: _Rules, opponents: PlainLanes[Player], lane: int, state: IntVector, action: int
 ) -> float:
     """Do for one lane what `step` does, and return the reward."""
     opponent = opponents.player(lane)

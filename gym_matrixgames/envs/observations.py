@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gym_matrixgames.games.stones import POSITION_SIZE
-from gym_matrixgames.support.types import Observations, Reals, Wholes
+from gym_matrixgames.support.types import FloatVector, IntVector, Observations
 from gym_matrixgames_agents import Seat, Stones
 
 TURNS = POSITION_SIZE
@@ -26,7 +26,7 @@ STATE_SIZE = TURNS + 5
 NO_ACTION = -1
 
 
-def note_round(state: Wholes, mine: int, theirs: int) -> None:
+def note_round(state: IntVector, mine: int, theirs: int) -> None:
     """Put a round of a matrix game into the state."""
     state[TURNS] += 1
     state[MINE], state[THEIRS] = mine, theirs
@@ -78,7 +78,9 @@ class Part:
         return 0.0
 
     @staticmethod
-    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
+    def update(
+        layout: Layout, view: FloatVector, memory: FloatVector, state: IntVector, reward: float
+    ) -> None:
         """Take in the step that `state` describes. `view` and `memory` are this part's alone.
 
         This also runs compiled. `view` is float32, so do the arithmetic in `memory`. Read
@@ -134,7 +136,7 @@ class Observer:
         for _, _, memory in self.updates:
             memory[:] = [0.0] * len(memory)
 
-    def update(self, state: Wholes, reward: float) -> None:
+    def update(self, state: IntVector, reward: float) -> None:
         for update, view, memory in self.updates:
             update(self.layout, view, memory, state, reward)
 
@@ -157,7 +159,9 @@ def joined_update(parts: tuple[Part, ...], observed: tuple[int, ...]) -> Callabl
     index = observed[-1]
     update_earlier, update_part = joined_update(parts, observed[:-1]), parts[index].update
 
-    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
+    def update(
+        layout: Layout, view: FloatVector, memory: FloatVector, state: IntVector, reward: float
+    ) -> None:
         update_earlier(layout, view, memory, state, reward)
         own_view = view[layout.starts[index] : layout.starts[index + 1]]
         own_memory = memory[layout.memory_starts[index] : layout.memory_starts[index + 1]]
@@ -167,11 +171,11 @@ def joined_update(parts: tuple[Part, ...], observed: tuple[int, ...]) -> Callabl
 
 
 def _update_nothing(
-    layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float
+    layout: Layout, view: FloatVector, memory: FloatVector, state: IntVector, reward: float
 ) -> None:
     pass
 
 
-def clear(values: Reals | Wholes) -> None:
+def clear(values: FloatVector | IntVector) -> None:
     for i in range(len(values)):
         values[i] = 0

@@ -4,7 +4,7 @@ import numpy as np
 
 from gym_matrixgames.engine.buffers import push_one_hot
 from gym_matrixgames.games.stones import PILE
-from gym_matrixgames.support.types import Floats, Observations, Reals, Wholes
+from gym_matrixgames.support.types import Floats, FloatVector, IntVector, Observations
 from gym_matrixgames_agents import Seat
 
 from .forecasts import Blend, Contexts
@@ -27,7 +27,9 @@ class History(OneHot):
         return layout.history * layout.opponent_moves
 
     @staticmethod
-    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
+    def update(
+        layout: Layout, view: FloatVector, memory: FloatVector, state: IntVector, reward: float
+    ) -> None:
         if state[THEIRS] != NO_ACTION:
             push_one_hot(view, layout.opponent_moves, state[THEIRS])
 
@@ -41,7 +43,9 @@ class OwnHistory(OneHot):
         return layout.history * layout.moves
 
     @staticmethod
-    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
+    def update(
+        layout: Layout, view: FloatVector, memory: FloatVector, state: IntVector, reward: float
+    ) -> None:
         if state[MINE] != NO_ACTION:
             push_one_hot(view, layout.moves, state[MINE])
 
@@ -58,7 +62,9 @@ class Frequencies(Part):
         return layout.opponent_moves
 
     @staticmethod
-    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
+    def update(
+        layout: Layout, view: FloatVector, memory: FloatVector, state: IntVector, reward: float
+    ) -> None:
         memory[state[THEIRS]] += 1.0
         move, rounds = 0, state[TURNS]
         for count in memory:
@@ -78,7 +84,9 @@ class Clock(Part):
         return 1
 
     @staticmethod
-    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
+    def update(
+        layout: Layout, view: FloatVector, memory: FloatVector, state: IntVector, reward: float
+    ) -> None:
         view[0] = min(state[TURNS] / layout.rounds, 1.0)
 
 
@@ -94,7 +102,9 @@ class Reward(Part):
         return len(REWARD_FADES)
 
     @staticmethod
-    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
+    def update(
+        layout: Layout, view: FloatVector, memory: FloatVector, state: IntVector, reward: float
+    ) -> None:
         scaled = min(max((reward - layout.origin) / layout.span, 0.0), 1.0)
         if layout.history > 0:
             push_one_hot(view[: layout.history], 1, 0)  # Makes room at the front.
@@ -116,7 +126,9 @@ class Payoffs(Part):
         return np.ravel(game.scaled)
 
     @staticmethod
-    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
+    def update(
+        layout: Layout, view: FloatVector, memory: FloatVector, state: IntVector, reward: float
+    ) -> None:
         pass
 
 
@@ -127,7 +139,7 @@ class Counter(OneHot):
         return 1
 
 
-def show_number(view: Reals, memory: Reals, number: int) -> None:
+def show_number(view: FloatVector, memory: FloatVector, number: int) -> None:
     view[int(memory[0])] = 0.0
     view[number], memory[0] = 1.0, number
 
@@ -141,7 +153,9 @@ class Pile(Counter):
         return layout.largest_pile + 1
 
     @staticmethod
-    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
+    def update(
+        layout: Layout, view: FloatVector, memory: FloatVector, state: IntVector, reward: float
+    ) -> None:
         show_number(view, memory, state[PILE])
 
 
@@ -154,7 +168,9 @@ class Turn(Counter):
         return layout.most_turns + 1
 
     @staticmethod
-    def update(layout: Layout, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
+    def update(
+        layout: Layout, view: FloatVector, memory: FloatVector, state: IntVector, reward: float
+    ) -> None:
         show_number(view, memory, state[TURNS])
 
 

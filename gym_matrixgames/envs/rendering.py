@@ -232,7 +232,7 @@ class StoneRenderer(Renderer):
         return [f"{who:>8} took {' '.join(taken)}" for who, taken in takes.items() if taken]
 
     def board(self) -> list[str]:
-        return ["o" * min(self.stones, SHOWN_STONES) + "..." * (self.stones > SHOWN_STONES)]
+        return ["o" * self.stones if self.stones <= SHOWN_STONES else "o" * SHOWN_STONES + "..."]
 
     def draw_board(self, axes: Axes) -> None:
         places = min(self.game.largest_pile, MOST_STONES)

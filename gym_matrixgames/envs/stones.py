@@ -13,7 +13,7 @@ from gym_matrixgames.engine.stone_loop import compiled_rules, finish_game, plan_
 from gym_matrixgames.engine.streams import OPPONENT
 from gym_matrixgames.games.stones import MOVER, NOBODY, PILE, StoneGame, deal, winner
 from gym_matrixgames.players.registry import PlayerLike
-from gym_matrixgames.support.types import Observations, Wholes
+from gym_matrixgames.support.types import IntVector, Observations
 from gym_matrixgames_agents import StonePlayer
 
 from .base import Dynamics, OpponentEnv, Step, checked_action, reset_needed
@@ -165,7 +165,7 @@ class StoneGameEnv(OpponentEnv[SingleOpponent[StonePlayer]]):
 
 
 def play_turn(
-    game: StoneGame, opponents: Opponents, lane: int, state: Wholes, action: int
+    game: StoneGame, opponents: Opponents, lane: int, state: IntVector, action: int
 ) -> float:
     """Play the agent's take and the reply to it, and return the reward."""
     opponent, state[MINE] = opponents.player(lane), NO_ACTION
@@ -179,7 +179,7 @@ def play_turn(
     return 1.0 if finish_game(game, state, None, opponent, opponents.game) else -1.0
 
 
-def let_opponent_move(game: StoneGame, opponents: Opponents, lane: int, state: Wholes) -> None:
+def let_opponent_move(game: StoneGame, opponents: Opponents, lane: int, state: IntVector) -> None:
     """Draw and play the opponent's take, if it is to move and the game is not over."""
     state[THEIRS] = NO_ACTION
     if state[MOVER] == OPPONENT and winner(game, state) == NOBODY:
@@ -193,7 +193,7 @@ def let_opponent_move(game: StoneGame, opponents: Opponents, lane: int, state: W
 
 
 def start_game(
-    game: StoneGame, opponents: Opponents, lane: int, state: Wholes, key: int, episode: int
+    game: StoneGame, opponents: Opponents, lane: int, state: IntVector, key: int, episode: int
 ) -> None:
     """Do for one lane what `reset` does."""
     if episode == 0:
@@ -203,7 +203,7 @@ def start_game(
     open_game(game, opponents, lane, state, opponents.dealing(lane))
 
 
-def abandon_game(game: StoneGame, opponents: Opponents, lane: int, state: Wholes) -> None:
+def abandon_game(game: StoneGame, opponents: Opponents, lane: int, state: IntVector) -> None:
     """End a game that `reset` cuts short. Nobody wins, unless the opponent's opening decided it."""
     if state[OPEN] and winner(game, state) == NOBODY:
         opponents.player(lane).abandon(opponents.game)
@@ -212,7 +212,7 @@ def abandon_game(game: StoneGame, opponents: Opponents, lane: int, state: Wholes
 
 
 def open_game(
-    game: StoneGame, opponents: Opponents, lane: int, state: Wholes, dealing: Generator
+    game: StoneGame, opponents: Opponents, lane: int, state: IntVector, dealing: Generator
 ) -> None:
     """Deal, and let the opponent open if it moves first."""
     clear(state)

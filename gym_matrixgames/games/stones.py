@@ -6,7 +6,7 @@ from typing import Any
 from numpy.random import Generator
 
 from gym_matrixgames.support.limits import LARGEST_PILE, MOST_TAKES
-from gym_matrixgames.support.types import Wholes
+from gym_matrixgames.support.types import IntVector
 from gym_matrixgames_agents import checks
 from gym_matrixgames_agents.mixes import draw_between
 
@@ -81,7 +81,7 @@ def _distinct_takes(takes: Any) -> tuple[int, ...]:
     return checked
 
 
-def deal(game: StoneGame, position: Wholes, rng: Generator) -> None:
+def deal(game: StoneGame, position: IntVector, rng: Generator) -> None:
     """Start a game. Side 0 is the agent and side 1 its opponent."""
     position[PILE] = draw_between(game.smallest_pile, game.largest_pile, rng)
     position[MOVER] = game.first_index if game.first_index < 2 else draw_between(0, 1, rng)
@@ -99,7 +99,7 @@ def playable(game: StoneGame, stones: int, action: int) -> int:
     return action
 
 
-def take_stones(game: StoneGame, position: Wholes, chosen: int) -> int:
+def take_stones(game: StoneGame, position: IntVector, chosen: int) -> int:
     """Make the mover's move, and return the action that was really played."""
     action = playable(game, position[PILE], chosen)
     position[PILE] -= game.takes[action]
@@ -108,12 +108,12 @@ def take_stones(game: StoneGame, position: Wholes, chosen: int) -> int:
     return action
 
 
-def turn_of_mover(position: Wholes) -> int:
+def turn_of_mover(position: IntVector) -> int:
     """How many moves the player to move has made in this game."""
     return position[MOVES] // 2
 
 
-def winner(game: StoneGame, position: Wholes) -> int:
+def winner(game: StoneGame, position: IntVector) -> int:
     """The side that has won, or NOBODY."""
     if position[PILE] >= game.smallest_take:
         return NOBODY

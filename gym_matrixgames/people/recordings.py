@@ -219,7 +219,7 @@ class LogReader:
         ]:
             numbered = any(word.isdigit() and word != meant[word] for word in moves)
             unsure = numbered and not (codes.given or sheet.is_ours)
-            hint = " If they mean other moves, pass codes= (--code)." * unsure
+            hint = " If they mean other moves, pass codes= (--code)." if unsure else ""
             self._note(f"In {role}, read {', '.join(coded)}.{hint}", unsure)
         return [moves.get(word, -1) for word in words]
 

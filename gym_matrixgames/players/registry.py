@@ -174,7 +174,7 @@ def registered_in(spec: object) -> dict[str, Factory]:
     return {name: factory_of(name) for name in names if name in _PLAYERS and name not in BUILT_IN}
 
 
-def is_users(spec: object) -> bool:
+def names_users_code(spec: object) -> bool:
     """Whether a spec names a user's code or file at any depth."""
     return any(
         is_reference(call.name)
@@ -289,7 +289,9 @@ def own_player(spec: PlayerLike, kind: type[Kind], key: int | None = None) -> Ki
 
     `key` seeds what a user's file or `__init__` draws while a spec is built.
     """
-    player = call_seeded(key, make_player, spec) if key and is_users(spec) else make_player(spec)
+    player = (
+        call_seeded(key, make_player, spec) if key and names_users_code(spec) else make_player(spec)
+    )
     if not isinstance(player, kind):
         plays, example = (
             ("the stone game", "uniform") if kind is Player else ("matrix games", "random")

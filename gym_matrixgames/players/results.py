@@ -150,7 +150,7 @@ class Matches(_Result):
             rows.append([Cell(name), *(_cell(units, seat.span) for units in columns)])
         count = len(self.mean_payoffs)
         note = "Expected means" if exact else "Means"
-        note += f" per round{', with 95% intervals' * (count > 1)}. "
+        note += " per round, with 95% intervals. " if count > 1 else " per round. "
         note += "Value: what the player can guarantee."
         note += exact * (
             " Regret: what the best reply to each round's strategy would have added. "
@@ -222,4 +222,4 @@ class StoneRuns(_Result):
             rows.append([Cell(name), *(Cell(percent_text(r), 100 * r.mean) for r in rates)])
         header = ["Player", "% won", "% won in the last tenth"]
         title = f"Stones: {counted(runs, 'run')} of {counted(games, 'game')}"
-        return Table(title, header, rows, "With 95% intervals." * (runs > 1))
+        return Table(title, header, rows, "With 95% intervals." if runs > 1 else "")

@@ -99,7 +99,7 @@ def simulate(
     actions = np.empty((2, matches, rounds if record else 0), dtype=np.int32)
     mixes = np.empty((matches, rounds if strategies else 0, sum(moves)))
 
-    reader, wishes = _mind_reading(players, seats)
+    reader, objective = _mind_reading(players, seats)
 
     def arguments(native: bool) -> tuple[Any, ...]:
         tables = [np.array(s.payoffs, order="C") if native else s.payoffs.tolist() for s in seats]
@@ -109,7 +109,7 @@ def simulate(
             rounds,
             *tables,
             reader,
-            np.array(wishes) if native else wishes,
+            np.array(objective) if native else objective,
             exact,
             totals,
             actions,
@@ -151,11 +151,11 @@ def _names(*players: PlayerLike) -> list[str]:
 def _mind_reading(
     players: tuple[Player, Player], seats: tuple[GameSeat, GameSeat]
 ) -> tuple[int, list[list[float]]]:
-    """The one side that is a `MindReader`, with its wishes; or NOBODY."""
+    """Return the one side that is a `MindReader`, or NOBODY, and the payoffs that it maximises."""
     refuse_mind_readers(part for player in players for part in list(all_players_in(player))[1:])
     for side, player in enumerate(players):
         if isinstance(player, MindReader) and not isinstance(players[1 - side], MindReader):
-            return side, player.wishes(seats[side], seats[1 - side])
+            return side, player.objective(seats[side], seats[1 - side])
     return NOBODY, [[0.0]]
 
 

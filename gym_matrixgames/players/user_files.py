@@ -136,7 +136,7 @@ def lasting_name(module: str) -> str:
 def importable(folder: Path) -> Iterator[None]:
     """For imports that are no statement, such as those of `torch.load`. None of them is kept."""
     names = {path.stem for path in folder.glob("*.py")}
-    hidden = {n: sys.modules.pop(n) for n in names if n in sys.modules and _is_users(n)}
+    hidden = {n: sys.modules.pop(n) for n in names if n in sys.modules and _is_users_own_import(n)}
     path, known = list(sys.path), set(sys.modules)
     sys.path[:] = _path_with(path, [folder])
     try:
@@ -145,7 +145,7 @@ def importable(folder: Path) -> Iterator[None]:
         # A folder that the file added to the path would serve the next agent too.
         added = [entry for entry in sys.path if entry not in path]
         sys.path[:] = path + [entry for entry in added if not is_users_file(Path(entry).resolve())]
-        for name in [name for name in set(sys.modules) - known if _is_users(name)]:
+        for name in [name for name in set(sys.modules) - known if _is_users_own_import(name)]:
             del sys.modules[name]
         sys.modules.update(hidden)
 
@@ -175,7 +175,8 @@ def _path_with(path: list[str], folders: Sequence[Path]) -> list[str]:
     return [*libraries, *map(str, folders), *path]
 
 
-def _is_users(name: str) -> bool:
+def _is_users_own_import(name: str) -> bool:
+    """Whether it is a module of the user's that Python imported, and not our loader."""
     return name != "__main__" and not _PACKAGE.match(name) and is_users_module(name)
 
 

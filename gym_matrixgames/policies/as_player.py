@@ -24,7 +24,7 @@ from gym_matrixgames.envs.observations import (
 from gym_matrixgames.envs.parts import MATRIX_PARTS, STONE_PARTS
 from gym_matrixgames.games.matrix import Game
 from gym_matrixgames.games.stones import PILE
-from gym_matrixgames.support.types import Floats, Ints, Mask, Observations, Reals, Wholes
+from gym_matrixgames.support.types import Floats, FloatVector, Ints, IntVector, Mask, Observations
 from gym_matrixgames_agents import Player, Seat, StonePlayer, Stones, checks
 from gym_matrixgames_agents.mixes import TIE, uniform
 from gym_matrixgames_agents.player import AnyPlayer
@@ -69,7 +69,7 @@ class Observing:
         self.state = [0] * STATE_SIZE
         self.state[MINE] = self.state[THEIRS] = NO_ACTION
 
-    def note(self, view: Reals, memory: Reals, state: Wholes, reward: float) -> None:
+    def note(self, view: FloatVector, memory: FloatVector, state: IntVector, reward: float) -> None:
         joined_update(self.parts, self.layout.observed)(self, view, memory, state, reward)
 
 

@@ -68,7 +68,7 @@ def agent_text(row: Row) -> str:
 
 def verdict_word(verdict: Verdict) -> str:
     typically = verdict.about == TYPICALLY and verdict.verdict != UNDECIDED
-    return "typically " * typically + verdict.verdict
+    return f"typically {verdict.verdict}" if typically else verdict.verdict
 
 
 def verdict_text(verdict: Verdict) -> str:
@@ -117,7 +117,9 @@ def how_to_read(verdicts: list[Verdict]) -> str:
     several = len({v.margin for v in verdicts if not v.table.metric.percent}) > 1
     margins = dict.fromkeys(_margin_text(verdict, several) for verdict in verdicts)
     counts = sorted({len(verdict.table.seeds) for verdict in verdicts})
-    seeds = f"{counts[0]} to " * (len(counts) > 1) + counted(counts[-1], "seed")
+    seeds = counted(counts[-1], "seed")
+    if len(counts) > 1:
+        seeds = f"{counts[0]} to {seeds}"
     by_argmax = any(ARGMAX in (v.row.mode, v.other.mode) for v in verdicts)
     sentences = {
         f"Over {seeds}; the intervals all hold together with 95% confidence.": True,

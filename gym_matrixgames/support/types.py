@@ -12,6 +12,6 @@ Mask = NDArray[np.bool_]
 Observations = NDArray[np.float32]
 """One observation, or one in each row."""
 # For code that runs both ways: a list in plain Python, and an array when it is compiled.
-Reals = MutableSequence[float]
-Wholes = MutableSequence[int]
+FloatVector = MutableSequence[float]
+IntVector = MutableSequence[int]
 File = str | os.PathLike[str]
