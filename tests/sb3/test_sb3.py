@@ -173,31 +173,32 @@ def test_a_policy_takes_either_seat_and_runs_in_batches(model, monkeypatch):
     assert rewards[0] == rewards[1]
 
 
-def test_a_saved_policy_knows_its_game_and_observation(model, tmp_path):
-    sb3.save_model(model, path := tmp_path / "policy.zip")
+@pytest.mark.parametrize("save", [sb3.save_model, PPO.save])
+def test_a_saved_policy_plays_as_its_model_does_and_only_in_its_game(model, tmp_path, save):
+    save(model, path := tmp_path / "policy.zip")
     spec = f"policy({str(path)!r})"
     runs = (
         mg.simulate(p, "mb1", "rps", rounds=9, matches=2, seed=0, exact=True)
         for p in (spec, sb3.as_player(model))
     )
     assert np.array_equal(*(run.expected_payoffs for run in runs))
-    assert (
-        PPO.load(path).num_timesteps
-        == sb3.load_model(path, gym.make(IDS[0], game="rps")).num_timesteps
-        == 20
-    )
-    assert sb3.load_model(path, gym.make(IDS[0], game="rps")).learn(10).num_timesteps == 10
     with pytest.raises(ValueError, match="trained in seat 0 of rps"):
         mg.simulate(spec, "mb1", "chaves")
+
+
+def test_a_saved_model_trains_on_with_its_own_observation(model, tmp_path):
+    sb3.save_model(model, path := tmp_path / "policy.zip")
+    loaded = sb3.load_model(path, gym.make(IDS[0], game="rps"))
+    assert PPO.load(path).num_timesteps == loaded.num_timesteps == 20
+    assert loaded.learn(10).num_timesteps == 10
     with pytest.raises(ValueError, match="observe="):
         sb3.load_model(path, gym.make(IDS[0], game="rps", observe=("frequencies", "own_history")))
-    model.save(tmp_path / "bare.zip")
+
+
+def test_a_damaged_or_missing_policy_is_named(model, tmp_path):
+    sb3.save_model(model, path := tmp_path / "policy.zip")
     path.write_bytes(path.read_bytes()[:500])
-    for name, message in (
-        ("bare.zip", "does not record"),
-        ("policy.zip", "damaged"),
-        ("none.zip", "no policy"),
-    ):
+    for name, message in (("policy.zip", "damaged"), ("none.zip", "no policy")):
         with pytest.raises(ValueError, match=message):
             mg.make_player(f"policy({str(tmp_path / name)!r})")
 
