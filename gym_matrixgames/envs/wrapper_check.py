@@ -35,7 +35,7 @@ HARMLESS = {
     "VecNormalize",
     "VecVideoRecorder",
     "VectorRewardWrapper",
-    "_CountingEnv",
+    "_TrainingEnv",
 }
 """Classes in those libraries whose own `step` and `reset` pass everything on, rewards aside."""
 BASES = {"Env", "Wrapper", "VectorEnv", "VectorWrapper", "VecEnv", "VecEnvWrapper"}
