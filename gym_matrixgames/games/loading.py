@@ -1,4 +1,4 @@
-"""One way in for every form that a game can be given in."""
+"""Loading a game from any form that it can be given in, and saving one."""
 
 from __future__ import annotations
 
@@ -129,7 +129,10 @@ def _from_catalogue(spec: str) -> Game:
 
 
 def load_either(spec: str, **options: Any) -> Game | StoneGame:
-    """For commands that take both games. The stone game is `stones` or `stones(options)`."""
+    """Load a matrix game or the stone game, for commands that take both.
+
+    The stone game is `stones` or `stones(options)`.
+    """
     if re.fullmatch(r"\s*stones\s*(\(.*)?", spec, re.DOTALL) and not re.search(
         r"\.[a-zA-Z]+$", spec
     ):

@@ -243,7 +243,10 @@ def from_cells(cells: Any, two_matrices: bool | None = None, **description: Any)
 
 
 def _is_two_matrices(cells: Any, shape: tuple[int, ...]) -> bool:
-    """Two matrices with two columns each have the same shape as two rows of pairs."""
+    """Whether `cells` is a matrix for each player, as opposed to rows of numbers or pairs.
+
+    Two matrices with two columns each have the same shape as two rows of pairs.
+    """
     if isinstance(cells, tuple) and [getattr(part, "ndim", 0) for part in cells] == [2, 2]:
         return True
     if len(shape) != 3 or shape[0] != 2:

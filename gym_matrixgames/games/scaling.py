@@ -41,7 +41,10 @@ def scale_of(payoffs: Floats, opponent_payoffs: Floats) -> Scale:
 
 
 def _allowed_rows(payoffs: Floats) -> Mask:
-    """Rows are forbidden if they lose far more than the rest, in each column that has a choice."""
+    """A mask of the rows that are not forbidden.
+
+    Rows are forbidden if they lose far more than the rest, in each column that has a choice.
+    """
     regrets = (payoffs.max(axis=0) - payoffs)[:, np.ptp(payoffs, axis=0) > 0]
     most, least = regrets.max(axis=1, initial=0), regrets.min(axis=1, initial=np.inf)
     order = np.argsort(most)
@@ -61,5 +64,8 @@ def _ordinary_width(below_top: Floats, top: float) -> float:
 
 
 def _dwarfs(large: Floats | float, times: int, small: Floats | float, payoff: float) -> Mask:
-    """The rounding of a `payoff` is no difference, and never decides a ratio of just `times`."""
+    """Whether `large` is more than `times` times `small`, where `small` is a real difference.
+
+    The rounding of a `payoff` is no difference, and never decides a ratio of just `times`.
+    """
     return np.asarray((small > 2 * np.spacing(abs(payoff))) & (large > (times + 1e-6) * small))

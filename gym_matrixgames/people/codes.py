@@ -12,13 +12,16 @@ _WHOLE = re.compile(r"\+?(\d{1,9})([.,]0{1,2})?")
 
 
 def whole_number(word: str) -> int | None:
-    """Also as a spreadsheet may write it, such as 2.0."""
+    """The whole number that `word` is, or None. A spreadsheet's 2.0 counts too."""
     found = _WHOLE.fullmatch(word)
     return int(found[1]) if found else None
 
 
 def in_order(labels: Labels) -> str:
-    """Never sorted: a reader who numbers the moves will follow this list."""
+    """A sentence that lists the moves with their numbers, for an error message.
+
+    They are never sorted: a reader who numbers the moves will follow this list.
+    """
     shown = [f"{label} ({move})" for move, label in enumerate(labels[:SHOWN_MOVES])]
     return "The moves are " + ", ".join(shown) + (", ..." if labels[SHOWN_MOVES:] else ".")
 
@@ -62,6 +65,7 @@ class Codes:
         self.given = {_key(code): self._meant(str(move)) for code, move in given.items()}
 
     def _meant(self, word: str) -> int | None:
+        """The move that the user gave for a code, by label or number, or None for no move."""
         if _is_no_move(word, self.labels):
             return None
         number = whole_number(word)

@@ -18,7 +18,10 @@ Entry = tuple[int, str]
 
 
 class MoveLog:
-    """A new file, which is never an old one overwritten. Each row is on disk before the next."""
+    """Writes moves to a new CSV file, never over an old one.
+
+    Each row is on disk before the next. A file that gets no rows is deleted on exit.
+    """
 
     def __init__(self, path: Path, columns: tuple[str, ...]) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)

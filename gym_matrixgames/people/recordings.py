@@ -97,7 +97,7 @@ class LogReader:
             raise ValueError(
                 "it has no round with both moves. Fill them in, or leave the file out."
             )
-        fits = functools.cache(functools.partial(_is_due, self.game))
+        fits = functools.cache(functools.partial(_payoff_fits, self.game))
         for i, word in enumerate(columns.get("payoff", ())):
             if i in played and not fits(word, played[i]):
                 raise ValueError(
@@ -225,7 +225,7 @@ class LogReader:
 
 
 def read_recordings(files: File | Iterable[File], reader: LogReader) -> list[Recording]:
-    """Everybody who played a whole round."""
+    """Read the games of everybody who played a whole round, and warn of the other people."""
     found: list[Recording] = []
     homes: dict[str, Path] = {}
     for path in _paths(files):
@@ -256,7 +256,10 @@ def a_few(headings: list[str]) -> str:
 
 
 def _check_spelling(column: str, names: Iterable[str]) -> None:
-    """A slip in typing must not split one person or group into two."""
+    """Refuse names that differ only in letter case, spaces or Unicode form.
+
+    A slip in typing must not split one person or group into two.
+    """
     seen: dict[str, str] = {}
     for name in names:
         plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
@@ -278,8 +281,11 @@ def _paths(files: File | Iterable[File]) -> list[Path]:
     return list(paths.values())
 
 
-def _is_due(game: GameSeat, word: str, moves: tuple[int, int]) -> bool:
-    """A log does not name its game or seat, but its payoffs give a wrong one away."""
+def _payoff_fits(game: GameSeat, word: str, moves: tuple[int, int]) -> bool:
+    """Whether the logged payoff `word` is what `moves` pay, or is no number at all.
+
+    A log does not name its game or seat, but its payoffs give a wrong one away.
+    """
     readings = [number(tidy(word), mark) for mark in (POINT, COMMA)]
     errors = [abs(paid - game.payoffs[moves]) for paid in readings if paid is not None]
     return not errors or bool(min(errors) <= PAYOFF_ROUNDING * game.span)

@@ -134,7 +134,10 @@ def assumes_own_moves(player: Player) -> bool:
 
 
 def score(player: Player, recordings: list[Recording], game: GameSeat, seed: int) -> RecordedScores:
-    """`game` is seen from the agent's seat. All games advance together, so a policy is batched."""
+    """Score `player` against each person's recorded moves.
+
+    `game` is seen from the agent's seat. All games advance together, so a policy is batched.
+    """
     rounds = np.array([len(recording.rounds) for recording in recordings], dtype=np.int64)
     starts = rounds.cumsum() - rounds
     theirs, mine = np.array([pair for each in recordings for pair in each.rounds]).T.copy()

@@ -21,7 +21,10 @@ Fits = Callable[[list[str]], bool]
 
 
 class Sheet(NamedTuple):
-    """Every row has a cell for each heading."""
+    """A log's table: the line number of its headings, the headings, and the rows below them.
+
+    Every row has a cell for each heading.
+    """
 
     line: int
     headings: list[str]
@@ -41,6 +44,7 @@ class Sheet(NamedTuple):
 
 
 def heading(text: str) -> str:
+    """A heading in standard form: lower case, with _ between its words."""
     return re.sub(r"[\s_.-]+", "_", text.strip("# ").lower())
 
 
@@ -73,7 +77,7 @@ def find_sheet(content: bytes | str, fits: Fits) -> Sheet | None:
 
 
 def split_lines(text: str, delimiter: str, first: int = 1) -> Rows:
-    """The lines that hold anything but a Markdown table's rule."""
+    """Split text into numbered rows of cells, without empty lines or a Markdown table's rule."""
     if delimiter == SPACES:
         text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
@@ -95,6 +99,7 @@ def _open_quote(line: int) -> ValueError:
 
 
 def _below(rows: Rows, fits: Fits) -> Sheet | None:
+    """The sheet below the first row whose headings fit, or None."""
     rows = [row for row in rows if any(row[1])]
     fitting = [i for i, (_, row) in enumerate(rows[:TITLE_LINES]) if fits(list(map(heading, row)))]
     if not fitting:
@@ -105,6 +110,7 @@ def _below(rows: Rows, fits: Fits) -> Sheet | None:
 
 
 def _checked(sheet: Sheet, delimiter: str) -> Sheet:
+    """Pad short rows with empty cells, and refuse broken rows or a log of another version."""
     width = len(sheet.headings)
     for line, cells in sheet.rows:
         for cell in cells if delimiter else ():

@@ -34,7 +34,7 @@ class Claim:
     reading: str
     parts: list[Part]
     denies: bool = False
-    """A claim that there is no effect falls to a single counterexample."""
+    """Whether it claims that there is no effect. Such a claim falls to a single counterexample."""
 
     @property
     def verdict(self) -> str:
@@ -51,7 +51,10 @@ class Claim:
 
 
 def _parts(samples: dict[str, Floats], rule: Rule) -> list[Part]:
-    """Bonferroni's correction makes the intervals of one claim hold together at 95%."""
+    """Estimate each sample's effect, and test it by `rule`.
+
+    Bonferroni's correction makes the intervals of one claim hold together at 95%.
+    """
     effects = {name: estimate(units, ALPHA / len(samples)) for name, units in samples.items()}
     return [Part(name, effect, rule(effect)) for name, effect in effects.items()]
 
@@ -144,7 +147,7 @@ def _papers_claims(runs: Runs, reading: str) -> Iterator[Claim]:
     )
 
 
-def _reports_claims(runs: Runs, reading: str) -> Iterator[Claim]:
+def _stone_study_claims(runs: Runs, reading: str) -> Iterator[Claim]:
     def last(learner: str, opponent: str) -> Floats:
         return runs.win_rates(learner, opponent, reading)[:, -1]
 
@@ -187,5 +190,7 @@ def _reports_claims(runs: Runs, reading: str) -> Iterator[Claim]:
 
 def judge(runs: Runs) -> list[Claim]:
     """Eight claims, each under the default rules and then under the text's reading."""
-    by_reading = [[*_papers_claims(runs, r), *_reports_claims(runs, r)] for r in (DEFAULT, TEXT)]
+    by_reading = [
+        [*_papers_claims(runs, r), *_stone_study_claims(runs, r)] for r in (DEFAULT, TEXT)
+    ]
     return [claim for pair in zip(*by_reading, strict=True) for claim in pair]

@@ -128,7 +128,7 @@ def part_records(claims: list[Claim]) -> Iterator[Record]:
 
 
 def all_records(runs: Runs, claims: list[Claim]) -> dict[str, list[Record]]:
-    """By the name of their file."""
+    """The rows of every CSV file, by the file's name."""
     return {
         "table1": list(table_1(runs)),
         **{f"table{test}": list(match_table(runs, test)) for test in (2, 3, 4)},

@@ -55,7 +55,10 @@ class Course:
 
 
 class Runs:
-    """Each result is made when first asked for, and kept. Models in one test share its draws."""
+    """The simulations of both sources, with `runs` matches or stone runs in each.
+
+    Each result is made when first asked for, and kept. Models in one test share its draws.
+    """
 
     def __init__(self, runs: int, seed: int) -> None:
         self.runs = checks.whole("runs", runs, 10, 20_000)
@@ -115,6 +118,7 @@ class Runs:
 def _feed(
     lanes: PlainLanes[Player], key: int, mine: Ints, theirs: Ints, start: int, stop: int
 ) -> int:
+    """Show each lane's player the recorded rounds from `start` up to `stop`."""
     for lane in range(len(mine)):
         if start == 0:
             lanes.begin(lane, key, lane)

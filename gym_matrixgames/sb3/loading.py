@@ -23,9 +23,12 @@ from .vec_env import keep_shaping
 WEIGHTS = ("policy.pth", "policy.optimizer.pth")
 NETWORK = ("policy_class", "policy_kwargs")
 REBUILT = ("lr_schedule", "exploration_schedule", "delta_std_schedule", "weights")
-"""SB3 makes these anew from other attributes when it loads a model."""
+"""The attributes that SB3 makes anew from others when it loads a model."""
 NEVER_READ = (*REBUILT, "_last_lstm_states", "env", "observation_space", "action_space")
-"""The spaces come from our own record. An "env" would be imported by its name."""
+"""The attributes that are never read from a file.
+
+The spaces come from our own record. An "env" would be imported by its name.
+"""
 
 
 def full_name(cls: type) -> str:
@@ -36,7 +39,7 @@ def model_to_play(path: Path, files: Files, record: Record, trust: bool) -> Any:
     data = {
         name: entry for name, entry in attributes_of(path, files).items() if not is_schedule(name)
     }
-    plain, code, _ = _sorted(path, files, data, trust)
+    plain, code, _ = _split_attributes(path, files, data, trust)
     return _load(path, algorithm_class(record["algorithm"]), files, record, plain, code, None)
 
 
@@ -50,7 +53,7 @@ def model_to_train(
         data["shaped"] = checks.flag("shaped", shaped)
     if trust and _from_this_python(files):
         data |= record.get("schedules", {})
-    plain, code, lost = _sorted(path, files, data, trust)
+    plain, code, lost = _split_attributes(path, files, data, trust)
     if lost:
         remedy = "with the Python that saved it" if trust else "with trust=True, if you trust it"
         warnings.warn(
@@ -89,7 +92,10 @@ def _shaping_of_old_file(path: Path, data: Record, record: Record, warn: bool) -
 
 
 def _keep_rollout(data: Record, n_envs: int) -> None:
-    """Our presets step many envs a few times. With one env, a few steps would be too few."""
+    """Rescale the steps per env in `data`, so that `n_envs` envs keep the rollout's size.
+
+    Our presets step many envs a few times. With one env, a few steps would be too few.
+    """
 
     def steps(before: int) -> int:
         return max(before * int(data["n_envs"]) // n_envs, 1)
@@ -105,7 +111,7 @@ def _from_this_python(files: Files) -> bool:
     return this.encode() in files.get("system_info.txt", b"")
 
 
-def _sorted(
+def _split_attributes(
     path: Path, files: Files, data: Record, trust: bool
 ) -> tuple[Record, Record, list[str]]:
     """The attributes that could be read, the entries for SB3 to unpickle, and those left out."""

@@ -34,7 +34,10 @@ Layer = tuple[Observations, Observations] | type
 
 @contextlib.contextmanager
 def small_networks() -> Iterator[None]:
-    """Threads make networks this small crawl, and checking each distribution costs a tenth."""
+    """Run PyTorch on one thread, and without its checks of distributions, inside the block.
+
+    Threads make networks this small crawl, and checking each distribution costs a tenth.
+    """
     threads, checking = torch.get_num_threads(), Distribution._validate_args
     torch.set_num_threads(1)
     Distribution.set_default_validate_args(False)
@@ -60,7 +63,10 @@ def keeping_global_generators() -> Iterator[None]:
 
 @contextlib.contextmanager
 def seeded_generators(seed: int, device: Any) -> Iterator[None]:
-    """`torch.manual_seed` seeds every GPU too, so it is used only for a model that is on one."""
+    """Seed the global generators inside the block, and restore them after it.
+
+    `torch.manual_seed` seeds every GPU too, so it is used only for a model that is on one.
+    """
     kind = get_device(device).type
     on_gpu = kind != "cpu"
     with keeping_global_generators(), torch.random.fork_rng(enabled=on_gpu, device_type=kind):
@@ -124,7 +130,10 @@ class NetworkPolicy(Policy):
 
     @functools.cached_property
     def _layers(self) -> list[Layer]:
-        """Those of SB3's plain MLP, which NumPy runs five times as fast. Or none."""
+        """The actor's layers if the policy is SB3's plain MLP on the CPU, or else none.
+
+        NumPy runs them five times as fast as PyTorch does.
+        """
         policy = self.policy
         if type(policy) is not ActorCriticPolicy or policy.device.type != "cpu":
             return []
@@ -190,7 +199,10 @@ def network_player(
 
 
 def check_predict(model: Any, deterministic: bool) -> None:
-    """A player reads the network, so refuse a subclass whose own `predict` plays otherwise."""
+    """Refuse a subclass whose own `predict` plays differently from its network.
+
+    A player reads the network, and never calls `predict`.
+    """
     policy = NetworkPolicy(model)
     classes = *type(model).__mro__, *type(model.policy).__mro__
     if all(is_from_library(cls) or not {"predict", "_predict"} & set(vars(cls)) for cls in classes):

@@ -20,15 +20,15 @@ MOMENTS = ("mean", "var", "count")
 
 
 class Statistics(NamedTuple):
-    """A frozen copy, in lists and numbers that JSON can hold."""
+    """A frozen copy of a `VecNormalize`'s statistics, in lists and numbers that JSON can hold."""
 
     settings: dict[str, Any]
     moments: dict[str, dict[str, Any]]
-    """Those of the returns, and of the observations if they are normalised."""
+    """The mean, variance and count of the returns, and of the observations if normalised."""
 
     @classmethod
     def of(cls, attributes: dict[str, Any]) -> Statistics:
-        """From the attributes of a `VecNormalize`."""
+        """Copy the statistics from the attributes of a `VecNormalize`."""
         names = ["ret_rms", "obs_rms"] if attributes["norm_obs"] else ["ret_rms"]
         return cls(
             {name: np.asarray(attributes[name]).item() for name in SETTINGS},

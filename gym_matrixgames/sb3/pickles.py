@@ -61,7 +61,10 @@ def attributes_in(pickled: bytes, names: Iterable[str]) -> dict[str, Any]:
 
 
 class _StandIn:
-    """Each name in a pickle becomes a subclass, and calling it only notes the arguments."""
+    """An inert substitute for a class or function that a pickle names.
+
+    Each name becomes a subclass, and calling it only notes the arguments.
+    """
 
     origin: tuple[str, str]
     arguments: tuple[Any, ...]
@@ -112,6 +115,7 @@ def _named(module: str, name: str) -> type:
 
 
 def _made(thing: _StandIn) -> Any:
+    """Rebuild the object that `thing` stands for, or raise `NeedsCode` if its kind is unknown."""
     (module, name), arguments, state = thing.origin, thing.arguments, thing.state
     match module.partition(".")[0], name:
         case "numpy", "dtype":
@@ -166,7 +170,10 @@ def _needs_code(entry: Any) -> bool:
 
 
 def was_annealed(data: dict[str, Any]) -> bool:
-    """Release 1.1.0's `train` left this on a model, where SB3 has a class of its own."""
+    """Whether the learning rate's schedule is a `functools.partial`.
+
+    Release 1.1.0's `train` left this on a model, where SB3 has a class of its own.
+    """
     return bool(data.get("lr_schedule", {}).get(":type:") == "<class 'functools.partial'>")
 
 
@@ -180,7 +187,10 @@ def tables_for(model: Any, data: dict[str, Any]) -> dict[str, Any]:
 
 
 def _table(schedule: Callable[[float], float]) -> Callable[[float], Any]:
-    """Made of NumPy's parts alone, so that SB3 can load it without this package."""
+    """The schedule as a function that interpolates in a table of its values.
+
+    It is made of NumPy's parts alone, so that SB3 can load it without this package.
+    """
     values = {}
     for remaining in np.linspace(0, 1, TABLE_POINTS).tolist():
         with contextlib.suppress(ArithmeticError, ValueError):  # Such as 1 / 0 at one end.

@@ -24,11 +24,14 @@ from gym_matrixgames_agents.mixes import TIE
 
 PRESETS = ("online", "specialist", "generalist", "sb3")
 GENERAL_SUM = {"gamma": 0.9, "gae_lambda": 0.95, "ent_coef": 0.01}
-"""Where both sides can gain, a move pays through the replies to it, so learners must look ahead."""
+"""The settings that differ in a general-sum game.
+
+Where both sides can gain, a move pays through the replies to it, so learners must look ahead.
+"""
 SHAPED_RANGE = 6.0
-"""That of Chaves's game, on which the presets were tuned."""
+"""The range of shaped rewards: that of Chaves's game, on which the presets were tuned."""
 DEEPEST_LOSS = 1000 * SHAPED_RANGE
-"""A larger one would teach nothing more, and could overflow a network's floats."""
+"""The largest shaped loss. More would teach nothing, and could overflow a network's floats."""
 FEWEST_ENVS, STEPS_PER_ENV = 32, 200
 """A small budget gets fewer envs, so that each of them plays a whole match."""
 
@@ -41,12 +44,12 @@ class Algorithm:
     masked: bool = False
     """Whether its policy is told which actions are legal."""
     keeps_last_observation: bool = True
-    """If not, a model holds the very first one instead."""
+    """Whether a model holds the last observation that it saw. If not, it holds the very first."""
     default_envs: int = 1
-    """For the "sb3" preset: one, as `PPO("MlpPolicy", env)` has."""
+    """How many envs the "sb3" preset has. Most have one, as `PPO("MlpPolicy", env)` does."""
     network: dict[str, Any] = field(default_factory=dict)
     settings: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """By preset. Those for "online" update every few rounds, to learn within one match."""
+    """The settings by preset. Those for "online" update every few rounds, to learn in one match."""
     tuned: dict[str, dict[str, tuple[float, float]]] = field(default_factory=dict)
     """The discount and learning rate that `scripts/tune.py` picked, by game and preset."""
     overrides: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)
@@ -54,7 +57,7 @@ class Algorithm:
     on_raw_moves: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By preset: what differs in a matrix game if none of our forecasts is observed."""
     most_rollouts: int = 1000
-    """On raw moves, a longer budget gets longer rollouts and larger batches."""
+    """The most rollouts on raw moves. A longer budget gets longer rollouts and larger batches."""
 
 
 _WIDE = {"net_arch": {"pi": [128, 128], "vf": [64]}, "activation_fn": "ReLU"}
@@ -172,7 +175,7 @@ def library_names(thing: Any) -> list[str]:
 
 
 def algorithms_of(model: Any) -> dict[str, Algorithm]:
-    """Those that `model` is an instance of, nearest first."""
+    """The algorithms that `model` is an instance of, by name, nearest first."""
     return {
         name: algorithm
         for class_name in library_names(model)
@@ -186,7 +189,10 @@ def uses_masks(model: Any) -> bool:
 
 
 def shaped_rewards(config: Config, rewards: Floats) -> Floats:
-    """A matrix game's, centred on the value and scaled. A forbidden move must not swamp them."""
+    """Centre a matrix game's rewards on its value, and scale them. Leave other rewards alone.
+
+    The payoffs of a forbidden move are clipped or compressed, so that they do not swamp the rest.
+    """
     if not isinstance(config, MatrixConfig):
         return rewards
     game = config.game
@@ -209,7 +215,7 @@ def _is_general_sum(game: GameSeat) -> bool:
 
 
 def settings_for(algorithm: str, config: Config, preset: str, steps: int) -> dict[str, Any]:
-    """For a budget of about `steps`."""
+    """A preset's hyperparameters, fitted to the game and to a budget of about `steps`."""
     chosen = ALGORITHMS[checks.one_of("algorithm", algorithm, ALGORITHMS)]
     if checks.one_of("preset", preset, PRESETS) == "sb3":
         return {"n_envs": chosen.default_envs, "shaped": False}

@@ -46,6 +46,7 @@ _OWN_OPTIONS = "deterministic", "trust", "vec_normalize"
 
 
 def policy_bytes(model: BaseAlgorithm, env: object = None) -> bytes:
+    """The content of a model's policy file: SB3's own archive, with our record added."""
     config, statistics = as_trained(model, env)
     from .loading import full_name
     from .networks import check_predict
@@ -124,7 +125,10 @@ def load_policy(
 
 
 def _config_for(options: dict[str, Any]) -> Config | None:
-    """From an env's options, of which the opponent makes no difference to a network."""
+    """The config that an env's options give, or None if there are none.
+
+    The opponent is ignored, since it makes no difference to a network.
+    """
     if not options:
         return None
     kind = StoneConfig if options.keys() & {"stones", "takes", "first", "misere"} else MatrixConfig
@@ -163,7 +167,10 @@ def _statistics(record: Record, file: str | os.PathLike[str] | None) -> Statisti
 
 
 def _fault(model: Any, record: Record, statistics: Statistics | None) -> str:
-    """From version 2 on, a file of ours was checked when it was saved."""
+    """The message that says how a loaded model was parted from its wrappers, or "".
+
+    From version 2 on, a file of ours was checked when it was saved.
+    """
     if record["version"] not in (None, 1):
         return ""
     config = config_from_data(record["env"])

@@ -55,7 +55,10 @@ class NativeVecEnv(FixedOptions, VecEnv):
         return observations, rewards.astype(np.float32), ended, infos
 
     def exact_step(self) -> VecEnvStepReturn:
-        """With rewards in double precision, which keeps those of any units apart."""
+        """Step every env, as `step_wait` does, but return the rewards in double precision.
+
+        That keeps different rewards apart, whatever the game's units.
+        """
         episodes = self.episodes
         if not episodes.started:
             raise reset_needed(False)

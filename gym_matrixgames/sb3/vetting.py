@@ -72,7 +72,7 @@ def read_env_record(text: object, source: Path | str) -> dict[str, Any] | None:
 
 
 def refuse_wrappers(wrappers: dict[str, str], subject: str, has_env: bool) -> None:
-    """Raise for those in a record that change the play, or are unknown and cannot be tried."""
+    """Raise for recorded wrappers that change the play, or are unknown and cannot be tried."""
     for name, verdict in wrappers.items():
         if verdict == Verdict.CHANGES.name:
             raise ValueError(

@@ -25,7 +25,7 @@ _ROW, _COLUMN = re.compile("row", re.I), re.compile("col(umn)?", re.I)
 
 
 def game_from_cell_lines(rows: list[Row], name: str, reading: Reading) -> Game | None:
-    """None if the rows are a table of payoffs."""
+    """The game in rows that have a line for each cell, or None if they are a table of payoffs."""
     told = reading.options.cell_lines
     if told is False or (told is None and reading.options.two_matrices):
         return None
@@ -132,7 +132,7 @@ def _has_payoff(cells: list[str | float]) -> bool:
 
 
 def _in_order(names: tuple[str, ...]) -> list[str]:
-    """Numbers by their size, and words as they first appear."""
+    """The distinct moves: numbers sorted by size, and words in the order of first appearance."""
     moves = list(dict.fromkeys(names))
     if not all(map(is_payoff, moves)):
         return moves

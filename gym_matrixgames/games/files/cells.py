@@ -42,7 +42,7 @@ def text_of(cell: Cell) -> str:
 
 
 def tidy(text: str) -> str:
-    """Plain signs, without the apostrophe or `="…"` that makes a spreadsheet keep text."""
+    """The text with plain signs, and without a spreadsheet's mark for text: `'` or `="…"`."""
     text = text.translate(_SIGNS).strip().removeprefix("'")
     return text[2:-1] if text.startswith('="') and text.endswith('"') else text
 
@@ -75,7 +75,10 @@ def number(text: str, mark: str) -> float | None:
 
 @functools.lru_cache(maxsize=2**14)
 def payoff(cell: Cell, mark: str) -> Payoff | None:
-    """One number or two, or None. Without brackets, `3,3` is a pair only if `mark` is the point."""
+    """The number or pair of numbers in a cell, or None.
+
+    Without brackets, `3,3` is a pair only if `mark`, the decimal mark, is the point.
+    """
     if not isinstance(cell, str):
         return (cell,)
     if mark == POINT and _PLAIN.fullmatch(cell):
@@ -97,7 +100,7 @@ def is_payoff(cell: Cell) -> bool:
 
 
 def looks_like_label(cell: Cell) -> bool:
-    """Words, as opposed to a number that has gone wrong or is missing."""
+    """Whether the cell holds words, as opposed to a number that has gone wrong or is missing."""
     if not isinstance(cell, str) or is_payoff(cell) or _MISSING.fullmatch(tidy(cell)):
         return False
     return not re.fullmatch(r"[\d\s.,;/()+\-eE]*\d[\d\s.,;/()+\-eE]*", tidy(cell)) or bool(
@@ -106,7 +109,7 @@ def looks_like_label(cell: Cell) -> bool:
 
 
 def is_missing(cell: Cell) -> bool:
-    """Such as NaN or #REF!, which has no digits and is no word either."""
+    """Whether the cell marks a missing value, such as NaN or #REF!: no digits, and no word."""
     return cell != "" and not (
         looks_like_label(cell) or is_payoff(cell) or re.search(r"\d", str(cell))
     )

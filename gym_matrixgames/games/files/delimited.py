@@ -20,7 +20,10 @@ SAMPLE_LINES, SAMPLE_CELLS, SAMPLE_LETTERS = 12, 40, 5000
 
 
 def choose_delimiter(text: str) -> str:
-    """It is chosen before any parsing, so that a broken file cannot pass as another game."""
+    """The delimiter that the text declares, or else the one that best fits its last lines.
+
+    It is chosen before any parsing, so that a broken file cannot pass as another game.
+    """
     if declared := _DECLARED.match(text):
         return declared[1]
     # The end is enough, unless a spreadsheet has filled it with empty rows.
@@ -47,7 +50,11 @@ def _uncommented(text: str) -> str:
 
 
 def _commas_separate_pairs(sample: str, inner: str) -> bool:
-    """`3;3,0;5` is two pairs between commas, or three numbers. Labels show which."""
+    """Whether commas separate the cells, and `inner` the two payoffs in each.
+
+    `3;3,0;5` is two pairs between commas, or three numbers. Labels show which, and without them
+    this raises.
+    """
     if _fit(sample, ",")[0] < max(_fit(sample, inner)[0], 1):
         return False
     lines = [list(map(str, filled(cells))) for _, cells in split_rows(sample, ",")]
@@ -120,7 +127,7 @@ def _csv_rows(lines: list[str], delimiter: str) -> list[Row]:
 
 
 def _mark_a_middle_gap(rows: list[list[Cell]], lines: list[str]) -> None:
-    """A wide space down the middle of the table counts as an empty column."""
+    """Insert an empty column into `rows` if a wide space runs down the middle of the table."""
     width = next((len(row) for row in reversed(rows) if row and is_payoff(row[-1])), 0)
     full = [(row, line) for row, line in zip(rows, lines, strict=True) if len(row) == width]
     for _, line in full:

@@ -8,7 +8,7 @@ from .cells import POINT, payoff
 
 
 def is_frame(thing: object) -> bool:
-    """Tell without importing pandas, which is slow."""
+    """Whether `thing` is a DataFrame. This avoids importing pandas, which is slow."""
     return "pandas" in sys.modules and isinstance(thing, sys.modules["pandas"].DataFrame)
 
 
@@ -42,7 +42,10 @@ def _labels(index: Any) -> list[str]:
 
 
 def _cells(frame: Any) -> list[list[Any]]:
-    """Text is read as in a file, since `read_csv` leaves a pair as text."""
+    """The frame's cells as rows of numbers or pairs.
+
+    Text is read as in a file, since `read_csv` leaves a pair as text.
+    """
     rows: list[list[Any]] = frame.to_numpy().tolist()
     for row in rows:
         for place, cell in enumerate(row):

@@ -83,7 +83,10 @@ class _Grid:
         return _all_labels(cells)
 
     def _is_title(self, rows: list[Row], index: int) -> bool:
-        """A short line such as `Year,2024` is a title if a header comes later."""
+        """Whether the row at `index` is a title.
+
+        A short line such as `Year,2024` is a title if a header comes later.
+        """
         cells, width = filled(rows[index][1]), len(self.last)
         later = (filled(row) for _, row in rows[index + 1 :])
         headers = (_all_labels(row) for row in later if len(row) >= max(width - 1, 2))
@@ -110,7 +113,7 @@ class _Grid:
         )
 
     def _drop_repeated_row_labels(self) -> None:
-        """A matrix beside the first may have the labels again."""
+        """Stop using any column that repeats the row labels, as a matrix beside the first may."""
         side = self.column(self.used[0])
         corners = (i for i in self.used[2:-1] if _cell(self.header, i + 1) and not self.header[i])
         again = corners if is_payoff(side[0]) else self.used[2:-1]
@@ -150,7 +153,7 @@ class _Grid:
         side, told = self.column(self.used[0]), self.options.labels
         if told and len(self.used) < 2:
             raise ValueError("it has one column, so labels would leave no payoffs. Leave them out.")
-        if len(self.used) < 2 or not (self._labels_rows(side) if told is None else told):
+        if len(self.used) < 2 or not (self._names_the_rows(side) if told is None else told):
             return []
         self.used.pop(0)
         if self.spaced and len(set(side)) == 1 < len(side):
@@ -158,7 +161,8 @@ class _Grid:
             raise self.error(self.body[0][0], f'{problem}: "{side[0]} 1".')
         return list(map(text_of, side))
 
-    def _labels_rows(self, side: list[Cell]) -> bool:
+    def _names_the_rows(self, side: list[Cell]) -> bool:
+        """Whether `side`, the first column, names the rows."""
         corner, *over = (_cell(self.header, i) for i in self.used)
         names, square = filled(self.header), len(side) == len(over)
         if _all_labels(side) or (corner == "" and over == names):

@@ -13,7 +13,7 @@ from .cells import POINT, number, tidy
 FORMAT, VERSION = "gym-matrixgames game", 1
 KEYS = ("payoffs", "opponent_payoffs", "name", "row_labels", "column_labels", "format", "version")
 PANDAS_KEYS = {"data": "payoffs", "index": "row_labels", "columns": "column_labels"}
-"""Those of `DataFrame.to_json(orient="split")`."""
+"""Our key for each key of `DataFrame.to_json(orient="split")`."""
 
 
 def game_as_json(game: Game) -> dict[str, Any]:

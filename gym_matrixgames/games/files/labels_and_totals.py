@@ -24,7 +24,7 @@ MOST_SUMMARIES = 4
 
 
 def _one_series(names: list[str]) -> bool:
-    """Such as A, B, C or plan 1, plan 2, among which none stands out."""
+    """Whether the names form one series, such as A, B, C or plan 1, plan 2, so none stands out."""
     return len({re.sub(r"\d+|\b\w\b", "?", name) for name in names}) < 2
 
 
@@ -72,18 +72,19 @@ def summary_rows(payoffs: Floats, names: list[str]) -> tuple[list[int], bool]:
     if count < 3 or {0, count - 1} <= set(named):
         named = []  # Moves such as min, half and max.
     named = [i for i in named if i == 0 or set(range(i, count)) <= set(named)]
-    if named and count - len(named) > 1 and _summarise(payoffs, named, sums_only=False):
+    if named and count - len(named) > 1 and _are_summaries(payoffs, named, sums_only=False):
         return named, True
     # Small games meet a minimum or a mean by chance, so it takes a label that stands out.
     for start in range(max(count - MOST_SUMMARIES, 2), count):
         ending = list(range(start, count))
         telling = payoffs.shape[1] > 1 and np.count_nonzero(payoffs[:start]) > 2
-        if telling and _summarise(payoffs, ending, _one_series(names)):
+        if telling and _are_summaries(payoffs, ending, _one_series(names)):
             return ending, False
     return (named if count - 1 in named else []), False
 
 
-def _summarise(payoffs: Floats, suspects: list[int], sums_only: bool) -> bool:
+def _are_summaries(payoffs: Floats, suspects: list[int], sums_only: bool) -> bool:
+    """Whether each suspect row is the sum of the other rows, or their mean, minimum or maximum."""
     moves, rows = np.delete(payoffs, suspects, axis=0), payoffs[suspects]
     summaries = [moves.sum(0)] + ([] if sums_only else [moves.mean(0), moves.min(0), moves.max(0)])
     for row in rows:

@@ -9,7 +9,10 @@ from .cells import COMMA, POINT
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """None leaves the choice to the reader. `load_game` explains each."""
+    """The user's options for reading a table, which `load_game` explains.
+
+    None leaves the choice to the reader.
+    """
 
     header: bool | None = None
     labels: bool | None = None

@@ -37,7 +37,7 @@ def read_payoffs(
 
 
 def _read_table(table: Table, mark: str, unclear: Cell | None, reading: Reading) -> Floats:
-    """Every cell as one number, or every cell as two."""
+    """Read every cell as one number, or every cell as two. Raise at a cell that does not fit."""
     _check_lengths(table, reading)
     found = [[payoff(cell, mark) or () for cell in cells] for cells in table.rows]
     sizes = [len(value) for values in found for value in values]

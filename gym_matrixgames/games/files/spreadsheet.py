@@ -60,14 +60,20 @@ def sheet_rows(content: bytes, reading: Reading) -> list[Row]:
 
 
 def _awaits_calculation(content: bytes) -> bool:
-    """Read from the XML, because openpyxl reports this request where a workbook makes none."""
+    """Whether the workbook asks to be recalculated when it is opened.
+
+    This is read from the XML, because openpyxl reports the request where a workbook makes none.
+    """
     archive = zipfile.ZipFile(io.BytesIO(content))
     parts = (archive.read(name) for name in archive.namelist() if name.endswith("workbook.xml"))
     return any(re.search(rb"fullCalcOnLoad=.(1|true)", part) for part in parts)
 
 
 def _check_formulas(values: list[Any], written: list[Any], stale: bool, reading: Reading) -> None:
-    """Libraries that write workbooks calculate nothing. They store no result, or store 0."""
+    """Refuse or doubt formulas whose stored result is empty, or may never have been calculated.
+
+    Libraries that write workbooks calculate nothing. They store no result, or store 0.
+    """
     formulas = [
         (line, column, value, formula)
         for line, rows in enumerate(zip(values, written, strict=False), 1)

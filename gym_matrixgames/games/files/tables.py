@@ -18,7 +18,10 @@ from .two_matrices import find_matrices
 
 
 def game_from_rows(rows: list[Row], name: str, reading: Reading, text: str = "") -> Game:
-    """`text` is what the rows were split from, with its comments."""
+    """The game in rows of cells: one matrix, two matrices, or a line for each cell.
+
+    `text` is what the rows were split from, with its comments.
+    """
     if game := game_from_cell_lines(rows, name, reading):
         return game
     if len(rows) > FARTHEST and (height := sum(bool(filled(row)) for _, row in rows)) > FARTHEST:
@@ -73,7 +76,10 @@ def _summaries(payoffs: Floats, axis: int, table: Table, reading: Reading) -> li
 
 
 def _doubt_comments(text: str, table: Table, reading: Reading) -> None:
-    """A comment that ends in a full row of payoffs may be a move whose label starts with #."""
+    """Note a doubt for each comment that ends in a full row of payoffs.
+
+    It may be a move whose label starts with #.
+    """
     if reading.options.comments is not None or not table.row_labels:
         return
     width = len(table.columns)
@@ -86,7 +92,10 @@ def _doubt_comments(text: str, table: Table, reading: Reading) -> None:
 
 
 def refuse_too_large(text: str, reading: Reading) -> None:
-    """Measure a large table by its first and last lines, since splitting them all is slow."""
+    """Raise if a long text's table has too many moves.
+
+    It is measured by its first and last lines, since splitting them all is slow.
+    """
     if len(text) < 200_000:
         return
     lines, delimiter = written_lines(text), reading.delimiter

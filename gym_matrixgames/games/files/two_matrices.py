@@ -28,7 +28,10 @@ def find_matrices(rows: list[Row], reading: Reading) -> tuple[list[Table], Size 
 
 
 def _below_a_size(rows: list[Row], reading: Reading) -> tuple[Table, Size] | None:
-    """The first line that has only numbers is a size if it fits, and is no row of the table."""
+    """The table below a line that states the game's size, and that size; or None.
+
+    The first line that has only numbers is a size if it fits, and is no row of the table.
+    """
     rows = [row for row in rows if filled(row[1])]
     rows = list(itertools.dropwhile(lambda row: not _has_only_numbers(row), rows))
     if len(rows) < 3 or reading.options.header is False:
@@ -46,7 +49,9 @@ def _below_a_size(rows: list[Row], reading: Reading) -> tuple[Table, Size] | Non
     fits = table.shape in ((height, width), (2 * height, width), (height, 2 * width))
     unlike = len(filled(cells)) != len(filled(next_cells)) or not _has_only_numbers(rows[1])
     set_apart = unlike or next_line - line > rows[2][0] - next_line
-    if fits and (set_apart or _blocks(table.lines) == 2 or options.header or options.two_matrices):
+    if fits and (
+        set_apart or _count_blocks(table.lines) == 2 or options.header or options.two_matrices
+    ):
         reading.doubts += trial.doubts
         return table, (height, width)
     if not options.header and (fits or (set_apart and table.shape[1] == width)):
@@ -59,7 +64,7 @@ def _has_only_numbers(row: Row) -> bool:
     return all(re.fullmatch(r"[-+.\d ]+", text_of(cell)) for cell in filled(row[1]))
 
 
-def _blocks(places: list[int]) -> int:
+def _count_blocks(places: list[int]) -> int:
     """Into how many equal blocks the widest gaps cut these rows or columns, or else 1."""
     gaps = [after - before for before, after in itertools.pairwise(places)]
     widest = max(gaps, default=0)
@@ -70,19 +75,20 @@ def _blocks(places: list[int]) -> int:
     return len(cuts) + 1 if equal else 1
 
 
-def _matrices(places: list[int], labels: list[str]) -> int:
+def _count_matrices(places: list[int], labels: list[str]) -> int:
     """How many matrices lie along one side. Labels show it by repeating, and otherwise gaps do."""
     names = [name for name in labels if name]
     moves = len(set(names))
     if moves > 1 and len(names) > moves and names == names[:moves] * (len(names) // moves):
         return len(names) // moves
-    return _blocks(places) if 2 * moves <= len(places) else 1
+    return _count_blocks(places) if 2 * moves <= len(places) else 1
 
 
 def _halves(table: Table, size: Size | None, reading: Reading) -> list[Table]:
+    """Split the table into a matrix for each player, or leave it whole if it seems to be one."""
     (height, width), told = table.shape, reading.options.two_matrices
-    down = _matrices(table.lines, table.row_labels)
-    across = _matrices(table.columns, table.column_labels)
+    down = _count_matrices(table.lines, table.row_labels)
+    across = _count_matrices(table.columns, table.column_labels)
     if size:
         down, across = height // size[0], width // size[1]
     elif told and down * across != 2:
@@ -101,7 +107,7 @@ def _halves(table: Table, size: Size | None, reading: Reading) -> list[Table]:
     first = table.part(slice(rows), slice(columns))
     second = table.part(slice(-rows, None), slice(-columns, None))
     # It takes two signs to be sure. Side by side under a size, the numbers could still be pairs.
-    gap = _blocks(table.lines if down == 2 else table.columns) == 2
+    gap = _count_blocks(table.lines if down == 2 else table.columns) == 2
     named = table.row_labels or table.column_labels
     if not (told or (size and down == 2) or (gap and (size or named))):
         problem = "a second matrix seems to start here, and was read as the column player's."
@@ -110,7 +116,7 @@ def _halves(table: Table, size: Size | None, reading: Reading) -> list[Table]:
 
 
 def _doubt_blocks(table: Table, blocks: int, pairs: bool, reading: Reading) -> None:
-    """Blocks that were read as one matrix: too many for two players, or of one row each."""
+    """Note a doubt if blocks were read as one matrix: more than two, or two of one row each."""
     first, last = table.lines[0], table.lines[-1]
     labelled = len(set(table.row_labels)) > 1 or (table.column_labels and not table.row_labels)
     if blocks > 1:
