@@ -45,6 +45,8 @@ class _Children:
 
 
 class _Clock:
+    """Call it for the CPU seconds spent so far, less those spent while it was paused."""
+
     def __init__(self) -> None:
         self.pauses, self.paused_at, self.left_out = 0, 0.0, 0.0
         self.children: _Children | None = None
@@ -53,7 +55,7 @@ class _Clock:
         return self._spent() - self.left_out
 
     def count_children(self) -> None:
-        """From now on, since a user's code may hand its work to other processes."""
+        """Count child processes' CPU time from now on, since a user's code may hand them work."""
         self.children = self.children or _Children()
 
     def _spent(self) -> float:
@@ -61,7 +63,7 @@ class _Clock:
         return time.process_time() + others
 
     def pause(self) -> None:
-        """While code is compiled or loaded. Pauses may be nested."""
+        """Stop counting, as is done while code is compiled or loaded. Pauses may be nested."""
         if self.pauses == 0:
             self.paused_at = self._spent()
         self.pauses += 1

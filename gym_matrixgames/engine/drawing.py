@@ -53,6 +53,7 @@ def strategy_fault(strategy: object, moves: int) -> str:
 
 
 def bad_strategy(player: BasePlayer, moves: int, when: str) -> ValueError:
+    """The error to raise for a bad strategy. It blames an inner player if one is at fault."""
     for inner in list(all_players_in(player))[1:]:
         if strategy_fault(getattr(inner, "strategy", None), moves):
             return bad_strategy(inner, moves, when)

@@ -22,7 +22,10 @@ _ANY_STATE = random.Random(0).getstate()
 
 
 def may_draw(code: SharedState) -> bool:
-    """Whether code may reach the generators. Installing them takes longer than most moves."""
+    """Whether code may draw from `random` or `np.random`.
+
+    It is worth asking, since installing their states takes longer than most moves.
+    """
     return "random" in code.names or not all(map(_NEVER_DRAWS.fullmatch, code.libraries))
 
 
@@ -32,12 +35,12 @@ def seed_globals(key: int, index: int = 0) -> None:
 
 
 def seed_for_match(seed: StreamSeed) -> None:
-    """Seed them for the match and the side that a stream belongs to."""
+    """Seed `random` and `np.random` for the match and the side that a stream belongs to."""
     seed_globals(seed.key + seed.purpose, seed.index)
 
 
 class GlobalGenerators:
-    """One owner's states of the two generators."""
+    """One owner's states of `random` and `np.random`."""
 
     def __init__(self) -> None:
         self.of_random, self.of_numpy = _ANY_STATE, np.random.MT19937(0)
@@ -78,7 +81,10 @@ def _install(wanted: GlobalGenerators) -> None:
 
 @contextlib.contextmanager
 def generators_lent() -> Iterator[None]:
-    """Give the caller's states back only at the end, which saves time in a run of many calls."""
+    """Let players' states stay installed between calls, and restore the caller's at the end.
+
+    This saves time over many calls.
+    """
     global _loans
     lender, of_numpy = _installed, np.random.get_state(legacy=False)
     _loans += 1

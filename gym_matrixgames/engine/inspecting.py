@@ -64,7 +64,10 @@ def is_repeatable(player: BasePlayer) -> bool:
 
 
 def refuse_mind_readers(players: Iterable[BasePlayer]) -> None:
-    """For places where no strategy would be shown to them."""
+    """Raise ValueError if any player is a `MindReader`.
+
+    It is for places where no strategy would be shown to one.
+    """
     if any(isinstance(player, MindReader) for player in players):
         raise ValueError(
             "mind_reader must be shown the other side's strategy, and here there is none to show. "

@@ -44,7 +44,7 @@ class Lanes(Protocol):
         """One attribute of the player, across the lanes."""
 
     def set_strategies(self, lanes: Ints, strategies: Floats) -> None:
-        """For stand-ins, which are then no longer due."""
+        """Set the strategies of the stand-ins in these lanes, which are then no longer due."""
 
     def snapshot(self, lane: int) -> AnyPlayer:
         """A copy of the player as it is now."""
@@ -56,7 +56,7 @@ class BatchedPlayer(BasePlayer):
     long_run_time = True  # Its observation may hold forecasts, and that part of it compiles.
 
     policy_memory: NDArray[np.float32]
-    """One row, which `strategies` keeps up to date."""
+    """What the policy remembers, as one row, which `strategies` keeps up to date."""
 
     def stand_in(self) -> AnyPlayer:
         """A player that only keeps an `observation` and a `state`, and says when it is `due`."""

@@ -105,7 +105,7 @@ def read_minds(
 
 
 def keep_strategies(agents: Players, opponents: Players, lane: int, row: Floats) -> None:
-    """End to end, the agent's first."""
+    """Copy one lane's two strategies into `row`, end to end, with the agent's first."""
     x, y = agents.player(lane).strategy, opponents.player(lane).strategy
     for i in range(len(x)):
         row[i] = x[i]
@@ -155,7 +155,10 @@ def measure_lanes(
     first: int,
     lanes: int,
 ) -> None:
-    """With one lane, plain Python keeps the strategies for `measure_rounds`."""
+    """Add this round's expected payoff, regret and exploitability to each lane's totals.
+
+    With one lane, plain Python only keeps the strategies, for `finish_measuring` to add in bulk.
+    """
     if lanes > 1:
         _measure_at_once(agents, opponents, tables, totals, first, lanes)
         return
@@ -166,6 +169,7 @@ def measure_lanes(
 
 
 def finish_measuring(agents: Players, opponents: Players, totals: Floats, match: int) -> None:
+    """Add the rounds that `measure_lanes` has put off to the match's totals."""
     if not agents.unmeasured:
         return
     mixes = [np.array(s.unmeasured, float).reshape(-1, s.game.moves).T for s in (agents, opponents)]

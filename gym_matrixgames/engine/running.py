@@ -61,6 +61,7 @@ def _is_batched(work: Work) -> bool:
 
 
 def _size_of(player: AnyPlayer) -> int:
+    """The bytes that one copy of the player takes."""
     import tracemalloc
 
     tracing = tracemalloc.is_tracing()
@@ -92,7 +93,7 @@ def numba_problem() -> str:
 
 @functools.cache
 def numba_works() -> bool:
-    """Warns once if it does not."""
+    """Whether Numba can be used. Warns once if it cannot."""
     if problem := numba_problem():
         warning = f"Everything runs as plain Python, which is slower. {problem}"
         warnings.warn(warning, NotCompiledWarning, stacklevel=2)
@@ -119,7 +120,7 @@ LONG_RUN_TIME = 300
 """What one move counts as, if the player's class sets `long_run_time`."""
 
 _plain_moves: Counter[type] = Counter()
-"""Those of each class in this process, since it last ran compiled."""
+"""The moves that each class has played in this process since it last ran compiled."""
 
 
 def should_compile(sides: Sequence[Side], rounds: int, loop: Loop | None = None) -> bool:

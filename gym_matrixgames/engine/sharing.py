@@ -25,7 +25,7 @@ from .rehearsal import Call, random_calls
 from .streams import SETUP, stream
 
 TRIAL_LENGTHS = 10, 100, 1000
-"""In calls. The short ones come first, so that a slow player is refused soon."""
+"""How many calls each trial makes. Short ones come first, so a slow player is refused soon."""
 VALUES_FOR_A_CALL = 100
 """Larger state is compared less often, which keeps the cost of a call this small."""
 Trial = Callable[[BasePlayer, Seat | Stones, SharedState, list[Call]], bool]
@@ -109,21 +109,25 @@ class SharingWatch:
 
 
 def shared_by(player: AnyPlayer) -> SharedState:
+    """A record of the class attributes, globals and closures that the player's copies share."""
     packages = {type(part).__module__.partition(".")[0] for part in users_parts(player)}
     return SharedState(player, packages)
 
 
 def _play_alone(player: BasePlayer, game: Seat | Stones, length: int) -> list[str]:
     subject = _TrialPlayer(player, game)
-    return [subject.reset(0), *map(subject.call, _script(game, 0, length))]
+    return [subject.reset(0), *map(subject.call, _trial_calls(game, 0, length))]
 
 
 def _play_beside_twin(
     player: BasePlayer, game: Seat | Stones, length: int, real_calls: list[Call]
 ) -> list[str]:
-    """The twin replays the calls that led to the change, before this match and during it."""
+    """The player's strategies in a trial match, while a twin of it plays other matches.
+
+    The twin replays the calls that led to the change, before this match and during it.
+    """
     subject, twin = _TrialPlayer(player, game), _TrialPlayer(player, game)
-    twins_calls = [*real_calls, *_script(game, 1, length)]
+    twins_calls = [*real_calls, *_trial_calls(game, 1, length)]
     twin.reset(1)
     for call in twins_calls:
         twin.call(call)
@@ -133,7 +137,7 @@ def _play_beside_twin(
     strategies = [subject.reset(0)]
     twin.reset(1)
     twin.call(twins_calls[0])
-    for n, call in enumerate(_script(game, 0, length), start=1):
+    for n, call in enumerate(_trial_calls(game, 0, length), start=1):
         strategies.append(subject.call(call))
         if n == length // 2:
             twin.reset(2)
@@ -141,7 +145,7 @@ def _play_beside_twin(
     return strategies
 
 
-def _script(game: Seat | Stones, seed: int, length: int) -> Iterator[Call]:
+def _trial_calls(game: Seat | Stones, seed: int, length: int) -> Iterator[Call]:
     """Random calls. A matrix game's have long runs too, since many rules wait for one."""
     rng = np.random.default_rng(seed)
     calls = random_calls(game, rng)

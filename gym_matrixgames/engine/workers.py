@@ -83,6 +83,7 @@ class Worker:
                 self.kept[first : first + used] = map(self.lanes[0].snapshot, range(used))
 
     def _slice(self, progress: Any, first: int, allowance: int) -> int:
+        """Play up to `allowance` more moves in each lane, and return how many are unfinished."""
         agents, opponents = self.lanes
         began = time.perf_counter()
         unfinished: int = agents.play(

@@ -21,7 +21,10 @@ def users_place(frames: Iterable[tuple[str, object, str]]) -> str:
 
 
 def line_that_sets(attribute: str, method: object) -> str:
-    """In brackets: a user's only line in the method that does so, or else the method's first."""
+    """The place where a user's method sets `attribute`, in brackets, or an empty string.
+
+    Unless exactly one line sets it, the place is the method's first line.
+    """
     if not isinstance(code := getattr(method, "__code__", None), CodeType):
         return ""
     stores = (i for i in dis.get_instructions(code) if i.opname == "STORE_ATTR")

@@ -81,7 +81,7 @@ def file_digests(paths: Iterable[str]) -> dict[str, str]:
 
 
 class Locked(PermissionError):
-    """Windows will not replace a file that Excel or a PDF viewer has open."""
+    """A file could not be replaced, as on Windows while Excel or a PDF viewer has it open."""
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
@@ -107,7 +107,10 @@ def write_atomically(path: Path, content: bytes | str) -> None:
 
 
 def write_unless_locked(path: Path, content: bytes | str) -> None:
-    """For one file of a report, whose other files must still be written."""
+    """Write a file atomically, but only warn if it is locked.
+
+    It is for one file of a report, whose other files must still be written.
+    """
     try:
         write_atomically(path, content)
     except Locked:
@@ -123,6 +126,7 @@ class NewerFormat(ValueError):
 
 
 def stamp(kind: str, version: int) -> dict[str, Any]:
+    """The header of one of our JSON files, which `parse_versioned` checks."""
     return {"format": kind, "version": version}
 
 

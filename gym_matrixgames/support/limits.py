@@ -11,7 +11,10 @@ DEEPEST_SPEC = 20
 LONGEST_SPEC = 1_000_000
 LONGEST_RUN = 10**15
 LONGEST_MATCH = 10**9
-"""For the commands and the benchmark, where a larger size is a slip that would run for days."""
+"""The most rounds, games or matches that the commands and the benchmark accept.
+
+A larger size there is a slip that would run for days.
+"""
 
 
 def check_fits(size: int, request: str, remedy: str) -> None:

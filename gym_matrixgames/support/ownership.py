@@ -13,7 +13,7 @@ import gym_matrixgames_agents
 
 
 def is_users_file(path: Path) -> bool:
-    """Whether it is neither ours nor an installed library's, by whichever link it is reached."""
+    """Whether a file is neither ours nor an installed library's, by whichever link reaches it."""
     ours = Path(__file__).parents[1], Path(gym_matrixgames_agents.__file__).parent
     pythons = Path(os.__file__).parent, Path(sysconfig.get_path("scripts"))
     libraries = [folder.resolve() for folder in (*ours, *pythons)]
@@ -37,7 +37,7 @@ def _installed_in(folder: Path) -> set[str]:
 
 
 def is_users_module(name: str) -> bool:
-    """Whether it is a script, a notebook or a Python file that is not installed."""
+    """Whether a module is a script, a notebook or a Python file that is not installed."""
     if name == "__main__" or name not in sys.modules:
         return True
     about = getattr(sys.modules[name], "__dict__", {})

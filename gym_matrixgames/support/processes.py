@@ -30,7 +30,10 @@ class Failure(str):
 
 _DIED = Failure("Its worker process died. Was memory short?")
 _SET_TO_ONE = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONHASHSEED")
-"""The last gives a set of words the same order in every worker."""
+"""The environment variables that are set to 1 in every worker.
+
+The last gives a set of words the same order in all of them.
+"""
 _STARTING = threading.Lock()
 _SPAWN = multiprocessing.get_context("spawn")
 
@@ -114,7 +117,7 @@ class Child:
     def __init__(self, serve: Callable[..., None], *arguments: object) -> None:
         start = multiprocessing.get_start_method(allow_none=True), serve, *arguments
         self.process = _SPAWN.Process(target=_start_child, args=start, daemon=True)
-        with _STARTING, _as_a_worker_should_see_it():
+        with _STARTING, _worker_environment():
             self.process.start()
 
     def kill(self) -> None:
@@ -157,8 +160,11 @@ class _Worker(Child):
 
 
 @contextlib.contextmanager
-def _as_a_worker_should_see_it() -> Iterator[None]:
-    """With no main module to see, a worker does not run the user's script a second time."""
+def _worker_environment() -> Iterator[None]:
+    """Set up what a new worker inherits: the variables in `_SET_TO_ONE`, and no main module.
+
+    With no main module to see, a worker does not run the user's script a second time.
+    """
     this, main = multiprocessing.current_process(), sys.modules["__main__"]
     was_daemon, before = this.daemon, {name: os.environ.get(name) for name in _SET_TO_ONE}
     sys.modules["__main__"] = ModuleType("__main__")
@@ -218,7 +224,10 @@ def kill_family(pid: int | None) -> None:
 
 
 def _kill_group(leader: int | None) -> None:
-    """If a process led a group of its own, that holds even the children that have lost it."""
+    """Kill the process group that `leader` led, if there is one.
+
+    That group holds even the children that have lost their parent.
+    """
     if sys.platform != "win32" and leader:
         with contextlib.suppress(OSError):
             os.killpg(leader, signal.SIGKILL)

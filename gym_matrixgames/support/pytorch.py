@@ -8,7 +8,10 @@ from collections.abc import Iterator
 
 @contextlib.contextmanager
 def one_thread() -> Iterator[None]:
-    """Further threads slow a small network down, and their waiting counts as CPU time."""
+    """Limit PyTorch to one thread inside the block, if it has been imported.
+
+    Further threads slow a small network down, and their waiting counts as CPU time.
+    """
     if (torch := sys.modules.get("torch")) is None:
         yield
         return
@@ -21,7 +24,7 @@ def one_thread() -> Iterator[None]:
 
 
 def warm_up() -> None:
-    """The first optimiser takes seconds to import what it needs."""
+    """Step a throwaway optimiser, since the first one takes seconds to import what it needs."""
     with contextlib.suppress(ImportError):
         torch = importlib.import_module("torch")
         torch.optim.Adam([torch.zeros(1, requires_grad=True)]).step()

@@ -24,7 +24,7 @@ from .ownership import is_users_module
 _CONSTANTS = (type(None), int, float, complex, str, bytes, range, np.generic)
 _CONTAINERS = (list, dict, set, collections.deque, bytearray)
 _WITHOUT_HISTORY = (random.Random, np.random.Generator, np.random.RandomState, io.IOBase)
-"""These change when they are used, but tell one match nothing about another."""
+"""Types whose changes are ignored, since they tell one match nothing about another."""
 _FUNCTION_WRAPPERS = (property, classmethod, functools.partial, functools.cached_property)
 _WRAPPED = ("__self__", "__func__", "__wrapped__", "fget", "func", "args", "keywords")
 _UNSET = object()
@@ -34,7 +34,7 @@ Named = tuple[str, Any]
 
 
 class SharedState:
-    """A record of that state as it is now, which can say what has changed, and undo it."""
+    """A record of the shared state as it is now, which can say what has changed, and undo it."""
 
     def __init__(self, thing: object, packages: Collection[str] = (), shared_as: str = "") -> None:
         """Search the user's own code, and that of the named `packages`, but no other library's.

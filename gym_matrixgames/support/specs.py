@@ -61,7 +61,10 @@ def parse(spec: str) -> Call:
 
 
 def _as_typed(quoted: str) -> str:
-    """A backslash that escapes neither a quote nor another one shows a Windows path."""
+    """Requote a string that holds a Windows path or an apostrophe, so Python reads it as typed.
+
+    A backslash that escapes neither a quote nor another one shows a Windows path.
+    """
     is_path = "\\" in re.sub(r"""\\[\\'"]""", "", quoted)
     has_apostrophe = quoted[0] in re.sub(r"\\.", "", quoted[1:-1])
     return repr(quoted[1:-1]) if is_path or has_apostrophe else quoted

@@ -33,7 +33,7 @@ class Difference(NamedTuple, Generic[Name]):
     first: Name
     second: Name
     estimate: Estimate
-    """Of first − second. The interval is not corrected; `p` is."""
+    """The mean of first − second. Its interval is not corrected for many comparisons; `p` is."""
     p: float
 
     @property
@@ -87,7 +87,9 @@ def binomial_error(rates: ArrayLike, games: int) -> float:
 
 
 def win_rate(rates: ArrayLike, games: int) -> Estimate:
-    """From each unit's share of `games` won. Near 0 or 1 the interval is not symmetric.
+    """The mean win rate with its interval, from each unit's share of `games` won.
+
+    Near 0 or 1 the interval is not symmetric.
 
     Student's t covers too little when losses or wins are rare, so it is widened to hold the exact
     binomial interval, Clopper and Pearson's, of all the games together.

@@ -27,7 +27,7 @@ class Submission:
     """A file or a folder."""
 
     def recipe(self, name: str) -> Recipe:
-        """Raise ValueError or SyntaxError if it has no player to build."""
+        """How to build its player. Raises ValueError or SyntaxError if it has none."""
         root = self.path.absolute()
         player = find_player(root)
         # It may import from its own folder, and from each one above that up to the class's.
@@ -37,7 +37,7 @@ class Submission:
 
 @dataclass(frozen=True)
 class UsersClass:
-    """Keeps a class from being built here, once for all its matches."""
+    """Wraps a user's class, so that it is not built here, once for all its matches."""
 
     cls: type
 

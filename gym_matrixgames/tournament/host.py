@@ -48,8 +48,10 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Conditions:
+    """The limits under which a user's player runs."""
+
     seconds: float
-    """To load, and for each match."""
+    """The time limit for loading the player, and for each match."""
     gigabytes: float | None
     may_print: bool = False
 
@@ -102,7 +104,10 @@ def _discard_output() -> None:
 
 
 def _limit_memory(gigabytes: float | None) -> None:
-    """Only Linux enforces this. Unlike one on addresses, it does not count libraries' code."""
+    """Limit this process's data memory, or lift the limit for None.
+
+    Only Linux enforces this. Unlike a limit on addresses, it does not count libraries' code.
+    """
     with contextlib.suppress(ImportError, ValueError, OSError):
         import resource
 
@@ -120,6 +125,8 @@ def _reason(error: BaseException, conditions: Conditions) -> str:
 
 
 class Host:
+    """Holds a user's player in its own process, and carries out the referee's requests."""
+
     def __init__(self, recipe: Recipe) -> None:
         self.recipe, self.modules = recipe, UsersModules(recipe.folders)
         self.folder = recipe.folders[0] if recipe.folders else Path.cwd()
@@ -150,7 +157,10 @@ class Host:
         return self.call("reset", stream(seed.key, seed.index, seed.purpose))
 
     def call(self, method: str, *arguments: object) -> list[float]:
-        """Return the strategy. It is checked here, where the line that set it can be found."""
+        """Call a method of the player, and return its strategy, or [] if none is due.
+
+        The strategy is checked here, where the line that set it can be found.
+        """
         getattr(self.player, method)(self.game, *arguments)
         if self.is_stones and method != "plan":
             return []

@@ -38,7 +38,7 @@ if TYPE_CHECKING:  # This loads pandas, which would double the time that a worke
 
 SIZES = {"rounds": 200, "matches": 200, "games": 1000, "runs": 10}
 CLASS_SIZES = SIZES | {"matches": 5, "runs": 1}
-"""With a folder of submissions: there are hundreds of pairs, and they play as plain Python."""
+"""The default sizes with a folder of submissions, whose hundreds of pairs play as plain Python."""
 DOES_NOT_REPEAT = "It does not repeat from the seed, so another run would give other scores."
 ITSELF = "(the player)"
 """Stands among a player's files for what it is built from."""
@@ -46,6 +46,8 @@ ITSELF = "(the player)"
 
 @dataclass
 class Entrant:
+    """A player that has passed its checks, with the game that it plays."""
+
     agent: Agent
     task: Task
     column: Column

@@ -29,7 +29,7 @@ Result = TypeVar("Result")
 CALLS_IN_A_STRETCH = 1000
 """The time limit is for a match, or for this many calls of a longer one."""
 OUR_OWN_SECONDS = 120
-"""For what is not the player's work, such as starting Python."""
+"""The time limit for what is not the player's work, such as starting Python."""
 
 
 class Fault(ValueError):
@@ -75,7 +75,10 @@ def process_pool(conditions: Conditions, size: int = 1) -> Iterator[ProcessPool]
 
 
 class PlayerProcess:
-    """Calls wait here until a strategy is wanted, so that each move takes one message."""
+    """The referee's handle on the process of one user's player.
+
+    Calls wait here until a strategy is wanted, so that each move takes one message.
+    """
 
     def __init__(self, recipe: Recipe, conditions: Conditions, trace: Path) -> None:
         self.recipe, self.conditions, self._trace = recipe, conditions, trace
@@ -87,7 +90,7 @@ class PlayerProcess:
             self._child = Child(serve, theirs, recipe, conditions, trace)
         self._is_ready = self._timed_out = False
         self._deadline, self._closed = math.inf, threading.Event()
-        self._guard = threading.Thread(target=self._keep_guard, daemon=True)
+        self._guard = threading.Thread(target=self._run_watchdog, daemon=True)
         self._guard.start()
         self._waiting: list[Request] = []
         self._strategy: list[float] = []
@@ -161,7 +164,7 @@ class PlayerProcess:
             raise Fault(self.recipe.name, str(answer))
         return answer
 
-    def _keep_guard(self) -> None:
+    def _run_watchdog(self) -> None:
         """Kill a late process, and the children of a dead one, which hold its socket open."""
         process = self._child.process
         while not self._closed.wait(0.1):

@@ -99,7 +99,10 @@ def find_player(submission: Path) -> Class:
 
 
 def _choose(players: list[Class], classes: list[Class], submission: Path) -> Class:
-    """Drop base classes and stray copies. Where that leaves a doubt, nobody plays."""
+    """Pick the one player that is left once base classes and stray copies are dropped.
+
+    Where that leaves a doubt, raise ValueError, so that nobody plays.
+    """
 
     def replaces(child: Class, base: Class) -> bool:
         # A script or a deeper file may derive from the real player, to train or to try it.
@@ -181,6 +184,7 @@ def _parse(file: Path) -> ast.Module:
 
 
 def _run_on_import(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """Yield the statements that an import runs, with those inside `if`, `try` and `with`."""
     for statement in statements:
         yield statement
         is_main = isinstance(statement, ast.If) and "__main__" in ast.unparse(statement.test)
@@ -209,7 +213,7 @@ def _last_name(node: ast.expr, aliases: dict[str, str]) -> str:
 
 
 def _bases_of(child: Class, classes: list[Class]) -> list[Class]:
-    """A base is in the child's own file, or else in another one."""
+    """The direct bases of a class, each sought first in its own file and then in the others."""
     found = []
     for base in child.bases:
         named = [each for each in classes if each.name == base and each is not child]

@@ -69,6 +69,7 @@ class LaneView(NamedTuple):
 
 
 def enter(entry: int, method: int, players: int, count: int, game: int) -> None:
+    """Call an `Entry` by its address, and raise an error if the call did not finish."""
     # A flag, not a return value: a callback that Ctrl-C interrupts returns garbage.
     poke(players + DONE, 0)
     call_address(entry, (method, players, count, game))

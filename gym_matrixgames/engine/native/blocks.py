@@ -14,7 +14,10 @@ from .layout import NotCompilable
 from .plans import LanePlan
 
 BLOCK_BYTES, BATCH_BYTES = 2**15, 2**27
-"""A block of players should fit the processor's cache, unless a network wants large batches."""
+"""The most memory for one side's block of players, without and with a batched player.
+
+A block should fit the processor's cache, unless a network wants large batches.
+"""
 
 
 def run_compiled(work: Work, threads: int, kept: list[AnyPlayer]) -> None:
@@ -58,11 +61,14 @@ def _play_blocks(work: Work, plans: list[LanePlan], threads: int, kept: list[Any
     if len(workers) == 1:
         workers[0].play(starts)
     else:
-        _play_together(workers, starts)
+        _play_in_threads(workers, starts)
 
 
-def _play_together(workers: list[Worker], starts: Iterator[int]) -> None:
-    """The workers share `starts`: the GIL lets only one at a time step a range."""
+def _play_in_threads(workers: list[Worker], starts: Iterator[int]) -> None:
+    """Run each worker on a thread of its own, until all are done or one fails.
+
+    The workers share `starts`: the GIL lets only one at a time step a range.
+    """
     with ThreadPoolExecutor(len(workers)) as pool:
         try:
             waiting = {pool.submit(worker.play, starts) for worker in workers}

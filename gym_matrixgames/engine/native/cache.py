@@ -77,7 +77,10 @@ class Cache(internals.NullCache):  # type: ignore[misc]
 
 @functools.cache
 def _announce_compiling() -> None:
-    """Once a process, and not from workers, who would all say it."""
+    """Tell a user at a terminal that compiling has begun.
+
+    It is said once in a process, and not by workers, who would all say it.
+    """
     if sys.stderr and sys.stderr.isatty() and multiprocessing.parent_process() is None:
         print("Compiling, which takes some seconds. Later runs reuse the result.", file=sys.stderr)
 

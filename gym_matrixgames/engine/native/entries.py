@@ -32,6 +32,8 @@ from .source import digest, names_in, plain_function
 
 
 class Blueprint(NamedTuple):
+    """What a player's class is compiled from: its functions, and the layout of its memory."""
+
     cls: type
     functions: list[FunctionType]
     fields: dict[str, Field]
@@ -52,7 +54,7 @@ class Blueprint(NamedTuple):
         return {name: f for name, f in found.items() if f is not None and f in self.functions}
 
     def key(self, game: PackedGame) -> str:
-        """Differs whenever the machine code would."""
+        """The cache key: a digest that differs whenever the machine code would."""
         wiring = {name: self.functions.index(f) for name, f in self.own_functions.items()}
         # Guards know which line they are on.
         codes = [f.__code__ for f in self.functions if self.guarded]

@@ -52,7 +52,7 @@ def pointer(builder: Any, address: Any) -> Any:
 
 @instruction(types.int64)
 def address_of(builder: Any, value: Any) -> Any:
-    """Of a record, of a tuple that starts with an address, or of what is an address already."""
+    """The address of a record, or the one that a tuple starts with. An address is left as it is."""
     if isinstance(value.type, ir.ArrayType):
         return builder.extract_value(value, 0)
     return value if value.type == WORD else builder.ptrtoint(value, WORD)

@@ -49,13 +49,19 @@ def use_cache(compiled: Any, cache: Any) -> None:
 
 
 def uncompiled_c_function(function: Callable[..., None], argument_count: int) -> Any:
-    """Unlike `numba.cfunc`, this leaves time to give the function a cache."""
+    """A C function of 64-bit integers that is not yet compiled.
+
+    Unlike `numba.cfunc`, this leaves time to give the function a cache.
+    """
     signature = (numba.types.int64,) * argument_count, numba.types.void
     return _CFunc(function, signature, locals={}, options={"forceinline": True})
 
 
 def machine_code_of(result: Any) -> bytes:
-    """Empty if the code holds an address, which another process could not use."""
+    """A compiled function as bytes for the cache.
+
+    They are empty if the code holds an address, which another process could not use.
+    """
     return b"" if result.library.has_dynamic_globals else bytes(_dumps(_reduce(result)))
 
 
@@ -65,7 +71,10 @@ def load_machine_code(code: bytes, context: Any) -> Any:
 
 
 def use_random_symbols() -> None:
-    """Numba numbers symbols from 1, so code cached by two processes could be linked wrongly."""
+    """Make Numba number its symbols from a random start.
+
+    It would start from 1, so code cached by two processes could be linked wrongly.
+    """
     _FunctionIdentity._unique_ids = itertools.count(secrets.randbits(62))
 
 

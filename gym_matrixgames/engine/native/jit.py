@@ -25,7 +25,10 @@ def _length(values: Any) -> int:
 
 
 def _known_length(values: Any) -> Any:
-    """`len` of an attribute is a constant, which lets LLVM unroll the loops over it."""
+    """Choose how `len` is compiled: as a constant, if its argument is an array in a record.
+
+    That lets LLVM unroll the loops over a player's attributes.
+    """
     if not isinstance(values, numba.types.NestedArray):
         return _length
     length = values.shape[0]

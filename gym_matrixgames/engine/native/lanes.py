@@ -175,7 +175,10 @@ def long_lived_lanes(
 
 
 def call_compiled(loop: Loop, sides: list[NativeLanes], *arguments: object) -> int:
-    """Raises what a Python player raised, or NotCompilable if a compiled player stopped."""
+    """Run the compiled form of `loop` on these lanes, and return its result.
+
+    Raises what a Python player raised, or NotCompilable if a compiled player stopped.
+    """
     try:
         return int(kernel(loop)(*(side.view for side in sides), *arguments))
     except abi.PlayerError:

@@ -47,6 +47,7 @@ def as_numbers(value: object) -> NDArray[Any] | None:
 
 
 def lay_out(values: Iterable[tuple[str, NDArray[Any]]], start: int) -> dict[str, Field]:
+    """Give each named array a field, one after another from the offset `start`."""
     fields = {}
     for name, numbers in values:
         fields[name] = Field(start, numbers.dtype, numbers.shape)

@@ -24,7 +24,9 @@ from .players import NotOptedIn, PlayerLayout
 
 
 class LanePlan:
-    """If `layout` is None the player runs as Python, and `refusal` says why, if it opted in.
+    """How compiled loops will run one player: compiled, or through a callback to Python.
+
+    If `layout` is None the player runs as Python, and `refusal` says why, if it opted in.
 
     With `batch`, a `BatchedPlayer` is replaced by its stand-in, which compiles.
     """
@@ -103,7 +105,10 @@ def is_in_cache(sides: Sequence[Side], loop: Loop | None) -> bool:
 
 MATCHES, CALLS = 2, 60
 USERS_RESETS = 40
-"""Enough that a user's `reset` that tosses a coin will not give the same player each time."""
+"""How many resets of a user's player are tried.
+
+It is enough that a `reset` that tosses a coin will not give the same player each time.
+"""
 
 
 class Trial:
@@ -143,14 +148,17 @@ class Trial:
         return True
 
     def check_reset(self) -> None:
-        """Compiled matches share nothing, so `reset` must undo whatever a match may change."""
+        """Raise NotCompilable unless `reset` undoes whatever a match may change.
+
+        Compiled matches share nothing, so they could not carry a change into the next match.
+        """
         clean, _ = self._reset(0)
-        spoilt = []
+        perturbed = []
         for layout, player, _ in self.layout.walk(self.player, clean):
             for name in layout.check.written if layout.check else ():
                 old = getattr(player, name)
                 numbers = np.array(old)
-                spoilt.append((old, numbers))
+                perturbed.append((old, numbers))
                 other = ~numbers if numbers.dtype == np.bool_ else numbers + 1
                 setattr(player, name, refilled(old, other))
         try:
@@ -158,7 +166,7 @@ class Trial:
             remembered = self._differences(clean)
         except Exception:
             remembered = ["its state"]
-        for old, numbers in spoilt:  # One of them may be a global.
+        for old, numbers in perturbed:  # One of them may be a global.
             refilled(old, numbers)
         if remembered:
             raise NotCompilable(

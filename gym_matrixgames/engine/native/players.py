@@ -41,6 +41,7 @@ class Inner(NamedTuple):
 
 
 def abilities_of(player: Any) -> int:
+    """The methods that a player has, as a bit mask of `abi.METHODS`."""
     return sum(abi.METHODS[name] for name in own_methods(player))
 
 
@@ -112,7 +113,10 @@ class PlayerLayout:
         return bool(words[0] == abi.RETURNED)
 
     def _kinds_in(self, player: Any) -> dict[str, Any]:
-        """What the check of a user's class has relied on, which every reset must leave the same."""
+        """The kind of each attribute, which the check of a user's class has relied on.
+
+        Every reset must leave them the same.
+        """
         for hook in ("__getattr__", "__getattribute__", "__setattr__"):
             if getattr(type(player), hook, None) is not getattr(object, hook, None):
                 raise NotCompilable(f"It defines {hook}. Use plain attributes.")
@@ -157,7 +161,10 @@ def write_header(memory: Bytes, entry: int, abilities: int) -> None:
 
 
 def _refuse_shared_state(attributes: dict[str, Any]) -> None:
-    """Compiled attributes are separate, so two names for one list would drift apart."""
+    """Raise NotCompilable if the attributes hold the same list, array or player twice.
+
+    Compiled attributes are separate, so two names for one list would drift apart.
+    """
     owners: dict[int, str] = {}
     views: list[tuple[str, Any]] = []
     for name, value in attributes.items():

@@ -21,7 +21,7 @@ class CompiledPlayer:
             warnings.warn(self.plan.warning, NotCompiledWarning, stacklevel=2)
 
     def observe(self, mine: int, theirs: int) -> bool:
-        """Return False if `player` itself must observe this round."""
+        """Observe a round in compiled code. Return False if `player` itself must observe it."""
         plan, layout = self.plan, self.plan.layout
         if layout is None:
             return False

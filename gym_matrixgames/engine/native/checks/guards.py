@@ -70,7 +70,7 @@ def _is_whole(*kinds: Any) -> bool:
 
 def _exactness_guard(operation: Any) -> Callable[[int, Any, Any], None]:
     def guard(site: int, a: Any, b: Any) -> None:
-        """Has nothing to check unless both are integers."""
+        """Do nothing: there is nothing to check unless both are integers."""
 
     def for_integers(site: int, a: Any, b: Any) -> None:
         require(abs(operation(1.0 * a, 1.0 * b)) < LARGEST_WHOLE, site, TOO_LARGE)
@@ -91,8 +91,8 @@ def _guard_rounding(site: int, a: float) -> None:
 
 
 @compilable
-def _guard_choice(site: int, a: Any) -> None:
-    """`min` and `max` treat NaN in their own way when compiled."""
+def _guard_min_max(site: int, a: Any) -> None:
+    """Stop at a NaN passed to `min` or `max`, which treat it in their own way when compiled."""
     if isinstance(a, (int, float)):  # Numba does not know `int | float`.
         require(a == a, site, NOT_FINITE)
     else:
@@ -106,7 +106,7 @@ def _guard_result(site: int, result: float) -> None:
 
 
 @compilable
-def _count_turn(site: int, turns: int) -> int:
+def _count_iteration(site: int, turns: int) -> int:
     require(turns < MOST_TURNS, site, ENDLESS)
     return turns + 1
 
@@ -130,8 +130,8 @@ def _power(site: int, a: float, b: float) -> float:
 
 overload(_power, strict=False)(lambda site, a, b: _whole_power if _is_whole(a, b) else _power)
 
-_BEFORE = {op: _exactness_guard(op) for op in (operator.add, operator.sub, operator.mul)}
-_BEFORE |= {operator.mod: _guard_remainder, operator.floordiv: _guard_remainder}
+_OPERAND_GUARDS = {op: _exactness_guard(op) for op in (operator.add, operator.sub, operator.mul)}
+_OPERAND_GUARDS |= {operator.mod: _guard_remainder, operator.floordiv: _guard_remainder}
 
 
 class _Writer:
@@ -157,8 +157,8 @@ class _Writer:
         if operation is operator.pow:
             self.call(_power, step, value.lhs, value.rhs, target=step.target)
             return
-        if operation in _BEFORE:
-            self.call(_BEFORE[operation], step, value.lhs, value.rhs)
+        if operation in _OPERAND_GUARDS:
+            self.call(_OPERAND_GUARDS[operation], step, value.lhs, value.rhs)
         self.body.append(step)
 
     def library_call(self, step: Any, code: Any) -> None:
@@ -167,7 +167,7 @@ class _Writer:
             self.call(_real_power, step, *arguments, target=step.target)
             return
         for argument in arguments if function in (int, min, max, *ROUNDINGS) else ():
-            self.call(_guard_choice if function in (min, max) else _guard_rounding, step, argument)
+            self.call(_guard_min_max if function in (min, max) else _guard_rounding, step, argument)
         if function in (int, float) and not isinstance(constant_in(code, arguments[0]), str):
             # Numba's own would refuse a flag, or leave it unsigned.
             convert = np.int64 if function is int else np.float64
@@ -190,7 +190,7 @@ def insert_guards(code: Any) -> None:
                 case ir.Assign(value=ir.Expr(op="call")):
                     writer.library_call(step, code)
                 case ir.Jump() | ir.Branch() if min(step.get_targets()) <= label:
-                    writer.call(_count_turn, step, turns, target=turns)
+                    writer.call(_count_iteration, step, turns, target=turns)
                     writer.body.append(step)
                 case _:
                     writer.body.append(step)

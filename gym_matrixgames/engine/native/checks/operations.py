@@ -61,7 +61,7 @@ def unary(operation: Any, operand: Kind) -> Kind:
 
 
 def item_of(sequence: Kind) -> Kind:
-    """What a loop over it gives."""
+    """The kind of item that a loop over `sequence` gives."""
     if isinstance(sequence, tuple) and len(set(sequence)) == 1:
         return sequence[0]
     if isinstance(sequence, Table | Loop):
@@ -101,7 +101,7 @@ def check_store(place: Kind, value: Kind) -> None:
 
 
 def library_call(function: Any, arguments: tuple[Kind, ...]) -> Kind:
-    """The result of a function of Python, `math` or NumPy."""
+    """The kind that a function of Python, `math` or NumPy returns for these arguments."""
     first, given = arguments[0] if arguments else NOTHING, set(arguments)
     if isinstance(function, type) and issubclass(function, Exception) and given <= {TEXT}:
         return NOTHING
