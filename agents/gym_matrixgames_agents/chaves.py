@@ -160,7 +160,7 @@ class ChavesModel(Player):
             self.reply[self.last_replies[s]] += 1 / length
 
     def step_with_alpha(self, gain: float) -> None:
-        """M2 of §4.1, with α shrunk until the step's origin and X(n) are both strategies."""
+        """Update X by M2 of §4.1, shrinking α until the step's origin and X(n) are strategies."""
         share = 1.0
         for i in range(len(self.apparent)):
             now = self.apparent[i]

@@ -17,7 +17,7 @@ Kind = TypeVar("Kind", bound=BasePlayer)
 
 
 def suggestion(word: object, choices: Iterable[str]) -> str:
-    """The end of a message about an unknown name."""
+    """The end of a message about an unknown name: the closest choice, or else all of them."""
     names = sorted(choices)
     close = difflib.get_close_matches(str(word).lower(), names, n=1)
     if close:
@@ -57,6 +57,7 @@ def flag(name: str, given: object) -> bool:
 
 
 def listed(name: str, given: Any) -> list[Any]:
+    """Return `given` as a list, which must not be empty. Text and dicts are refused."""
     if isinstance(given, np.ndarray):
         given = given.tolist()
     if isinstance(given, str | bytes | dict) or not isinstance(given, Iterable):
@@ -88,6 +89,7 @@ def weights(given: Mapping[str, object]) -> list[float]:
 
 
 def one_each(name: str, given: list[float], moves: int) -> list[float]:
+    """Return a copy of `given`, which must have one probability for each move."""
     if len(given) != moves:
         raise ValueError(
             f"{name} has {len(given)} probabilities, but this player has {moves} moves. "

@@ -17,7 +17,7 @@ def cooperative_moves(game: Seat) -> tuple[int, int]:
 
 
 class Cooperator(Player):
-    """Opens by cooperating."""
+    """The base of the dilemma strategies: it finds the cooperative move, and opens with it."""
 
     def reset(self, game: Seat, rng: Generator) -> None:
         if (game.moves, game.opponent_moves) != (2, 2):

@@ -30,7 +30,7 @@ def pick_weighted(weights: Numbers, chance: float) -> int:
 
 
 def draw_dirichlet(mix: Vector, alpha: float, rng: Generator) -> None:
-    """Normalised Gamma(α) draws are Dirichlet(α, …, α). α is at most 1."""
+    """Fill `mix` with a draw from Dirichlet(α, …, α), for α ≤ 1, by normalising Gamma(α) draws."""
     for i in range(len(mix)):
         mix[i] = draw_gamma(alpha, rng)
     normalise(mix, mix)

@@ -146,7 +146,7 @@ class Ensemble(Predictors):
                 weighted_sum(guesses[row + REPLY_COUNTER_2], reply_counter, counters)
 
     def mix(self) -> None:
-        """A mixer's forecast ∝ exp(Σ weight · guess)."""
+        """Make each mixer's forecast: forecast ∝ exp(Σ weight · guess)."""
         for mixer in range(len(self.rates)):
             weighted_sum(self.estimate, self.weights[mixer], self.guesses)
             softmax(self.estimate, self.estimate, 1.0)
@@ -154,7 +154,10 @@ class Ensemble(Predictors):
                 self.candidates[self.first_mixer + mixer, j] = self.estimate[j]
 
     def average(self) -> None:
-        """Bayes's rule: estimate = Σ posterior · candidate, with posterior ∝ exp(evidence)."""
+        """Average the candidates: estimate = Σ posterior · candidate, by Bayes's rule.
+
+        posterior ∝ exp(evidence)
+        """
         if self.averages:
             copy_into(self.posterior, self.evidence)
             self.posterior[FREQUENCIES] += self.head_start

@@ -29,7 +29,7 @@ class Seat(Protocol):
 
     @property
     def relative(self) -> Sequence[Sequence[float]]:
-        """For comparing moves: `scaled`, but with a penalty at its true size, below 0."""
+        """`scaled`, but with a penalty at its true size, below 0. Use it to compare moves."""
 
     @property
     def opponent_scaled(self) -> Sequence[Sequence[float]]:
@@ -172,7 +172,7 @@ class Player(BasePlayer):
         """
 
     def pretrain(self, env: Any, steps: int, rng: Generator) -> None:
-        """Optional. Learn from an env, before any match.
+        """Learn from an env, before any match. Optional.
 
         The benchmark calls this where the networks train. `reset` must keep what it learned.
 

@@ -30,7 +30,7 @@ class Model(NamedTuple):
 
 
 def context_models(highest_orders: dict[int, int], alphabets: list[int], width: int) -> list[Model]:
-    """Plain frequencies, and then every model whose counts fit."""
+    """List the models: plain frequencies, and then every one whose counts fit."""
     models = [Model(THEIRS, order=0, parent=FREQUENCIES)]
     for source, highest in highest_orders.items():
         parent = FREQUENCIES
@@ -42,8 +42,9 @@ def context_models(highest_orders: dict[int, int], alphabets: list[int], width: 
 
 
 class Predictors(Player):
-    """Row p of `forecasts` is predictor p's mix for the opponent, followed by its mix for us.
+    """A base class that forecasts both players' next moves, with many predictors.
 
+    Row p of `forecasts` is predictor p's mix for the opponent, followed by its mix for us.
     Each model gives one predictor for each decay. Then each source gives one longest match.
     """
 
@@ -99,7 +100,10 @@ class Predictors(Player):
             self.counts[row, d, their_column] += 1
 
     def advance_context(self, model: int) -> None:
-        """A context is its symbols read as the digits of one number. The oldest drops off."""
+        """Add the latest symbol to a model's context, and drop the oldest.
+
+        A context is its symbols read as the digits of one number.
+        """
         source = self.sources[model]
         longer = self.contexts[model] * self.alphabets[source] + self.latest[source]
         self.contexts[model] = longer % self.table_sizes[model]

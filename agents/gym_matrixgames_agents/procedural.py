@@ -99,7 +99,7 @@ class Procedural(Player):
                 fill(self.table[row], 0.0)
 
     def draw_schedule(self, game: Seat, rng: Generator) -> None:
-        """A cycle is a short schedule whose blocks last one round."""
+        """Draw the blocks' moves and lengths. A cycle is a short schedule of one-round blocks."""
         cycle_length = draw_between(SHORTEST_CYCLE, LONGEST_CYCLE, rng)
         mean_length = draw_between(SHORTEST_MEAN_BLOCK, LONGEST_MEAN_BLOCK, rng)
         self.blocks = cycle_length if self.family == CYCLE else MOST_BLOCKS

@@ -51,6 +51,7 @@ class Safe(Player):
         self.limit_risk(game)
 
     def limit_risk(self, game: Seat) -> None:
+        """Set `strategy` as near to the inner player's as the balance allows."""
         proposed, share = self.strategy, 1.0
         adopt(proposed, self.player.strategy)
         for j in range(game.opponent_moves):

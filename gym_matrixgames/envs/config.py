@@ -22,7 +22,7 @@ STONE_OBSERVED, STONE_HISTORY = ("history", "pile", "turn"), 4
 
 
 class _Config:
-    """Says where each observed part lies."""
+    """The base of both configs: it checks `observe`, and lays out the observed parts."""
 
     parts: ClassVar[tuple[Part, ...]]
     game: Seat | Stones
@@ -48,7 +48,7 @@ class _Config:
         self._rules = rules
 
     def options(self) -> dict[str, Any]:
-        """The arguments that make this again."""
+        """The arguments from which an equal config can be made."""
         return self._rules | {"history": self.layout.history, "observe": list(self.slices)}
 
     def observer(self) -> Observer:
@@ -152,7 +152,7 @@ def config_from_data(data: dict[str, Any]) -> Config:
 
 
 def configs_of(env: object, now: bool = False) -> list[Config]:
-    """That of one of this package's envs, or those of its sub-envs, however it is wrapped.
+    """The config of one of this package's envs, or of each sub-env, however it is wrapped.
 
     With `now`, that of the present episode, for which `reset` may have chosen another game.
     """

@@ -106,7 +106,7 @@ class Episodes:
         return info
 
     def opponent_strategy(self, lane: int) -> Floats:
-        """The one from which its next move will be drawn."""
+        """The strategy from which a lane's opponent will draw its next move."""
         decide_batch(self.opponents)
         return np.array(self.opponents.field("strategy")[lane], dtype=np.float64)
 
@@ -135,7 +135,10 @@ def _loops_of(
     update: Callable[..., None],
     shows_start: bool,
 ) -> _Loops:
-    """From a game's functions for one episode. With `shows_start`, its start is observed too."""
+    """Build the loops over all lanes from a game's functions for one episode.
+
+    With `shows_start`, an episode's start is observed too.
+    """
 
     def restart(
         opponents: PlainLanes[Any],

@@ -33,7 +33,7 @@ value of the context. One more row stands for the first rounds, when there are t
 
 
 def table_rows(depth: int, other_depth: int, moves: int, other_moves: int) -> int:
-    """0 if the context is left out."""
+    """How many rows a context's table has, or 0 if the context is left out."""
     values: int = moves**depth * other_moves**other_depth
     return values + 1 if values * moves <= MOST_COUNTS else 0
 
@@ -160,7 +160,10 @@ def reaction_count(moves: int, their_moves: int) -> int:
 
 
 def sections(moves: int, their_moves: int) -> tuple[int, int, int, int, int, int, int]:
-    """The memory starts with every forecast of the opponent. Where does each further part start?"""
+    """Where each section of `blend`'s memory starts, and then where the memory ends.
+
+    The first section, with every forecast of the opponent, starts at 0 and is not listed.
+    """
     count = forecast_count(LONGER, their_moves, moves) + reaction_count(moves, their_moves)
     own_forecasts = count * (their_moves + 1)
     evidence = own_forecasts + forecast_count(LONGER, moves, their_moves) * (moves + 1)
@@ -175,6 +178,7 @@ def sections(moves: int, their_moves: int) -> tuple[int, int, int, int, int, int
 
 
 def favourite(memory: FloatVector, start: int, length: int) -> int:
+    """The first argmax of the `length` numbers from `start`, counted from there."""
     best = 0
     for i in range(length):
         best = i if memory[start + i] > memory[start + best] else best
@@ -182,7 +186,7 @@ def favourite(memory: FloatVector, start: int, length: int) -> int:
 
 
 def favourites(memory: FloatVector, start: int, length: int) -> int:
-    """The first and the last best as one number, since an opponent may break a tie either way."""
+    """The first and the last argmax as one number, since an opponent may break ties either way."""
     first = last = favourite(memory, start, length)
     for i in range(first, length):
         last = i if memory[start + i] == memory[start + first] else last
@@ -192,7 +196,10 @@ def favourites(memory: FloatVector, start: int, length: int) -> int:
 def react(
     memory: FloatVector, table: int, forecast: int, theirs: int, expected: int, moves: int
 ) -> None:
-    """A table holds what was last expected of the agent, and then a row of counts for each."""
+    """Count the opponent's move, and forecast its next from what is `expected` of the agent.
+
+    A table holds what was last expected of the agent, and then a row of counts for each such value.
+    """
     row = table + 1 + int(memory[table]) * moves
     for place in range(row, row + moves):
         memory[place] *= REACTION_FADE
@@ -204,7 +211,7 @@ def react(
 
 
 def blend(memory: FloatVector, target: int, evidence: int, count: int, moves: int) -> None:
-    """Bayes's rule: each forecast's weight is proportional to exp(its evidence)."""
+    """Average the forecasts into `target` by Bayes's rule, with weights ∝ exp(evidence)."""
     most, total = memory[evidence + favourite(memory, evidence, count)], 0.0
     for move in range(moves):
         memory[target + move] = 0.0

@@ -1,4 +1,4 @@
-"""MatrixGame-v0."""
+"""The env MatrixGame-v0, and its rules in the form that the vector envs compile."""
 
 from __future__ import annotations
 
@@ -137,7 +137,7 @@ class MatrixGameEnv(OpponentEnv[MatrixOpponent]):
         return self._observer.observation.copy(), reward, False, truncated, info
 
     def _game_and_opponent(self, options: dict[str, Any]) -> tuple[MatrixConfig, MatrixOpponent]:
-        """Return those that the options of `reset` ask for, or else the usual ones."""
+        """Return the config and opponent that `reset`'s options ask for, or else the usual ones."""
         game, opponent = options.get("game"), options.get("opponent")
         if game is not None:
             config = self.game_config.with_game(game)

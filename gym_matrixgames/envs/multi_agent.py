@@ -49,7 +49,10 @@ class _TwoPlayers(FixedOptions):
 
     @property
     def np_random(self) -> np.random.Generator:
-        """For wrappers, such as SuperSuit's `frame_skip`. Assigning one decides the piles too."""
+        """The env's generator, for wrappers such as SuperSuit's `frame_skip`.
+
+        Assigning one decides the piles too.
+        """
         return self._np_random
 
     @np_random.setter
@@ -72,7 +75,7 @@ class _TwoPlayers(FixedOptions):
         return self.action_spaces[agent]
 
     def render(self) -> Any:
-        """The game from player_0's side."""
+        """Render the game from player_0's side."""
         return self._renderer.render(self.render_mode)
 
     def close(self) -> None:
@@ -262,6 +265,7 @@ class StoneGameAECEnv(_TwoPlayers, AECEnv):  # type: ignore[misc]
             self._renderer.note(played, self.rewards[PLAYERS[0]], info, self.render_mode)
 
     def _settle(self, mover: int, played: int) -> None:
+        """Update the observations, rewards, endings and player to move, after a take or a deal."""
         stones, won = self._position[rules.PILE], rules.winner(self._game, self._position)
         for side, state in enumerate(self._states):
             state[rules.PILE] = stones

@@ -63,7 +63,10 @@ class Layout(NamedTuple):
 
 
 class Part:
-    """Some numbers in [0, 1], and a private memory, which is zero when an episode starts."""
+    """One part of an observation: some numbers in [0, 1], and a private memory.
+
+    The memory is zero when an episode starts.
+    """
 
     name: str
 

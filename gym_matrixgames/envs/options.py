@@ -1,4 +1,4 @@
-"""An env's options are fixed when it is made. Trying to change them later is never ignored."""
+"""Keeping an env's options fixed once it is made. An attempt to change one is never ignored."""
 
 import dataclasses
 import inspect
@@ -12,14 +12,20 @@ from .config import Config
 
 
 def refuse_choices(options: Mapping[str, Any] | None, why: str) -> None:
-    """Ignoring these options would train an agent on something else than the user thinks."""
+    """Raise if the options of `reset` choose an opponent or a game.
+
+    Ignoring them would train an agent on something other than the user thinks.
+    """
     for name in ("opponent", "game"):
         if options and options.get(name) is not None:
             raise ValueError(f"reset cannot choose the {name} here. {why}")
 
 
 def warn_of_unknown(options: Mapping[str, Any] | None, known: Collection[str] = ()) -> None:
-    """Only a warning, since PettingZoo's own tests pass unknown options to `reset`."""
+    """Warn of the options of `reset` that are not `known`.
+
+    It is only a warning, since PettingZoo's own tests pass unknown options to `reset`.
+    """
     if unknown := [name for name in options or () if name not in known]:
         warnings.warn(
             f"reset ignores the options {unknown}. The rules and the observation are "
@@ -74,8 +80,9 @@ _COPIERS = ("gymnasium.envs.registration", "dataclasses")
 
 
 class SpecWithLength(EnvSpec):
-    """Gymnasium has one field for two things, so the answer depends on who asks.
+    """An `EnvSpec` whose `max_episode_steps` depends on which module reads it.
 
+    Gymnasium has that one field for two things.
     `TimeAwareObservation` reads `max_episode_steps` as the length of an episode. `gym.make` and
     `to_json` read it as a `TimeLimit` for the next env, which may have other `rounds`.
     """

@@ -133,7 +133,7 @@ class Payoffs(Part):
 
 
 class Counter(OneHot):
-    """One whole number. The memory holds the last one, so that only its place needs clearing."""
+    """One whole number, one-hot. The memory holds the last, so only its place needs clearing."""
 
     def memory_size(self, layout: Layout) -> int:
         return 1

@@ -20,7 +20,7 @@ FORMAT, VERSION = "gym-matrixgames env", 1
 
 
 class EnvRecord:
-    """Becomes the record when it is pickled."""
+    """A placeholder on an observation space, which is pickled as the record's JSON text."""
 
     def __repr__(self) -> str:
         return f"<{FORMAT}>"

@@ -1,4 +1,4 @@
-"""StoneGame-v0."""
+"""The env StoneGame-v0, and its rules, which the vector envs compile."""
 
 from __future__ import annotations
 

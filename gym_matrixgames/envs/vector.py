@@ -24,7 +24,10 @@ SHARED = ("observation_space", "action_space", "observation_slices", "render_mod
 
 
 class NativeVectorEnv(FixedOptions, VectorEnv[Observations, Any, Any]):
-    """Agrees step for step with a `SyncVectorEnv` of single envs, whose arguments it takes."""
+    """A vector env that steps all its episodes in one loop, with no sub-env objects.
+
+    It agrees step for step with a `SyncVectorEnv` of single envs, whose arguments it takes.
+    """
 
     single_env: type[MatrixGameEnv | StoneGameEnv]
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -65,7 +68,7 @@ class NativeVectorEnv(FixedOptions, VectorEnv[Observations, Any, Any]):
 
     @np_random.setter
     def np_random(self, generator: np.random.Generator) -> None:
-        """It decides every episode that starts from now on."""
+        """Seed every episode that starts from now on from `generator`."""
         self._np_random, self._np_random_seed = generator, -1
         self._reseed(generator)
 

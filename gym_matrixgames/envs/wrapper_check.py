@@ -87,12 +87,12 @@ def check_wrappers(env: object, masks: bool = False, may_normalise: bool = False
 def layers(env: object) -> Iterator[Any]:
     """The env, all that it wraps, and the sub-envs that are in this process."""
     yield env
-    inside = _inside(env)
+    inside = _wrapped_env(env)
     for inner in getattr(env, "envs", ()) if inside is None else [inside]:
         yield from layers(inner)
 
 
-def _inside(layer: Any) -> Any:
+def _wrapped_env(layer: Any) -> Any:
     if isinstance(layer, gym.Wrapper | VectorWrapper):
         return layer.env
     return getattr(layer, "venv", None)
@@ -101,7 +101,7 @@ def _inside(layer: Any) -> Any:
 def verdicts(env: Any, masks: bool, run_users_code: bool = True) -> Iterator[tuple[str, Verdict]]:
     """Name each wrapper, with what it does to the play."""
     for layer in layers(env):
-        if _inside(layer) is not None:
+        if _wrapped_env(layer) is not None:
             yield type(layer).__name__, _verdict(layer, masks, run_users_code)
         elif isinstance(layer, gym.vector.AsyncVectorEnv):
             for make in layer.env_fns:
@@ -138,7 +138,7 @@ def _verdict(layer: Any, masks: bool, run_users_code: bool) -> Verdict:
     known = all(is_from_library(cls) and cls.__name__ in HARMLESS | BASES for cls in authors)
     if known and not masks:
         return Verdict.PASSES_ON
-    if layer.observation_space != _inside(layer).observation_space:
+    if layer.observation_space != _wrapped_env(layer).observation_space:
         return Verdict.CHANGES
     if not (known or run_users_code):
         return Verdict.UNKNOWN
@@ -155,7 +155,7 @@ def _trial(layer: Any, masks: bool) -> Verdict:
     inner = copy.deepcopy(layer.unwrapped)
     # SB3's wrappers defeat a plain deepcopy, with their `__getattr__` and `class_attributes`.
     outer = object.__new__(type(layer))
-    copies = {id(layer): outer, id(_inside(layer)): inner, id(layer.unwrapped): inner}
+    copies = {id(layer): outer, id(_wrapped_env(layer)): inner, id(layer.unwrapped): inner}
     for name, value in vars(layer).items():
         vars(outer)[name] = value if name == "class_attributes" else copy.deepcopy(value, copies)
     inside, outside = _record(inner), _record(outer)

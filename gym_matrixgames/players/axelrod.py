@@ -146,7 +146,10 @@ class AxelrodStrategy(Player):
         return {key: value for key, value in vars(self).items() if not key.startswith("_")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Not every strategy can be copied, but a new one that sees the same match is the same."""
+        """Rebuild the library's strategy by replaying the match so far.
+
+        Not every strategy can be copied, but a new one that sees the same match is the same.
+        """
         vars(self).update(state)
         if "played" in state:
             self._start(state["played"])

@@ -53,10 +53,10 @@ MOST_PLANS = 2**16
 
 
 def _solve(game: StoneGame, opponent: StonePlayer, *, turn_only: bool = False) -> float:
-    """The most that any agent can win; with `turn_only`, one that sees only its turn number."""
+    """The best win rate of any agent; with `turn_only`, of one that sees only its turn number."""
     replies = _replies(game, opponent)
     if not turn_only:
-        return _from_the_start(game, replies, _sighted_chances(game, replies))
+        return _from_the_start(game, replies, _closed_loop_chances(game, replies))
     # The chance is linear in each turn's mix, so some plan of pure takes is among the best.
     if len(game.takes) ** game.most_turns > MOST_PLANS:
         raise ValueError(
@@ -64,7 +64,7 @@ def _solve(game: StoneGame, opponent: StonePlayer, *, turn_only: bool = False) -
             "too many to search. Use a smaller pile."
         )
     plans = itertools.product(range(len(game.takes)), repeat=game.most_turns)
-    return max(_from_the_start(game, replies, _blind_chances(game, replies, p)) for p in plans)
+    return max(_from_the_start(game, replies, _open_loop_chances(game, replies, p)) for p in plans)
 
 
 Replies = list[list[tuple[int, float]]]
@@ -84,39 +84,44 @@ def _replies(game: StoneGame, opponent: StonePlayer) -> Replies:
         opponent.plan(game, pile, 0)
         if strategy_fault(opponent.strategy, len(game.takes)):
             raise bad_strategy(unescorted(opponent), len(game.takes), f"a pile of {pile}")
-        for wish, chance in enumerate(opponent.strategy):
+        for action, chance in enumerate(opponent.strategy):
             if chance > 0:
-                replies[pile].append((pile - game.takes[playable(game, pile, wish)], chance))
+                replies[pile].append((pile - game.takes[playable(game, pile, action)], chance))
     return replies
 
 
-def _handing_over(game: StoneGame, replies: Replies, chances: list[float], pile: int) -> float:
+def _afterstate_chance(game: StoneGame, replies: Replies, chances: list[float], pile: int) -> float:
     """The agent's chance when the opponent is to move, given its `chances` when it is to move."""
     if not replies[pile]:
         return float(not game.misere)
     return sum(chance * chances[left] for left, chance in replies[pile])
 
 
-def _sighted_chances(game: StoneGame, replies: Replies) -> list[float]:
+def _closed_loop_chances(game: StoneGame, replies: Replies) -> list[float]:
+    """For each pile, the best chance of winning for an agent that is to move and sees the pile."""
     chances: list[float] = []
     for pile in range(game.largest_pile + 1):
-        options = [_handing_over(game, replies, chances, pile - t) for t in game.takes if t <= pile]
+        options = [
+            _afterstate_chance(game, replies, chances, pile - t) for t in game.takes if t <= pile
+        ]
         chances.append(max(options, default=float(game.misere)))
     return chances
 
 
-def _blind_chances(game: StoneGame, replies: Replies, plan: tuple[int, ...]) -> list[float]:
+def _open_loop_chances(game: StoneGame, replies: Replies, plan: tuple[int, ...]) -> list[float]:
+    """For each pile, the chance of winning by moving first, with action `plan[t]` in turn t."""
     chances = [float(game.misere)] * (game.largest_pile + 1)
-    for wish in reversed(plan):
+    for action in reversed(plan):
         later = list(chances)
         for pile in range(min(game.takes), game.largest_pile + 1):
-            left = pile - game.takes[playable(game, pile, wish)]
-            chances[pile] = _handing_over(game, replies, later, left)
+            left = pile - game.takes[playable(game, pile, action)]
+            chances[pile] = _afterstate_chance(game, replies, later, left)
     return chances
 
 
 def _from_the_start(game: StoneGame, replies: Replies, chances: list[float]) -> float:
+    """The agent's chance of winning, averaged over the starting piles and who moves first."""
     piles = range(game.smallest_pile, game.largest_pile + 1)
     first = sum(chances[pile] for pile in piles) / len(piles)
-    second = sum(_handing_over(game, replies, chances, pile) for pile in piles) / len(piles)
+    second = sum(_afterstate_chance(game, replies, chances, pile) for pile in piles) / len(piles)
     return {"agent": first, "opponent": second, "random": (first + second) / 2}[game.first]

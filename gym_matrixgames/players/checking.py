@@ -31,7 +31,7 @@ MATCHES, ROUNDS, GAMES = 3, 200, 100
 
 @dataclass(frozen=True)
 class PlayerCheck:
-    """What `check_player` returns. Printing it shows the explanation.
+    """Whether a player compiles, as `check_player` found. Printing it shows the explanation.
 
     Attributes:
         compiles: Whether the player compiles, and then plays as it does in plain Python.
@@ -84,7 +84,7 @@ def check_repeatable(player: AnyPlayer, rules: dict[str, Any]) -> None:
 
 
 def missing_method(player: AnyPlayer) -> str:
-    """Say so if a user's class lacks the method by which a player reacts."""
+    """A message if a user's class lacks the method by which a player reacts. Otherwise empty."""
     method = "plan" if isinstance(player, StonePlayer) else "observe"
     for part in users_parts(player):
         if method not in own_methods(part):

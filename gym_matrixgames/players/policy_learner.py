@@ -1,4 +1,4 @@
-"""What a user's learner is, if it is to train as the benchmark's networks do.
+"""The base class of a user's learner that trains as the benchmark's networks do.
 
 Saved learners name this module, so it must not move.
 """

@@ -145,7 +145,7 @@ def as_folder(player: object) -> Path | None:
 
 
 def how_to_name(guess: str) -> str:
-    """What to write, if `guess` is a built-in player's class or name. Otherwise nothing."""
+    """A hint on what to write, if `guess` is a built-in player's class or name. Otherwise empty."""
     for name in BUILT_IN:
         is_class = guess in agents.__all__ and getattr(agents, guess) is _PLAYERS[name]
         if is_class or guess.lower().replace("_", "") == name.replace("_", ""):
@@ -268,6 +268,7 @@ def build_agent(call: specs.Call) -> Player | StonePlayer | PolicyLearner:
 
 
 def _argument(given: Any, wants_player: bool) -> Any:
+    """Build the players that an argument of a spec names, at any depth."""
     if isinstance(given, specs.Call):
         if wants_player or given.args or given.kwargs or not given.name.isidentifier():
             return _build(given)

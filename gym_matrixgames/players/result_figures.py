@@ -28,7 +28,7 @@ class _ShownOnce(Figure):
 
 
 def _new_figure(width: float, height: float) -> Figure:
-    """Known to pyplot, so that `plt.show()` shows it."""
+    """Make a figure through pyplot, so that `plt.show()` shows it."""
     return plt.figure(figsize=(width, height), layout="constrained", FigureClass=_ShownOnce)
 
 
@@ -47,7 +47,7 @@ def match_figure(
         *above, below = left.subplots(3, sharex=True)
         beside = iter(right[0].subplots(triangles, squeeze=False).flat if right else ())
         for axes, name, seat, shares in zip(above, map(shorten, names), seats, mixes, strict=True):
-            _draw_shares(axes, *_thinned(shares, MOST_POINTS), _move_names(seat))
+            _draw_shares(axes, *_binned(shares, MOST_POINTS), _move_names(seat))
             axes.set_title(f"The strategy of {name}")
             if seat.moves == 3:
                 _draw_simplex(next(beside), name, seat, shares)
@@ -61,14 +61,14 @@ def _move_names(seat: GameSeat) -> list[str]:
     return [f"move {label}" if label.isdigit() else label for label in seat.labels]
 
 
-def _thinned(values: Floats, most: int) -> tuple[Floats, Floats]:
-    """The edges of at most `most` stretches, on an axis that counts from 1, and their means."""
+def _binned(values: Floats, most: int) -> tuple[Floats, Floats]:
+    """Average `values` in at most `most` bins. Return the edges, counted from 1, and the means."""
     edges = np.linspace(0, len(values), min(len(values), most) + 1).astype(int)
     return edges + 0.5, (np.add.reduceat(values, edges[:-1]).T / np.diff(edges)).T
 
 
 def _draw_shares(axes: Axes, edges: Floats, shares: Floats, labels: Sequence[str]) -> None:
-    """Stacked bars, or shades if there are more moves than colours."""
+    """Draw the moves' probabilities as stacked bars, or as shades if the colours run out."""
     if len(labels) <= len(FILLS):
         layers = axes.stackplot(
             edges, *np.vstack([shares, shares[-1]]).T, step="post", colors=FILLS, lw=0
@@ -128,7 +128,7 @@ def stones_figure(
     figure = _new_figure(11, 5)
     with drawing():
         grid = figure.subplot_mosaic("ab\nac", width_ratios=[2, 3])
-        edges, rates = _thinned(wins.mean(axis=0), min(wins.size // GAMES_IN_A_POINT + 10, 200))
+        edges, rates = _binned(wins.mean(axis=0), min(wins.size // GAMES_IN_A_POINT + 10, 200))
         grid["a"].stairs(rates, edges, baseline=None, color="black", lw=1.5, clip_on=False)
         grid["a"].set(
             title="Learning curve: the mean of all runs",
@@ -152,7 +152,7 @@ def stones_figure(
             grid["b"].set_axis_off()
         elif isinstance(player, MoveNumber):
             _draw_shares(
-                grid["b"], *_thinned(np.array(player.table[:MOST_PILES]), MOST_PILES), takes
+                grid["b"], *_binned(np.array(player.table[:MOST_PILES]), MOST_PILES), takes
             )
             grid["b"].set(title=f"Its table after run {run}", xlabel="its move number")
         else:
@@ -164,7 +164,7 @@ def stones_figure(
 
 
 def _perfect_play(game: StoneGame, piles: range) -> Floats:
-    """Even shares for the takes that win."""
+    """For each pile, even shares for the takes that win."""
     wins = np.array(
         [[t <= pile and not game.winning[pile - t] for t in game.takes] for pile in piles]
     )
@@ -172,7 +172,7 @@ def _perfect_play(game: StoneGame, piles: range) -> Floats:
 
 
 def _play_by_pile(player: StonePlayer, game: StoneGame, piles: range) -> Floats:
-    """What it would really take, if a game began with each pile."""
+    """How likely `player` would really be to make each take, if a game began with each pile."""
     shares = np.zeros((len(piles), len(game.takes)))
     for row, pile in zip(shares, piles, strict=True):
         asked = rough_copy_of(player)  # Planning may teach it something.

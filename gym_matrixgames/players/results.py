@@ -171,7 +171,7 @@ def _cell(units: ArrayLike, span: float) -> Cell:
 
 
 class StoneRuns(_Result):
-    """What `simulate_stones` returns.
+    """The runs of `simulate_stones`: who won each stone game.
 
     Attributes:
         wins: Whether the agent won, with shape (runs, games).

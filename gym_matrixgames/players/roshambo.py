@@ -42,7 +42,10 @@ def _repeated_game(throws: int) -> Any:
 
 @functools.cache
 def _seed_libc() -> Callable[[int], object]:
-    """The bots all draw from the C library's `random()`. Where it cannot be seeded, it is not."""
+    """Return the C library's `srandom`, or a function that does nothing if there is none.
+
+    The bots all draw from that library's `random()`.
+    """
     with contextlib.suppress(OSError, AttributeError, TypeError):
         return ctypes.PyDLL(None).srandom
     return lambda seed: None
@@ -98,7 +101,10 @@ class RoshamboBot(Player):
         return {key: value for key, value in vars(self).items() if key not in ("_bot", "_state")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """A bot cannot be copied, but a new one that is shown the same match becomes the same."""
+        """Rebuild the bot by replaying the match so far.
+
+        A bot cannot be copied, but a new one that is shown the same match becomes the same.
+        """
         vars(self).update(state)
         if "played" in state:
             self._start(state["played"])

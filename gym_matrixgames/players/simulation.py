@@ -126,8 +126,8 @@ def simulate(
         if exact:
             found[prefix + "expected_payoffs"] = totals[EXPECTED + side] / rounds
             found[prefix + "regrets"] = np.maximum(totals[REGRET + side] / rounds, 0.0)
-            exposed = seats[side].value + totals[EXPLOITABILITY + side] / rounds
-            found[prefix + "exploitabilities"] = np.maximum(exposed, 0.0)
+            exploitability = seats[side].value + totals[EXPLOITABILITY + side] / rounds
+            found[prefix + "exploitabilities"] = np.maximum(exploitability, 0.0)
         if record:
             found[prefix + "actions"] = actions[side]
             found[prefix + "rewards"] = seats[side].payoffs[actions[side], actions[1 - side]]

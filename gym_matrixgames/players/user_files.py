@@ -38,7 +38,7 @@ def _split(reference: str) -> tuple[str, str]:
 
 
 def with_its_folder(reference: str) -> AbstractContextManager[None]:
-    """Within this, a player from a file can import the files beside it by any means."""
+    """A context in which a player from a file can import the files beside it by any means."""
     source = _split(reference)[0]
     is_file = source.endswith(".py")
     return importable(Path(source).expanduser().resolve().parent) if is_file else nullcontext()
@@ -109,6 +109,7 @@ _runs: collections.deque[tuple[int, str]] = collections.deque()
 
 
 def run_file(path: Path) -> ModuleType:
+    """Run a file as a module of a new package that stands for its folder."""
     number = _runs[-1][0] + 1 if _runs else _FIRST_RUN
     package = f"_agent_{number:08x}_in_{os.fsencode(path.parent).hex()}"
     _runs.append((number, package))
@@ -134,7 +135,10 @@ def lasting_name(module: str) -> str:
 
 @contextlib.contextmanager
 def importable(folder: Path) -> Iterator[None]:
-    """For imports that are no statement, such as those of `torch.load`. None of them is kept."""
+    """Put `folder` on the import path for a while, and then drop the user's new modules.
+
+    This serves imports that are no statement, such as those of `torch.load`.
+    """
     names = {path.stem for path in folder.glob("*.py")}
     hidden = {n: sys.modules.pop(n) for n in names if n in sys.modules and _is_users_own_import(n)}
     path, known = list(sys.path), set(sys.modules)
@@ -151,7 +155,7 @@ def importable(folder: Path) -> Iterator[None]:
 
 
 class UsersModules:
-    """For a process that serves one player: lets it import from `folders`, and start afresh."""
+    """Lets a process that serves one player import from `folders`, and start afresh."""
 
     def __init__(self, folders: Sequence[Path]) -> None:
         self._path = _path_with([str(Path(entry).absolute()) for entry in sys.path], folders)
@@ -170,7 +174,7 @@ class UsersModules:
 
 
 def _path_with(path: list[str], folders: Sequence[Path]) -> list[str]:
-    """The folders go after the installed libraries, and before the user's other folders."""
+    """`path` with `folders` after the installed libraries, and before the user's other folders."""
     libraries = [entry for entry in path if not is_users_file(Path(entry).resolve())]
     return [*libraries, *map(str, folders), *path]
 
@@ -214,7 +218,7 @@ class _Loader(SourceFileLoader):
         super().exec_module(module)
 
     def get_code(self, fullname: str) -> CodeType:
-        """From the text each time: Python's cache misses an edit within the same second."""
+        """Compile the file's present text. Python's cache misses an edit within the same second."""
         return _compile(self.get_data(self.path), self.path, fullname.partition(".")[0])
 
 
@@ -232,7 +236,10 @@ def _compile(source: bytes, path: str, package: str) -> CodeType:
 
 
 def _within(package: str, alias: ast.alias) -> list[ast.alias]:
-    """`import a.b` loads `a.b`, and binds `a`."""
+    """Rewrite one name of an `import` statement to come from `package`, if it lies there.
+
+    `import a.b` loads `a.b` and binds `a`, so it becomes two names.
+    """
     if not _is_beside(package, alias.name):
         return [alias]
     top = alias.name.partition(".")[0]
@@ -241,7 +248,10 @@ def _within(package: str, alias: ast.alias) -> list[ast.alias]:
 
 
 def _is_beside(package: str, name: str) -> bool:
-    """An installed library wins, so that an agent may be called random.py or torch.py."""
+    """Whether `import name` means a module in the agent's folder.
+
+    An installed library wins, so that an agent may be called random.py or torch.py.
+    """
     top = name.partition(".")[0]
     if top in sys.stdlib_module_names or top == "__main__":
         return False

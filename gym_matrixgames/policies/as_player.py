@@ -51,7 +51,7 @@ def policy_player(policy: Policy, config: Config, deterministic: bool) -> AnyPla
 
 
 class Observing:
-    """Does nothing but keep the observation that an env would give in a player's place."""
+    """Keeps the observation that an env would give in a player's place. It chooses no moves."""
 
     parts: ClassVar[tuple[Part, ...]]
 
@@ -112,7 +112,10 @@ class ObservingStones(Observing, StonePlayer):
 
 
 class PolicyPlayer(Observing, BatchedPlayer):
-    """By itself it asks the policy about one observation. In lanes, a `Batch` asks about many."""
+    """A player whose strategy is a policy's answer to its observation.
+
+    By itself it asks the policy about one observation. In lanes, a `Batch` asks about many.
+    """
 
     knows_payoffs = False
 
@@ -168,7 +171,7 @@ class MatrixPolicy(PolicyPlayer, ObservingRounds):
 
 
 class AnyGamePolicy(MatrixPolicy):
-    """A built-in one, which makes its policy and its observation for the game that it is given."""
+    """A built-in player that makes its policy and observation for the game that it is given."""
 
     knows_payoffs = True
 
@@ -176,7 +179,7 @@ class AnyGamePolicy(MatrixPolicy):
         self._game: Seat | None = None
 
     def fit(self, game: Game) -> tuple[Policy, MatrixConfig]:
-        """For choosing the rows."""
+        """Return the policy and the config with which to play `game` as the row player."""
         raise NotImplementedError
 
     def reset(self, game: Seat, rng: Generator) -> None:

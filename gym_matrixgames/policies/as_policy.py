@@ -31,7 +31,7 @@ def _resets_a_step_late(env: object) -> bool:
 
 
 class PlayerPolicy:
-    """What `as_policy` returns."""
+    """A player with SB3's `predict`, as `as_policy` returns it."""
 
     def __init__(self, player: PlayerLike, env: object, seed: int | None) -> None:
         self._configs, self._seed = configs_of(env), checked_seed(seed)
@@ -91,7 +91,10 @@ class PlayerPolicy:
         return actions.reshape(np.shape(observation)[:-1]), None
 
     def _follow_chosen_games(self, batch: Observations) -> None:
-        """A matrix env's `reset` may choose another game for one episode."""
+        """Give each reader whose match is starting the game of that episode.
+
+        A matrix env's `reset` may choose another game for one episode.
+        """
         readers = enumerate(zip(self._readers, batch, strict=False))
         starting = [i for i, (reader, row) in readers if not reader.shows(row, "history")]
         if starting and self._kind is _MatrixReader:
@@ -201,7 +204,10 @@ class _StoneReader(_Reader):
 
     @staticmethod
     def needed_parts(player: AnyPlayer, config: Config) -> list[str]:
-        """Only the history shows the take with which the opponent opened."""
+        """The parts of the observation that the player needs to follow the game.
+
+        Only the history shows the take with which the opponent opened.
+        """
         watches = any("observe" in own_methods(part) for part in all_players_in(player))
         opened = config.options()["first"] != "agent"
         return ["pile", "history"] if watches and opened else ["pile"]
@@ -233,13 +239,17 @@ class _StoneReader(_Reader):
         return None
 
     def is_ending(self, observation: Observations, stones: int) -> bool:
-        """A pile that allows no take ends this game, unless it opens one that is already over."""
+        """Whether this is the last observation of the game being played.
+
+        A pile that allows no take ends this game, unless it opens one that is already over.
+        """
         if stones >= self.config.game.smallest_take:
             return False
         moved = self.has_moved(observation)
         return self.sees_endings if moved is None or not self.turn else moved
 
     def is_opening(self, observation: Observations, stones: int, starting: bool | None) -> bool:
+        """Whether this is a new game's first observation. Raise if that cannot be told."""
         game, taken = self.config.game, self.left - stones
         if starting or taken not in game.takes or stones < game.smallest_take:
             return True

@@ -34,7 +34,10 @@ class BestContext(AnyGamePolicy):
 
 
 class _TopForecast(Policy):
-    """The observation starts with `count` forecasts, each followed by its `scores`."""
+    """Replies best to the forecast whose last score is highest.
+
+    The observation starts with `count` forecasts, each followed by its `scores`.
+    """
 
     def __init__(self, game: GameSeat, count: int, scores: int) -> None:
         self.game, self.count, self.width = game, count, game.opponent_moves + scores

@@ -77,7 +77,10 @@ class WatchedPolicy(FunctionPolicy):
 
 
 def check_arguments(function: Callable[..., object], memory_size: int) -> None:
-    """A policy takes the memory if it has one, and only then."""
+    """Raise unless `function` can be called with the observations, and any memory.
+
+    A policy takes the memory if it has one, and only then.
+    """
     try:
         inspect.signature(function).bind(*[None] * (2 if memory_size else 1))
     except ValueError:

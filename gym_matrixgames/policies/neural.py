@@ -79,7 +79,10 @@ def _weights_in(saved: bytes) -> Weights:
 
 
 class NeuralPolicy(Policy):
-    """It observes the last move of each side, and keeps the rest in its memory."""
+    """The policy of `neural`: it replies best to the network's forecast, or plays maximin.
+
+    It observes the last move of each side, and keeps the rest in its memory.
+    """
 
     def __init__(self, game: Seat, weights: Weights) -> None:
         self.game, self.weights, self.tables = game, weights, tables_of(game)

@@ -26,7 +26,7 @@ SHARPNESS = 20.0
 
 
 class Past(Protocol):
-    """What reaches across rounds. Play keeps a memory for it, and training has whole matches."""
+    """The network's view of earlier rounds: a memory in play, and whole matches in training."""
 
     xp: ModuleType
     """`numpy` or `torch`."""
@@ -47,11 +47,14 @@ class Past(Protocol):
         """sum ← fade · sum + value, with the channels repeated for each of FADES."""
 
     def softmax(self, values: Array) -> Array:
-        """Over the moves."""
+        """The softmax over the axis of moves."""
 
 
 def tables_of(game: Seat) -> Observations:
-    """For its move and ours: its payoff, our payoff, and whether they are the same move."""
+    """Three tables, indexed by the opponent's move and ours.
+
+    They hold its payoff and our payoff, both centred, and whether the two are the same move.
+    """
     payoffs = np.array([game.opponent_scaled, game.scaled]).transpose(0, 2, 1)
     same = np.eye(game.opponent_moves, game.moves) * (game.moves == game.opponent_moves)
     return np.array([*(payoffs - payoffs.mean(axis=(1, 2), keepdims=True)), same], np.float32)
@@ -63,8 +66,11 @@ def through(table: Array, mixes: Array) -> Array:
 
 
 def log_odds(weights: Weights, tables: Array, past: Past) -> list[Array]:
-    """Of each of the opponent's moves in the coming round. Each layer improves on the last."""
-    state = _first_state(weights, tables, past)
+    """The log-odds of the opponent's next move, before the first layer and after each one.
+
+    Each layer improves on the last.
+    """
+    state = _embedding(weights, tables, past)
     found = [state @ weights["forecast"]]
     for layer in range(LAYERS):
         own = {name[2:]: array for name, array in weights.items() if name.startswith(f"{layer}.")}
@@ -74,8 +80,12 @@ def log_odds(weights: Weights, tables: Array, past: Past) -> list[Array]:
     return [each[..., 0] for each in found]
 
 
-def _first_state(weights: Weights, tables: Array, past: Past) -> Array:
-    """What followed contexts like this one, and what that and the last moves are worth to it."""
+def _embedding(weights: Weights, tables: Array, past: Past) -> Array:
+    """The input embedding: a vector of features for each of the opponent's moves.
+
+    It holds what followed contexts like this one, and what that and the last moves are worth to the
+    opponent.
+    """
     xp = past.xp
     theirs, mine = past.count(xp.exp(weights["log_costs"]))
     seen = theirs.sum(0)

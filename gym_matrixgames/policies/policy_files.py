@@ -63,7 +63,10 @@ def zip_path(path: str | os.PathLike[str]) -> Path:
 def open_policy(
     name: str | os.PathLike[str], algorithms: list[str]
 ) -> tuple[Path, Files, Record | None]:
-    """SB3's own files have no record of ours."""
+    """Read a policy file, and return its path, its contents and its checked record.
+
+    The record is None for SB3's own files, which have none of ours.
+    """
     path = zip_path(name)
     longer = path.with_name(f"{path.name}.zip")  # The ".5" of "gamma0.5" only looks like an ending.
     if not path.is_file() and longer.is_file():
@@ -90,7 +93,10 @@ def open_policy(
 
 
 class _WithoutEnvs(ByValue):
-    """A learner may keep its training envs, which are no part of what it learned."""
+    """A pickler that saves vector envs as None.
+
+    A learner may keep its training envs, which are no part of what it learned.
+    """
 
     def reducer_override(self, thing: object) -> object:
         if isinstance(thing, VectorEnv):
