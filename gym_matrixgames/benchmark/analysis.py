@@ -31,6 +31,7 @@ def learning_rows(table: Leaderboard) -> list[Row]:
 
 
 def rules_of(table: Leaderboard) -> list[Row]:
+    """The judged rows of the handwritten agents and the supervised forecasters."""
     return [row for row in table.judged_rows if row.family in ("handwritten", "supervised")]
 
 
@@ -62,7 +63,10 @@ class AcrossGames(NamedTuple):
         return np.concatenate([np.delete(game, left_out, axis=0).ravel() for game in self.scores])
 
     def interquartile_mean(self) -> Estimate:
-        """With Student's t interval on the jackknife. A bootstrap of a few seeds is too narrow."""
+        """The interquartile mean of all the scores, with Student's t interval on the jackknife.
+
+        A bootstrap of a few seeds is too narrow.
+        """
         mean, seeds = float(_iqm(self.pooled())), len(self.scores[0])
         if seeds < 2:
             return Estimate(mean, np.nan, np.nan)
@@ -82,7 +86,10 @@ def _iqm(scores: Floats) -> Floats:
 
 
 def normalised(table: Leaderboard, row: Row) -> Floats:
-    """0 is the game's value, and 1 the ceiling against that opponent, where it is any higher."""
+    """The row's scores, scaled so that 0 is the game's value and 1 the opponent's ceiling.
+
+    The shape is (seeds, opponents). Only opponents whose ceiling is above the value count.
+    """
     value, columns = table.plan.value, []
     for opponent in table.summaries[MEAN]:
         best = table.ceiling(opponent)

@@ -44,6 +44,7 @@ def pays_all_alike(game: Game, opponent: AnyPlayer) -> bool:
 
 
 def has_bayes_ceiling(game: Game, rounds: int, opponent: AnyPlayer) -> bool:
+    """Whether the opponent is `random_mix`, and `bayes_optimal` is small enough to compute."""
     rows, columns = game.payoffs.shape
     if type(opponent) is not agents.RandomMix:
         return False
@@ -73,8 +74,9 @@ def _bayes_optimal(rows: tuple[tuple[float, ...], ...], rounds: int) -> float:
 
 
 def payoff_without_luck(game: Game, mine: NDArray[np.int32], theirs: NDArray[np.int32]) -> float:
-    """Against `random_mix`: the ceiling, less what each move lost against the Bayes-optimal one.
+    """Estimate the payoff against `random_mix`, as the ceiling less the Bayesian regret.
 
+    That regret is what each move lost against the Bayes-optimal one.
     This has the mean of the payoff, but not the luck of the mixes that were drawn, and it cannot
     pass the ceiling. The moves have the shape (matches, rounds).
     """

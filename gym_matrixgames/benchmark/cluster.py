@@ -38,7 +38,10 @@ def connect_to_dask(address: str) -> Client:
 def run_on_dask(
     jobs: list[Job], client: Client
 ) -> Generator[tuple[Job, Outcome | Failure], None, None]:
-    """Dask sends a lost worker's job to another. Results come back through the scheduler."""
+    """Run the jobs on the cluster, and yield each with its outcome or failure as it finishes.
+
+    Dask sends a lost worker's job to another. Results come back through the scheduler.
+    """
     from distributed import KilledWorker
 
     suspects = []
@@ -54,6 +57,7 @@ def run_on_dask(
 
 
 def _described(outcome: Any) -> Any:
+    """Turn an exception into a `Failure`, and return any other outcome as it is."""
     if isinstance(outcome, BaseException):
         return Failure(f"{type(outcome).__name__} on the cluster: {outcome}")
     return outcome
@@ -86,7 +90,10 @@ def _submit(jobs: list[Job], client: Client) -> Generator[tuple[Job, Any], None,
 
 
 def _next_of(finished: Any, client: Client) -> Any:
-    """Having no workers is not an error, since a cluster may start them only on demand."""
+    """Wait for the next future to finish, and warn if the cluster has no workers.
+
+    Having no workers is not an error, since a cluster may start them only on demand.
+    """
     look_at = time.monotonic() + PATIENCE_SECONDS
     while not finished.has_ready():
         time.sleep(0.02)
@@ -105,7 +112,10 @@ def _next_of(finished: Any, client: Client) -> Any:
 
 
 def _minor(version: str) -> str:
-    """Patch releases, and builds such as PyTorch's "+cpu", differ freely within a cluster."""
+    """A version cut down to major.minor.
+
+    Patch releases, and builds such as PyTorch's "+cpu", differ freely within a cluster.
+    """
     return ".".join(version.partition("+")[0].split(".")[:2])
 
 

@@ -17,13 +17,16 @@ from gym_matrixgames.support.limits import LONGEST_MATCH
 from gym_matrixgames_agents import checks
 
 STEPS_FOR_A_GAME = 16
-"""Where only `train_steps` is given, the stone game's budget is that divided by this."""
+"""The divisor that turns `train_steps` into the stone game's budget, unless that is given too."""
 TRAINING_ENVS = 32
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """Empty lists stand for the standard line-up, and a size of 0 for the protocol's own."""
+    """The checked settings of one run of the benchmark, or of a tournament.
+
+    Empty lists stand for the standard line-up, and a size of 0 for the protocol's own.
+    """
 
     preset: str = "default"
     games: tuple[str, ...] = ()
@@ -51,7 +54,7 @@ class Experiment:
 
     @property
     def steps_budget(self) -> int:
-        """Whole steps of 32 envs, so that every learner gets the same number."""
+        """`train_steps` rounded up to whole steps of 32 envs, so that all learners get the same."""
         return -(-self.train_steps // TRAINING_ENVS) * TRAINING_ENVS
 
 

@@ -46,7 +46,10 @@ def tables_from(manifest: dict[str, Any]) -> list[TablePlan]:
 
 
 def _questions_of_version_1(stored: dict[str, Any], experiment: dict[str, Any]) -> list[Question]:
-    """Those that would be asked today. A champion that did not run gives way to a default."""
+    """The questions that would be asked today of a table in version 1, which stored none.
+
+    A classic or modern champion that did not run gives way to the same rule with other settings.
+    """
     protocol, lineup, agents = (
         PROTOCOLS[stored["protocol"]],
         TASKS[stored["kind"]].lineup,

@@ -67,7 +67,7 @@ class Frozen(StonePlayer):
         self.learner.observe(game, stones, action, mine)
 
     def through_a_run(self) -> "Frozen":
-        """One that forgets each game, for an opponent that learns from game to game."""
+        """A frozen player that resets after each game, for an opponent that learns across games."""
         return _Refrozen(self.trained, self.deterministic)
 
 

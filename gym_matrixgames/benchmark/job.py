@@ -27,7 +27,7 @@ from .records import Budget, Result
 from .tasks import OnlineRun, Task
 
 Players = dict[str, AnyPlayer]
-"""By the mode in which they choose."""
+"""An agent's players, by the mode in which they choose."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,10 @@ class Job:
 
     @functools.cached_property
     def name(self) -> str:
-        """Readable. Unless the job is `from_user`, the same name means the same result."""
+        """The job's name in the store: readable words, and a hash of its settings and our code.
+
+        Unless the job is `from_user`, the same name means the same result.
+        """
         agent, groups = self.agent, (self.opponents, self.trained_on, self.cross_play)
         players = [[(each.spec, each.from_user) for each in group] for group in groups]
         history = agent.config and agent.config.layout.history
@@ -76,13 +79,19 @@ class Job:
         return trains or any(packed.holds_code for packed in self.players)
 
     def run_name(self, opponent: str, longest: int = 70) -> str:
-        """For TensorBoard. It keeps enough of each spec to tell one setting from another."""
+        """A training run's name for TensorBoard: the game, protocol, agent, opponent and seed.
+
+        It keeps enough of each spec to tell one setting from another.
+        """
         words = [self.task.name, self.protocol, self.agent.spec, opponent]
         slugs = (re.sub(r"[^a-z0-9]+", "_", word.lower()) for word in words if word)
         return "-".join(slug[:longest].strip("_") for slug in slugs) + f"-seed{self.seed}"
 
     def seed_for(self, *purpose: object) -> int:
-        """The same for every agent, and unrelated between seeds and between purposes."""
+        """Derive the random seed for one purpose, such as training or scoring.
+
+        It is the same for every agent, and unrelated between seeds and between purposes.
+        """
         return key_of(self.root_seed, self.seed, *purpose)
 
     def training_setup(self) -> TrainingSetup:
@@ -112,17 +121,17 @@ class Agent:
     spec: str
     learner: Learner
     packed: Packed | None
-    """None for one that exists only once it is trained, such as ppo."""
+    """Its player or `PolicyLearner`. None if it exists only once it is trained, as ppo does."""
     # `learner.prepare` fills in the rest, for one table.
     settings: dict[str, Any] = field(default_factory=dict)
     budget: Budget | None = None
-    """If it is not that of the table."""
+    """Its own budget, or None to use the table's."""
     config: Config | None = None
     earlier_steps: int | None = 0
-    """Of the training that it came with. None if that is unknown."""
+    """The steps of training that it came with. None if that is unknown."""
     observed: str = "moves"
     knows_payoffs: str = "no"
-    """These two are words for the report."""
+    """What it knows of the payoffs. This and `observed` are words for the report."""
 
     def unpack(self) -> Any:
         """A fresh copy of the player or `PolicyLearner`."""
@@ -136,10 +145,10 @@ class Learner:
 
     family: str
     prepare: Callable[[Agent, Task, TableSettings], Agent]
-    """Raises ValueError if the agent's settings do not fit."""
+    """Fills in the agent for one table. Raises ValueError if its settings do not fit."""
     train: Callable[[Agent, TrainingSetup], Trained]
     play_online: Callable[[Agent, TrainingSetup], OnlineRun] | None = None
-    """For one that can start from nothing, and learn while it is scored."""
+    """Scores the agent while it learns. None if it cannot start from nothing."""
     trains: bool = True
     trained_by_user: bool = False
     """Whether a user wrote the training."""
@@ -167,7 +176,7 @@ class TrainingSetup:
     marks: tuple[int, ...] = ()
     """The steps or games after which the players are wanted, for the learning curve."""
     watch: Callable[[int, Callable[[], Players]], None] = lambda done, players: None
-    """Is told how many steps or games have been played, and how to get the players as they are."""
+    """The curve's callback. It takes the steps or games so far, and a getter of the players."""
 
 
 @dataclass
@@ -183,14 +192,17 @@ class Packed:
     """A player or learner that can be sent to another process."""
 
     spec: str
-    """Or, for an object that the user passed, its name."""
+    """Its spec or, for an object that the user passed, its name."""
     from_user: bool
     """Whether it rests on a user's code or files, so that its spec does not say what it is."""
     holds_code: bool
     """Whether a user's class or function is in it, which may keep state anywhere."""
     pickled: bytes
     original: Any = field(default=None, compare=False, repr=False)
-    """Stays in this process, where unpickling would cut a user's class off from its globals."""
+    """The object itself, or None in another process.
+
+    Here it is copied, since unpickling would cut a user's class off from its globals.
+    """
 
     def unpack(self) -> Any:
         return pickle.loads(self.pickled) if self.original is None else copy_of(self.original)
@@ -207,7 +219,10 @@ class Packed:
 
 
 class _ClassesByName(ByValue):
-    """Two runs of one file give two classes, which are still the same player."""
+    """A pickler that writes the classes of a user's file by name, so that players can be compared.
+
+    Loading one file twice gives two classes, which are still the same player.
+    """
 
     def persistent_id(self, thing: object) -> str | None:
         if isinstance(thing, type) and (name := lasting_name(thing.__module__)) != thing.__module__:

@@ -34,7 +34,7 @@ SCORE_COLUMNS += ["training_steps", "knows_payoffs"]
 
 
 def score_table(plan: TablePlan, results: list[Result]) -> pd.DataFrame:
-    """One score on each line. Every mean, interval and verdict is computed from this."""
+    """A table with one score on each line. Every mean, interval and verdict comes from it."""
     lines = [
         (
             *(plan.game, plan.protocol, result.agent, score.mode, score.opponent, result.seed),
@@ -59,12 +59,12 @@ class Row:
     observed: str
     training_steps: int | None
     cpu_seconds: float
-    """For one seed, on average."""
+    """The mean time that one seed took to train and score."""
     idle: set[str]
     curves: dict[tuple[str, int], list[Point]]
-    """By opponent and seed."""
+    """The learning curves, by opponent and seed."""
     cross_play: dict[tuple[str, str], list[float]]
-    """By the opponent that it was trained on, and the one that it met."""
+    """Each seed's score, by the opponent that it was trained on and the one that it met."""
     worst_case: float | None
     """The mean payoff against a spiteful `mind_reader`, if that was measured."""
     has_two_modes: bool
@@ -100,7 +100,7 @@ def _row(agent: str, mode: str, label: str, results: list[Result]) -> Row:
 
 
 def leaderboard_of(plan: TablePlan, results: list[Result | None]) -> "Leaderboard":
-    """None stands for a job that has not finished."""
+    """Build the kind of leaderboard that the protocol needs. None stands for an unfinished job."""
     return (RoundRobin if PROTOCOLS[plan.protocol].round_robin else Leaderboard)(plan, results)
 
 
@@ -146,15 +146,21 @@ class Leaderboard:
         return {r.label: self.plan.notes[r.agent] for r in self.rows if r.agent in self.plan.notes}
 
     def sizes(self, agent: str) -> dict[str, int | None]:
-        """What tells one run of a sweep from another. None where it does not apply."""
+        """The match length and the agent's history, each None where it does not apply.
+
+        They tell one run of a sweep from another.
+        """
         return {"rounds": self.plan.budget.rounds or None, "history": self.plan.history.get(agent)}
 
     def _has_met(self, row: Row, opponent: str) -> bool:
-        """On every seed."""
+        """Whether the row has a score against the opponent on every seed."""
         return (row.agent, row.mode, opponent, self.metric.name) in self._by_seed
 
     def _complete(self, rows: list[Row]) -> list[Row]:
-        """A row that lacks a job would be averaged over other seeds or opponents than the rest."""
+        """The rows that have met every opponent on every seed.
+
+        A row that lacks a job would be averaged over other seeds or opponents than the rest.
+        """
         return [row for row in rows if all(self._has_met(row, each) for each in self.opponents)]
 
     @cached_property
@@ -176,14 +182,14 @@ class Leaderboard:
         return self.opponents[column].label if column in self.opponents else column.strip("()")
 
     def by_seed(self, row: Row, column: str, metric: Metric | None = None) -> Floats:
-        """One number for each seed. The worst case is each seed's own worst opponent."""
+        """The row's score in a column, for each seed. `WORST` takes each seed's worst opponent."""
         metric = metric or self.metric
         opponents = self.summaries.get(column, [column])
         table = np.array([self._by_seed[row.agent, row.mode, o, metric.name] for o in opponents])
         return metric.worst(table) if column == WORST else np.asarray(table.mean(axis=0))
 
     def ranking(self, row: Row, column: str = MEAN) -> Floats:
-        """What rows are sorted and compared by."""
+        """The score for each seed that rows are sorted and compared by."""
         return self.by_seed(row, column)
 
     @property
@@ -198,7 +204,7 @@ class Leaderboard:
         return self.estimate_of(self.by_seed(row, column, metric), column)
 
     def row_of(self, agent: str, mode: str) -> Row | None:
-        """An agent that has no such mode has only its sampled one."""
+        """The agent's row in that mode, or else its sampled row, or None if it has neither."""
         modes = {row.mode: row for row in self.rows if row.agent == agent}
         return modes.get(mode, modes.get(SAMPLED))
 
@@ -254,11 +260,17 @@ class Leaderboard:
 
     @property
     def curve_metric(self) -> str:
-        """Online, a curve is of what was really won, round by round or game by game."""
+        """The name of the metric that the learning curves show.
+
+        Online, a curve is of what was really won, round by round or game by game.
+        """
         return self.task.online_metric if self.protocol_info.from_nothing else self.metric.name
 
     def curve(self, row: Row, column: str) -> Floats:
-        """The fields of `Point`, with the shape (seeds, points, fields). Empty if there is none."""
+        """The row's learning curve, averaged over the column's opponents. Empty if there is none.
+
+        It holds the fields of `Point`, with the shape (seeds, points, fields).
+        """
         opponents = self.summaries.get(column, [column])
         if any((opponent, self.seeds[0]) not in row.curves for opponent in opponents):
             return np.empty(0)

@@ -49,7 +49,7 @@ STEPS_IN_A_GAME, MOST_ENVS = 6, 256
 
 
 def make_agent(spec: str, thing: PlayerLike | PolicyLearner | None = None) -> Agent:
-    """From a spec, or from an object and the name that it goes by."""
+    """Build an agent from a spec, or from an object and the name that it goes by."""
     from_user = thing is not None or names_users_code(spec)
     if thing is None:
         call = specs.parse(spec)
@@ -97,7 +97,7 @@ def prepare_player(agent: Agent, task: Task, table: TableSettings) -> Agent:
 
 
 def agent_that_plays(player: AnyPlayer) -> Agent:
-    """What the results say of a player, without its name or the player itself."""
+    """An `Agent` with what the results say of a player, but not its name or the player itself."""
     return _with_facts_of(player, Agent("", LEARNERS[_kind_of(player)], None))
 
 
@@ -121,7 +121,7 @@ def play_online(agent: Agent, setup: TrainingSetup) -> OnlineRun:
 
 
 def train_stone_learner(agent: Agent, setup: TrainingSetup) -> Trained:
-    """It trains by playing, and is scored with its learning stopped."""
+    """Train a stone learner by playing games, and freeze it for scoring."""
 
     def after(games: int) -> Counted:
         # The same seed gives the same games, so a shorter run is the start of a longer one.
@@ -154,7 +154,10 @@ def _frozen(learner: StonePlayer) -> Players:
 
 
 def prepare_network(agent: Agent, task: Task, table: TableSettings) -> Agent:
-    """Besides SB3's arguments, it takes `preset`, `observe`, `history` and `budget_times`."""
+    """Fill in a network's hyperparameters, observation and budget for one table.
+
+    Besides SB3's arguments, its spec takes `preset`, `observe`, `history` and `budget_times`.
+    """
     require_sb3()
     options, budget = dict(agent.settings), table.budget
     config = observing(
@@ -211,7 +214,7 @@ def train_network_online(agent: Agent, setup: TrainingSetup) -> OnlineRun:
 
 @functools.cache
 def warm_up_sb3() -> None:
-    """Does the slow imports, before any clock starts."""
+    """Train for a few steps, so that the slow imports are done before any clock starts."""
     sb3.train("a2c", train_steps=5, seed=0, preset="online", opponent="uniform")
 
 

@@ -9,7 +9,7 @@ from .records import ARGMAX, SAMPLED
 
 GAMES = ("chaves", "stones")
 MORE_GAMES = ("matching_pennies", "oneill", "rpsls", "random(4, 6)")
-"""The full preset also runs the default line-up on these, in the protocols that are `held_out`."""
+"""The games that the full preset adds, with the default line-up, in the `held_out` protocols."""
 NETWORKS = ("ppo", "a2c", "dqn")
 RAW_MOVES = ("history", "frequencies", "own_history")
 HISTORY = 10
@@ -35,9 +35,9 @@ class Tuned:
     others: tuple[str, ...]
     """The other agents whose best setting is not their default."""
     history: int | None = None
-    """If it is not the usual one."""
+    """How many last moves the networks observe, if that is not `HISTORY`."""
     controls: tuple[str, ...] = ()
-    """In every preset, beside the champions."""
+    """The control agents, which play beside the champions in every preset."""
     deep_in_full: str = ""
     """A network that trains for longer, and is judged too."""
     supervised: str = ""
@@ -47,13 +47,13 @@ class Tuned:
 @dataclass(frozen=True)
 class Lineup:
     always: tuple[str, ...]
-    """In every table, beside the champions."""
+    """The agents that play beside the champions in every preset."""
     full: tuple[str, ...]
     """What the full preset adds."""
     population: dict[str, float]
     """The generalist's training opponents, with their weights."""
     held_out: dict[str, str]
-    """With their groups. Nothing is trained or tuned on these."""
+    """The generalist's test opponents, with their groups. Nothing is trained or tuned on them."""
     tuned: dict[str, Tuned]
 
     def champions(self, tuned_for: str) -> tuple[str, ...]:
@@ -87,15 +87,15 @@ SHORT_NAMES |= {
     LONG_PPO: "long ppo",
     LONG_RECURRENT: "long recurrent_ppo",
 }
-_RELATIVES: tuple[str, ...] = (
+_RELATED_OPPONENTS: tuple[str, ...] = (
     UNSEEN_SCHEDULE,
     CYCLE,
     "switching",
     "drifting",
     "win_stay_lose_shift",
 )
-_RELATIVES += ("noisy(copycat)", "gullible", "mb1", "mb3(window=10)")
-_STRANGERS = ("delayed_reply", "overdue", "hold_or_cycle")
+_RELATED_OPPONENTS += ("noisy(copycat)", "gullible", "mb1", "mb3(window=10)")
+_UNRELATED_OPPONENTS = ("delayed_reply", "overdue", "hold_or_cycle")
 
 _EVERYWHERE: tuple[str, ...] = ("mb2(window=3)", "mb3(window=3)", "optimistic_hedge(rate=5)")
 _EVERYWHERE += ("reward_penalty(step=0.9)", "roth_erev(forgetting=0.02)")
@@ -119,7 +119,8 @@ MATRIX = Lineup(
         "safe(mb1, budget=5)",
     ),
     population={"procedural": 7, "fictitious_play": 1, "hedge": 1, "ngram": 1},
-    held_out=dict.fromkeys(_RELATIVES, RELATED) | dict.fromkeys(_STRANGERS, UNRELATED),
+    held_out=dict.fromkeys(_RELATED_OPPONENTS, RELATED)
+    | dict.fromkeys(_UNRELATED_OPPONENTS, UNRELATED),
     tuned={
         "generalist": Tuned(
             observe=RAW_MOVES,
@@ -166,7 +167,7 @@ def exploited() -> tuple[str, ...]:
     return "mb1", "mb2", *MATRIX.champions("generalist"), "hedge", SAFE_ENSEMBLE
 
 
-_STONES_BEFOREHAND = Tuned(
+_STONES_TRAINED_FIRST = Tuned(
     observe=("pile",),
     classic="stones_left(step=0.4)",
     modern="q_learning(step=0.9)",
@@ -182,8 +183,8 @@ STONES = Lineup(
         ("perfect", "perfect(mistakes=0.1)", "random([0.8, 0.2])", "random([0.2, 0.8])"), ""
     ),
     tuned={
-        "generalist": _STONES_BEFOREHAND,
-        "specialist": _STONES_BEFOREHAND,
-        "online": replace(_STONES_BEFOREHAND, deep="a2c", deep_mode=SAMPLED),
+        "generalist": _STONES_TRAINED_FIRST,
+        "specialist": _STONES_TRAINED_FIRST,
+        "online": replace(_STONES_TRAINED_FIRST, deep="a2c", deep_mode=SAMPLED),
     },
 )

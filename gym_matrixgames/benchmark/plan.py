@@ -1,4 +1,4 @@
-"""From an experiment to its jobs. Everything that can be checked is checked here."""
+"""Turns an experiment into its tables and jobs. Everything that can be checked is checked here."""
 
 import functools
 import itertools
@@ -122,7 +122,7 @@ class _Planner:
         return tasks
 
     def opponents(self, task: Task, group: str, standard: Iterable[str]) -> tuple[Packed, ...]:
-        """The user's choice, which must fit the game, or those of the standard ones that do."""
+        """The user's opponents, which must fit the game, or else the standard ones that do."""
         given, fitting = getattr(self.experiment, group), []
         for agent in (self.agent(group, spec) for spec in given or standard):
             if agent.packed and _plays(agent, task):
@@ -173,7 +173,10 @@ class _Planner:
     def opponents_and_population(
         self, task: Task, protocol: Protocol
     ) -> tuple[tuple[Packed, ...], tuple[Packed, ...]]:
-        """Keeps scoring and training apart. A standard list gives way to the user's."""
+        """The opponents to score against, and the population to train on, with no player in both.
+
+        Where they overlap, a standard list gives way to the user's.
+        """
         experiment, lineup = self.experiment, task.lineup
         standard = lineup.held_out if protocol.held_out else task.source_opponents()
         opponents = () if protocol.exploits else self.opponents(task, "opponents", standard)
@@ -221,8 +224,10 @@ class _Planner:
         with_champions = experiment.champions or not experiment.agents
         questions = questions_for(tuned, specs, experiment.agents, with_champions)
         # A network that is handed our forecasts says nothing about deep RL.
-        featured = {agent.spec for agent in agents if sees_forecasts(agent.observed.split())}
-        questions = [q._replace(name="yours") if q.agent in featured else q for q in questions]
+        given_forecasts = {agent.spec for agent in agents if sees_forecasts(agent.observed.split())}
+        questions = [
+            q._replace(name="yours") if q.agent in given_forecasts else q for q in questions
+        ]
         labels = {s: n for s, n in lineups.SHORT_NAMES.items() if s not in experiment.agents}
         labels |= dict(experiment.labels)
         self.plan.jobs += jobs
@@ -250,7 +255,7 @@ class _Planner:
 
 
 def _plays(agent: Agent, task: Task) -> bool:
-    """One that is not yet a player can be trained on either game."""
+    """Whether the agent plays this kind of game. One that is not yet a player can learn either."""
     thing = agent.packed and agent.packed.original
     return isinstance(thing, task.player_class) or not isinstance(thing, AnyPlayer)
 

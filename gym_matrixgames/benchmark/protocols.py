@@ -29,7 +29,7 @@ LONG_TRAINING = 2**18
 class Protocol:
     in_short: str
     about: str
-    """For the report. `in_short` goes in brackets after the name."""
+    """The protocol's description in the report. `in_short` goes in brackets after its name."""
     run: Callable[[Job], Outcome]
     budget: Callable[[Task, Experiment], Budget]
     """How much each job trains and plays."""
@@ -38,7 +38,7 @@ class Protocol:
     split: Callable[[Job], list[Job]] = lambda job: [job]
     """The jobs that one agent and seed take, from a job with all the opponents."""
     seeds: tuple[int, int, int] = (5, 5, 10)
-    """Unless the user says: for a matrix game, for the stone game, and in the full preset."""
+    """The default seed counts: for a matrix game, for the stone game, and in the full preset."""
     standard_in: tuple[str, ...] = ()
     """The presets of the benchmark that run it without being asked."""
     on_population: bool = False
@@ -88,7 +88,10 @@ def _check_users_player(packed: Packed | None, task: Task, seat: int) -> None:
 
 
 def train_then_score(job: Job, curve_halvings: int) -> Outcome:
-    """The learning curve has a point at 0, at half the budget, at a quarter, and so on."""
+    """Train the agent, and score it in each of its modes against each opponent.
+
+    The learning curve has a point at 0, at half the budget, at a quarter, and so on.
+    """
     result = job.empty_result()
     # A long training gets more points, so that its curve starts as early as the others.
     halvings = curve_halvings + (job.budget.train_steps // LONG_TRAINING).bit_length()
@@ -123,7 +126,7 @@ def _measure(job: Job, player: AnyPlayer, opponent: Packed, most: int) -> dict[s
 
 
 class _Curve:
-    """Scores an agent in the rewards of its training, on the first of the scored matches."""
+    """Records a learning curve, by scoring the agent on the first few of the scored matches."""
 
     def __init__(self, job: Job, curve_halvings: int, mode: str) -> None:
         self.job, self.mode, self.metric = job, mode, job.task.metrics[0].name
@@ -132,7 +135,7 @@ class _Curve:
         self.began = cpu_clock()
 
     def seconds(self) -> float:
-        """Spent on training so far."""
+        """The CPU seconds spent on training so far."""
         return cpu_clock() - self.began
 
     def watch(self, done: int, players: Callable[[], Players]) -> None:
@@ -149,7 +152,7 @@ class _Curve:
             self.began = cpu_clock() - before
 
     def finish(self, result: Result, trained: Trained) -> None:
-        """The last point is the agent's score in the table."""
+        """Complete the curves and put them in `result`. Each ends at the score in the table."""
         self.watch(self.job.budget.training, lambda: trained.players)  # It may have stopped early.
         result.curves = self.points
         result.curve_mode = self.mode if self.mode in trained.players else SAMPLED
@@ -181,7 +184,7 @@ def score_online(job: Job) -> Outcome:
 
 
 def score_pairing(job: Job) -> Outcome:
-    """Nobody is trained first, and both sides are scored."""
+    """Score both sides of one pairing of a tournament. Nobody is trained first."""
     (opponent,), result, began = job.opponents, job.empty_result(), cpu_clock()
     seed = job.seed_for("score", opponent.spec)
     metrics = job.task.measure_both(job.agent.unpack(), opponent.unpack(), job.budget, seed)
@@ -190,7 +193,7 @@ def score_pairing(job: Job) -> Outcome:
 
 
 def training_budget(steps: int, games: int) -> Callable[[Task, Experiment], Budget]:
-    """From the standard budgets of a matrix game and of the stone game."""
+    """Make a protocol's `budget`, which defaults to `steps`, or to `games` in the stone game."""
     return lambda task, experiment: task.training_budget(
         Budget(
             experiment.steps_budget or steps, experiment.train_games or games, experiment.matches

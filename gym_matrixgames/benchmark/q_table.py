@@ -28,8 +28,9 @@ def _greedy(values: Floats) -> Floats:
 
 
 class QTable(Policy):
-    """Q(s, a) ← Q(s, a) + (r + γ·max Q(s′, ·) − Q(s, a)) / visits(s, a)^0.7, exploring ε-greedily.
+    """Tabular Q-learning that explores ε-greedily.
 
+    Q(s, a) ← Q(s, a) + (r + γ·max Q(s′, ·) − Q(s, a)) / visits(s, a)^0.7.
     The state is the last `depth` moves of the observation, all of them by default, and the pile.
     """
 

@@ -46,7 +46,7 @@ class Ceiling:
     """The best score that any agent can expect against an opponent, or a bound on it."""
 
     value: float | None
-    """None if it depends on the matches that are scored."""
+    """The score, or None if it depends on the matches that are scored."""
     exact: bool
     method: str
 
@@ -110,7 +110,7 @@ class Score:
 
 
 class Point(NamedTuple):
-    """Of a learning curve."""
+    """One point of a learning curve."""
 
     played: int
     score: float
@@ -119,7 +119,7 @@ class Point(NamedTuple):
 
 @dataclass
 class Result:
-    """Of one job."""
+    """The scores, learning curves and training cost of one job."""
 
     agent: str
     seed: int
@@ -128,7 +128,7 @@ class Result:
     observed: str
     scores: list[Score] = field(default_factory=list)
     training_steps: int | None = 0
-    """None for an agent that was trained elsewhere."""
+    """The steps that it trained for. None for a saved agent, whose training is unknown."""
     training_seconds: float = 0.0
     curves: dict[str, list[Point]] = field(default_factory=dict)
     curve_mode: str = SAMPLED
@@ -140,6 +140,8 @@ class Result:
 
 
 class Outcome(NamedTuple):
+    """What a job returns: its result, and the bytes of its trained policy, if it has one."""
+
     result: Result
     policy: bytes = b""
 
@@ -154,11 +156,14 @@ class Metric:
     percent: bool = False
 
     def interval(self, seeds: Floats, games: int) -> Estimate:
-        """From one score for each seed. `games` is how many stone games are behind a score."""
+        """The mean of one score for each seed, with its confidence interval.
+
+        `games` is how many stone games are behind a score.
+        """
         return estimate(seeds)
 
     def worst(self, scores: Floats) -> Floats:
-        """Of each column."""
+        """The worst score in each column."""
         worst: Floats = scores.min(axis=0) if self.higher_is_better else scores.max(axis=0)
         return worst
 

@@ -28,7 +28,7 @@ POPULATION = (
     "population(procedural, mb2, mb1(c=8), hedge, ngram(1), ngram(2), ensemble, "
     "weights=[8, 2, 1, 1, 2, 2, 4])"
 )
-"""It has no bot. The learners in it teach the policy to defend itself."""
+"""The training opponents. None is a bot, and the learners teach the policy to defend itself."""
 ENV: dict[str, Any] = {
     "game": "rps",
     "rounds": THROWS,
@@ -37,7 +37,7 @@ ENV: dict[str, Any] = {
 }
 HYPERPARAMETERS: dict[str, float] = {"n_envs": 512, "n_steps": 8, "batch_size": 1024, "n_epochs": 2}
 HYPERPARAMETERS |= {"gamma": 0.3, "ent_coef": 0.01, "learning_rate": 0.005}
-"""The recipe was chosen on half A of the bots."""
+"""The settings of PPO. The recipe was chosen on half A of the bots."""
 
 
 def train_policy(steps: int, seed: int) -> "BaseAlgorithm":
@@ -58,7 +58,11 @@ def development_bots() -> list[str]:
 
 
 def scores(totals: dict[str, Floats]) -> Scores:
-    """From each bot's match totals. The bots are the whole population, so only matches vary."""
+    """An agent's population return, exploitability and aggregate score, and its worst bot.
+
+    `totals` has its match totals against each bot. The bots are the whole population, so only
+    matches vary.
+    """
     mean_totals = np.mean(list(totals.values()), axis=0)
 
     def worst_loss(alpha: float) -> Estimate:

@@ -26,7 +26,7 @@ def run_jobs(
     client: "Client | None",
     show_verdicts: Callable[[list[Verdict]], None],
 ) -> list[tuple[Job, str]]:
-    """Return the jobs that failed, with their errors."""
+    """Run the jobs in `left` and store their results. Return those that failed, with the errors."""
     failures: list[tuple[Job, str]] = []
     # Protocol by protocol, so that verdicts come early. Networks are slow, so they go first.
     order = list(PROTOCOLS)

@@ -60,6 +60,7 @@ def changed_versions(expected: dict[str, str]) -> list[str]:
 
 
 def _described(plan: Plan) -> dict[str, Any]:
+    """The plan's entries in the manifest: its experiment and its tables."""
     experiment = as_data(dataclasses.replace(plan.experiment, objects={}))
     del experiment["objects"]
     # The format calls the tables "boards".
@@ -167,7 +168,10 @@ class Store:
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
-        """The system releases this lock when its holder dies, so a killed run leaves none."""
+        """Lock the folder, or raise ValueError if another run holds it.
+
+        The system releases this lock when its holder dies, so a killed run leaves none.
+        """
         lock = filelock.FileLock(self.folder / LOCK, timeout=0)
         try:
             lock.acquire()
@@ -204,11 +208,15 @@ class Store:
             yield
 
     def describe(self, plan: Plan, stored: dict[str, Any]) -> None:
+        """Write the manifest as `stored` with the plan's experiment and tables, if they differ."""
         if (manifest := stored | _described(plan)) != stored:
             write_atomically(self.folder / MANIFEST, json.dumps(manifest, indent=1))
 
     def jobs_left(self, plan: Plan, earlier: "Store | None", resume: bool) -> list[Job]:
-        """After taking over those of `earlier`. Jobs of a user's players need `resume` for that."""
+        """Copy in the identical finished jobs of `earlier`, and return the jobs still to run.
+
+        Jobs of a user's players are copied only with `resume`.
+        """
         left = []
         for job in plan.jobs:
             if not self.has_finished(job.name):

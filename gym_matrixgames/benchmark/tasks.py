@@ -47,9 +47,9 @@ if TYPE_CHECKING:
     from gym_matrixgames.sb3.training import Training
 
 COMPILE_FROM = 50
-"""From this many matches or runs on, a benchmark repeats enough to be worth compiling."""
+"""The fewest matches or runs for which a benchmark repeats enough to be worth compiling."""
 MOST_RECORDED = 20_000_000
-"""Rounds. Beyond this there is too little luck left to be worth the memory."""
+"""The most rounds that `measure` records. Beyond it, too little luck is left to be worth memory."""
 
 
 class OnlineRun(NamedTuple):
@@ -63,7 +63,7 @@ class MatrixTask:
     kind, lineup = "matrix", lineups.MATRIX
     player_class, population_class = Player, Population
     metrics = PAYOFF, GAIN, REGRET, EXPLOITABILITY
-    """The first ranks the agents."""
+    """The metrics that are scored. The first ranks the agents."""
     seat_metric, seats = GAIN, ("Choosing rows", "Choosing columns")
     """What ranks the players of a tournament, and the names of its two seats."""
     training_unit, online_unit, online_metric = "steps", "rounds", "reward"
@@ -86,7 +86,7 @@ class MatrixTask:
             raise bad_strategy(player, seen.moves, "round 1")
 
     def source_opponents(self) -> dict[str, str]:
-        """Those of the source document, or their like, each with its label."""
+        """The opponents of the 1974 paper, or their like in another game, each with its label."""
         scripted = {"minimax": "minimax", "random_blocks": "random_blocks"}
         ours, papers = self.game.seat(0).relative, chaves().seat(0).relative
         if np.shape(ours) == np.shape(papers) and np.allclose(ours, papers):
@@ -123,7 +123,7 @@ class MatrixTask:
         # The expected payoff of each round's strategies. Against random_mix, even the luck of the
         # hidden mixes is taken out, unless there is none, as for minimax.
         same_every_match = len(run.regrets) > 1 and np.ptp(run.expected_payoffs) < 1e-9 * self.span
-        if recorded and self._is_bayesian(opponent) and not same_every_match:
+        if recorded and self._has_bayes_ceiling(opponent) and not same_every_match:
             payoff = ceilings.payoff_without_luck(self.game, run.actions, run.opponent_actions)
         return {
             PAYOFF.name: payoff,
@@ -132,12 +132,12 @@ class MatrixTask:
             EXPLOITABILITY.name: float(run.exploitabilities.mean()),
         }
 
-    def _is_bayesian(self, opponent: AnyPlayer) -> bool:
+    def _has_bayes_ceiling(self, opponent: AnyPlayer) -> bool:
         return ceilings.has_bayes_ceiling(self.game, self.rounds, opponent)
 
     def measure(self, player: PlayerLike, opponent: AnyPlayer, count: int, seed: int) -> Metrics:
         """Score `count` matches, each of which starts from the same player."""
-        record = self._is_bayesian(opponent) and count * self.rounds <= MOST_RECORDED
+        record = self._has_bayes_ceiling(opponent) and count * self.rounds <= MOST_RECORDED
         return self._metrics(
             self._simulate(player, opponent, count, seed, record), opponent, record
         )
@@ -172,7 +172,7 @@ class MatrixTask:
             opponent_actions=theirs[None],
         )
         metrics, hidden = self._metrics(run, opponent, True), type(opponent) in ceilings.HIDDEN
-        if budget.repeats > 1 and hidden and not self._is_bayesian(opponent):
+        if budget.repeats > 1 and hidden and not self._has_bayes_ceiling(opponent):
             # Its one match may be kinder than the many of the cheap agents. Regret is not.
             many = self.play_online("minimax", opponent, budget, seed).metrics
             payoff = many[PAYOFF.name] + many[REGRET.name] - metrics[REGRET.name]

@@ -86,7 +86,10 @@ def train_policy_learner(agent: Agent, setup: TrainingSetup) -> Trained:
 
 
 def _check_frozen(policy: FunctionPolicy, envs: "TrainingEnvs") -> None:
-    """A policy that draws for itself, or goes on learning, would make both of its rows wrong."""
+    """Raise ValueError if the policy gives two different results for the same observations.
+
+    A policy that draws for itself, or goes on learning, would make both of its rows wrong.
+    """
 
     def answer() -> Floats:
         memory = np.zeros((envs.num_envs, policy.memory_size), np.float32)

@@ -26,12 +26,12 @@ MOST_SEEDS = 1000
 
 
 class Risk(NamedTuple):
-    """Of an agent whose training may fail."""
+    """What an agent stands to lose if a training fails, and how many trainings it has."""
 
     loss: float
     """What a failure would cost: all that it earns above the game's value, or all its wins."""
     trainings: int
-    """For each seed."""
+    """How many trainings each seed has."""
 
 
 NO_RISK = Risk(0.0, 1)
@@ -45,13 +45,14 @@ class Verdict(NamedTuple):
     difference: Estimate
     verdict: str
     about: str
-    """ON_AVERAGE, or TYPICALLY if the seeds support no claim about the mean."""
+    """What it is about: ON_AVERAGE, or TYPICALLY if the seeds support no claim about the mean."""
     margin: float
     seeds_needed: int | None
     """If undecided: about how many seeds would decide it, where that can be told."""
 
     @property
     def typical_verdict(self) -> str:
+        """The verdict from the interval alone, with no allowance for failed trainings."""
         return decide(self.difference, self.margin)
 
     @property
@@ -65,7 +66,7 @@ class Verdict(NamedTuple):
 
     @property
     def opponents_agreeing(self) -> int:
-        """Against how many the difference has the sign of the mean, or is level as it is."""
+        """Count the opponents whose gap has the mean's sign or, in a level verdict, is level."""
         gaps = np.array(list(self.gaps.values()))
         if self.verdict == LEVEL:
             return int(np.sum(np.abs(gaps) <= self.margin))
@@ -93,7 +94,10 @@ class Verdict(NamedTuple):
 def questions_for(
     tuned: Tuned, agents: Sequence[str], named: Sequence[str], with_champions: bool
 ) -> list[Question]:
-    """`named` are the agents that the user chose. One with two rows plays in the tuned mode."""
+    """The pairs of agents that a table's verdicts compare.
+
+    `named` are the agents that the user chose. One with two rows plays in the tuned mode.
+    """
 
     def ask(name: str, agent: str, other: str) -> Question:
         return Question(name, agent, tuned.deep_mode, other, tuned.deep_mode)
@@ -122,13 +126,19 @@ def decide(difference: Estimate, margin: float) -> str:
 
 
 def _least_error(first: Floats, second: Floats, games: int) -> float:
-    """Seeds can agree by chance on a win rate, or by rounding on a score with a huge penalty."""
+    """A floor for the standard error of the mean difference.
+
+    Seeds can agree by chance on a win rate, or by rounding on a score with a huge penalty.
+    """
     rounding = 1e-14 * float(np.abs([first, second]).max())
     return max(math.hypot(binomial_error(first, games), binomial_error(second, games)), rounding)
 
 
 def compare(first: Floats, second: Floats, games: int, questions: int) -> Estimate:
-    """Paired by seed. The intervals of all `questions` hold together, by Bonferroni's bound."""
+    """The mean of `first - second`, paired by seed, with its confidence interval.
+
+    The intervals of all `questions` hold together, by Bonferroni's bound.
+    """
     found = estimate(first - second, ALPHA / questions, _least_error(first, second, games))
     return found.within(-1, 1) if games else found
 
@@ -157,7 +167,10 @@ def seeds_to_decide(
 
 
 def _risk(table: Leaderboard, row: Row) -> Risk | None:
-    """None unless the agent is trained here. A failed training is taken to exploit nothing."""
+    """The agent's risk from a failed training, or None unless it is trained here.
+
+    A failed training is taken to exploit nothing.
+    """
     if row.family == "supervised" or (not row.training_steps and row.family != "network"):
         return None
     # Unless one policy meets them all, each opponent has a training of its own.
@@ -186,7 +199,10 @@ def verdict_on(table: Leaderboard, name: str, row: Row, other: Row, questions: i
 
 
 def verdicts_of(table: Leaderboard, questions: int) -> list[Verdict]:
-    """`questions` counts those of the whole run. One whose rows are not complete gets no answer."""
+    """Answer each of the table's questions whose rows are complete.
+
+    `questions` counts those of the whole run of the benchmark.
+    """
     found = []
     for asked in table.plan.questions:
         row = table.row_of(asked.agent, asked.mode)

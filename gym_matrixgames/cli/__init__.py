@@ -64,7 +64,7 @@ def _options(
 
 
 def _warning_printer() -> Callable[..., None]:
-    """Show each warning once, as one line, without the place in Python that it came from."""
+    """Make a `showwarning` that prints each warning once, as one line, without file and line."""
     shown = set()
 
     def show(message: Warning | str, *_: object, **__: object) -> None:
@@ -77,7 +77,10 @@ def _warning_printer() -> Callable[..., None]:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Exit with 0, with 1 if some jobs failed, with 2 after a mistake, or with 130 after Ctrl-C."""
+    """Run the `matrixgames` command, with its warnings and errors as plain messages.
+
+    It exits with 0, with 1 if some jobs failed, with 2 after a mistake, or with 130 after Ctrl-C.
+    """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper) and stream.encoding.lower() != "utf-8":
             stream.reconfigure(errors=PLAIN_LETTERS)

@@ -77,6 +77,7 @@ class Command(TyperCommand):
 
 
 def load_and_describe(spec: str, reading: dict[str, Any]) -> Game | StoneGame:
+    """Load a game. If it is a matrix from a file, say on standard error how it was read."""
     game = load_either(spec, **reading)
     if isinstance(game, Game) and os.path.exists(os.path.expanduser(spec)):  # noqa: PTH110, PTH111
         rows, columns = game.payoffs.shape
@@ -97,7 +98,7 @@ def _listed(labels: tuple[str, ...]) -> str:
 
 
 def game_for(spec: str | None, reading: dict[str, Any], player: PlayerLike) -> Game | StoneGame:
-    """The one that was asked for, or else the standard one of the player's kind."""
+    """Load the game that was asked for, or else the standard one of the player's kind."""
     if spec is None:
         spec = "stones" if isinstance(make_player(player), StonePlayer) else "chaves"
     return load_and_describe(spec, reading)

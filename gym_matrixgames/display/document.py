@@ -25,7 +25,7 @@ class Table:
     note: str = ""
     footer: list[list[Cell]] = field(default_factory=list)
     folded: bool = False
-    """Detail that a page shows only on request."""
+    """Whether it is detail that a page shows only on request."""
 
     def is_numeric(self, column: int) -> bool:
         return any(row[column].number is not None for row in self.rows)

@@ -38,6 +38,7 @@ _SETTINGS: Any = {
 
 @contextlib.contextmanager
 def drawing() -> Iterator[None]:
+    """Apply our Matplotlib settings within the block."""
     with mpl.rc_context(_SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # `check_letters` says it once.
         yield
@@ -60,7 +61,10 @@ def check_letters(figures: Iterable[Figure]) -> None:
 
 
 def legend_of_lines(figure: Figure, axes: Axes, **options: Any) -> None:
-    """The names go in afterwards, since Matplotlib leaves out any that starts with `_`."""
+    """Give the figure a legend of all the lines in `axes`.
+
+    The names go in afterwards, since Matplotlib leaves out any that starts with `_`.
+    """
     lines = axes.get_lines()
     legend = figure.legend(lines, ["name"] * len(lines), **options)
     for text, line in zip(legend.get_texts(), lines, strict=True):

@@ -23,7 +23,7 @@ PLAIN_LETTERS = "matrixgames"
 
 
 def make_console(stderr: bool = False) -> Console:
-    """One that prints users' text as it is. Piped output is not cut to 80 columns."""
+    """A console that prints users' text as it is. Piped output is not cut to 80 columns."""
     console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = max(console.width, 120)
@@ -56,7 +56,7 @@ def printable(text: str) -> str:
 
 
 def print_table(console: Console, table: Table) -> None:
-    """Print it in as many parts as the width needs, so that no number is ever cut."""
+    """Print a table in as many parts as the width needs, so that no number is ever cut."""
     rows = table.rows + table.footer
     marks = [any(row[i].marked for row in rows) for i in range(len(table.header))]
     texts = [

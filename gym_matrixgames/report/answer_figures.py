@@ -33,7 +33,7 @@ LOOKS = {
 MOST_RULES, MOST_NETWORKS = 8, 4
 
 
-def _beside(axes: Axes, height: float, text: str, colour: str) -> Text:
+def _side_label(axes: Axes, height: float, text: str, colour: str) -> Text:
     return axes.text(
         1.035, height, text, color=colour, transform=axes.get_yaxis_transform(), va="center"
     )
@@ -54,7 +54,7 @@ def verdict_figure(verdicts: list[Verdict]) -> Picture:
             look = LOOKS[verdict.verdict]
             axes.plot([low, high], [place, place], color=look["color"], lw=2)
             axes.plot(mean, place, ms=7, color=look["color"], marker=look["marker"])
-            _beside(axes, place, verdict_word(verdict), look["color"]).set_fontweight("bold")
+            _side_label(axes, place, verdict_word(verdict), look["color"]).set_fontweight("bold")
             pair = (shorten(row.label, 24) for row in (verdict.row, verdict.other))
             names.append(f"{verdict.table.protocol}\n{' − '.join(pair)}")
         compress_far_ends(axes, "x", scale * table.span)
@@ -117,7 +117,7 @@ def crossover_figure(table: Leaderboard, name: str) -> Picture | None:
 
 
 def _networks_to_draw(table: Leaderboard) -> list[Row]:
-    """Those of the verdicts, the best on features, and then the best of the rest."""
+    """The learners to draw: those of the verdicts, the best on features, then the best others."""
     rows, asked = learning_rows(table), {question.agent for question in table.plan.questions}
     on_features = [row for row in rows if row.sees_forecasts][:1]
     rows.sort(key=lambda row: (row.agent not in asked, row not in on_features))
@@ -150,7 +150,7 @@ def _draw_rules(axes: Axes, table: Leaderboard) -> None:
     place, gap = np.inf, 0.05 * np.ptp(axes.get_ylim())
     for row in sorted(levels, key=levels.__getitem__, reverse=True):
         place = min(levels[row], place - gap)
-        _beside(axes, place, shorten(row.label, 24), colours[row]).set_fontsize(9)
+        _side_label(axes, place, shorten(row.label, 24), colours[row]).set_fontsize(9)
         stroke = Line2D([1, 1.03], [levels[row], place], color=colours[row], lw=0.6, clip_on=False)
         axes.add_artist(stroke).set_transform(axes.get_yaxis_transform())
 

@@ -1,4 +1,4 @@
-"""Everything that is built from a results folder, and from nothing else."""
+"""Writes a benchmark's CSV files, tables, figures and page, from its results folder alone."""
 
 import itertools
 import re

@@ -42,7 +42,7 @@ def _keys(table: Leaderboard, row: Row, opponent: str) -> Record:
 
 
 def _results(tables: list[Leaderboard]) -> list[Record]:
-    """One score in each row, sorted, with nothing that depends on the machine's speed."""
+    """The rows of results.csv: one score each, sorted, with nothing that depends on CPU speed."""
     records: list[Any] = [
         line | table.sizes(line["agent"])
         for table in tables
@@ -135,7 +135,7 @@ def _across_games(tables: list[Leaderboard]) -> Iterator[Record]:
 
 
 def _ranking(table: Leaderboard) -> Iterator[Record]:
-    """Of a tournament, over both seats. The players that were left out come last."""
+    """A tournament's ranking over both seats. The players that were left out come last."""
     if not table.protocol_info.round_robin:
         return
     found = {row: table.estimate_of(table.ranking(row), MEAN) for row in table.rows}

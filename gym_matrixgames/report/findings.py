@@ -38,6 +38,7 @@ def group_of(row: Row) -> str:
 
 
 def scale_of(table: Leaderboard) -> int:
+    """The factor by which scores are shown: 100 for percentages, and otherwise 1."""
     return 100 if table.metric.percent else 1
 
 
@@ -61,7 +62,7 @@ def heading(table: Leaderboard) -> str:
 
 
 def agent_text(row: Row) -> str:
-    """A learner that is handed our forecasts is never named as if it were not."""
+    """The agent's label, with what it observes if it is a learner that is handed our forecasts."""
     hidden = row.sees_forecasts and row.family != "handwritten" and row.observed not in row.label
     return f"{row.label} on {row.observed}" if hidden else row.label
 
@@ -140,7 +141,7 @@ def _listed(weakest_first: list[str]) -> str:
 
 
 def crossover_text(table: Leaderboard) -> list[str]:
-    """A sentence for each network."""
+    """A sentence for each network, on when it passes each rule."""
     sentences = []
     for network, found in itertools.groupby(crossovers(table), lambda each: each.network):
         rules: dict[Point | None, list[str]] = defaultdict(list)
@@ -178,6 +179,7 @@ def caveats(tables: list[Leaderboard]) -> list[str]:
 
 
 def idle_text(table: Leaderboard) -> str:
+    """A sentence that names the agents whose budget ran out before any update, if there are any."""
     idle = {}
     for row in table.rows:
         if labels := [

@@ -24,7 +24,7 @@ def _cell(table: Leaderboard, found: Estimate) -> Cell:
 def _ranked_cells(
     table: Leaderboard, column: str, rows: list[Row], with_intervals: bool = True
 ) -> dict[Row, Cell]:
-    """The top mean among `rows` is marked."""
+    """Each row's cell in one column, with the top mean among `rows` marked."""
     found = {row: table.estimate_of(table.ranking(row, column), column) for row in rows}
     top = max((each.mean for each in found.values()), default=0.0) - table.resolution
     cells = {}

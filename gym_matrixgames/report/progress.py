@@ -31,7 +31,7 @@ def progress_bar(what: str) -> Iterator[Callable[[float, float], None]]:
 
 
 def show_verdicts(verdicts: list[Verdict]) -> None:
-    """As soon as they are known, on a terminal."""
+    """Print verdicts on standard error while the benchmark runs, if that is a terminal."""
     for verdict in verdicts if make_console(stderr=True).is_terminal else ():
         where = f"{verdict.table.game}, {verdict.table.protocol}"
         # A running bar redirects sys.stderr, so that lines appear above it.

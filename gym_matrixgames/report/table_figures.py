@@ -31,7 +31,10 @@ MOST_CURVES, MOST_LEVELS = 8, 2
 
 
 def _best_of_each_kind(rows: list[Row], most: int) -> list[Row]:
-    """Of rows that are sorted best first, so that a long list still shows every kind of agent."""
+    """Pick up to `most` rows, from each kind of agent in turn, so that every kind is shown.
+
+    `rows` must be sorted best first. Each of the user's agents counts as the best of its kind.
+    """
     ranks = {row: [r for r in rows if group_of(r) == group_of(row)].index(row) for row in rows}
     ranks |= {row: 0 for row in rows if group_of(row) == YOURS}
     return sorted(sorted(rows, key=ranks.__getitem__)[:most], key=rows.index)
@@ -78,7 +81,10 @@ def curves_figure(table: Leaderboard, name: str) -> list[Picture]:
 
 
 def cross_play_figure(table: Leaderboard, name: str) -> list[Picture]:
-    """A specialist has a row for each opponent that it was trained on."""
+    """A heat map of the specialists' scores against every opponent, if there are any.
+
+    A specialist has a row for each opponent that it was trained on.
+    """
     scores = {
         f"{shorten(row.name, 26)} trained on {shorten(table.label(own), 20)}": [
             table.estimate(row, own).mean if other == own else np.mean(row.cross_play[own, other])
@@ -114,7 +120,7 @@ def _heat_map(
 
 
 def worst_cases(table: Leaderboard, tables: list[Leaderboard]) -> dict[Row, float]:
-    """Against `mind_reader`, or in the same game's exploiter table if that is lower."""
+    """Each row's payoff against `mind_reader`, or in the game's exploiter table if lower."""
     exploited = {
         (row.agent, row.mode): float(other.ranking(row).mean())
         for other in tables
@@ -162,7 +168,7 @@ def risk_figure(table: Leaderboard, name: str) -> list[Picture]:
 def _numbered_points(
     table: Leaderboard, points: list[tuple[float, float]], level: float
 ) -> tuple[Figure, Axes]:
-    """One for each row, with its rank beside it, and a line at the height `level`."""
+    """A scatter plot with each row's point and rank, and a line at the height `level`."""
     figure, (axes,) = panels(9, max(4.5, 1 + 0.175 * len(table.rows)))
     for rank, (row, point) in enumerate(zip(table.rows, points, strict=True), start=1):
         axes.plot(*point, ls="", label=f"{rank}  {shorten(row.name)}", **GROUPS[group_of(row)])

@@ -76,7 +76,7 @@ def as_markdown(table: Table) -> str:
 
 
 def as_latex(table: Table) -> str:
-    """Needs the packages booktabs and adjustbox."""
+    """The table as LaTeX, which needs the packages booktabs and adjustbox."""
 
     def escape(text: str) -> str:
         text = "".join(_LATEX.get(letter, letter) for letter in unicodedata.normalize("NFC", text))
