@@ -3,6 +3,9 @@
 import reprlib
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gym_matrixgames_agents.checks import MIX_TOLERANCE
 from gym_matrixgames_agents.mixes import read_strategy
 from gym_matrixgames_agents.player import BasePlayer
@@ -33,6 +36,14 @@ def choose(strategy: Sequence[float], moves: int, chance: float) -> int:
     while move == moves or strategy[move] <= 0.0:
         move = move - 1 if move > 0 else moves - 1
     return move
+
+
+def choose_many(strategy: Sequence[float], chances: NDArray[np.float64]) -> list[int]:
+    """`choose` for many chances at once, from a strategy that is known to be good."""
+    moves = np.cumsum(strategy, dtype=np.float64).searchsorted(chances, side="right")
+    if moves.max() == len(strategy) or min(strategy) < 0:
+        return [choose(strategy, len(strategy), chance) for chance in chances]
+    return list(moves.tolist())
 
 
 def strategy_fault(strategy: object, moves: int) -> str:

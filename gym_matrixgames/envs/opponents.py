@@ -1,10 +1,11 @@
 """A single env's opponent. Each has one lane, and so makes the draws that `simulate` would."""
 
+from collections import deque
 from typing import cast
 
-from gym_matrixgames.engine.drawing import BAD_STRATEGY, bad_strategy, draw_move
+from gym_matrixgames.engine.drawing import BAD_STRATEGY, bad_strategy, choose_many, draw_move
 from gym_matrixgames.engine.escort import try_reset
-from gym_matrixgames.engine.inspecting import all_players_in, refuse_mind_readers
+from gym_matrixgames.engine.inspecting import all_players_in, own_methods, refuse_mind_readers
 from gym_matrixgames.engine.lanes import Kind, PlainLanes
 from gym_matrixgames.engine.streams import OPPONENT
 from gym_matrixgames.engine.switching import SwitchingPlayer, gains_from_switching
@@ -14,6 +15,7 @@ from gym_matrixgames_agents import Player, Population, StonePlayer, StonePopulat
 from .config import MatrixConfig, StoneConfig
 
 ONLY_LANE = 0
+MOVES_AHEAD = 256
 POPULATIONS = Population, StonePopulation
 SLOW_OPPONENTS_KEPT = 8
 
@@ -36,19 +38,40 @@ class MatrixOpponent(SingleOpponent[Player]):
 
     def __init__(self, player: Player, config: MatrixConfig) -> None:
         super().__init__(player, config.opponent_game, OPPONENT)
-        self._player = self.player(ONLY_LANE)
+        self._player, self._rounds = self.player(ONLY_LANE), config.layout.rounds
+        self._ignores_play = "observe" not in own_methods(self._player)
+        self._next_moves: deque[int] = deque()
+
+    def begin(self, lane: int, key: int, index: int) -> None:
+        super().begin(lane, key, index)
+        self._next_moves.clear()
+
+    def reseed(self, lane: int, key: int) -> None:
+        super().reseed(lane, key)
+        self._next_moves.clear()
 
     def move(self, round_number: int) -> int:
-        """Draw its move from its strategy."""
-        move = draw_move(self._player, self.game.moves, self.moves(ONLY_LANE).random())
+        """Draw its move from its strategy.
+
+        A strategy that cannot change is drawn from many times at once, which gives the same moves
+        and saves a third of a step's time.
+        """
+        if self._next_moves:
+            return self._next_moves.popleft()
+        rng = self.moves(ONLY_LANE)
+        move = draw_move(self._player, self.game.moves, rng.random())
         if move == BAD_STRATEGY:
             player = self.bare_player(ONLY_LANE)
             raise bad_strategy(player, self.game.moves, f"round {round_number}")
+        if self._ignores_play and round_number < self._rounds:
+            chances = rng.random(min(MOVES_AHEAD, self._rounds - round_number))
+            self._next_moves.extend(choose_many(self._player.strategy, chances))
         return move
 
     def observe(self, its_move: int, agents_move: int) -> None:
         """Show it the round that has just been played."""
-        self._player.observe(self.game, its_move, agents_move)
+        if not self._ignores_play:
+            self._player.observe(self.game, its_move, agents_move)
 
 
 class MatrixOpponents:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import gym_matrixgames as mg
 from gym_matrixgames.engine import streams
-from gym_matrixgames.engine.drawing import choose
+from gym_matrixgames.engine.drawing import choose, choose_many
 from gym_matrixgames.players.registry import BUILT_IN
 
 ARGUMENTS = {
@@ -95,7 +95,7 @@ def test_a_move_of_probability_zero_is_never_drawn(weights, chance):
     strategy = [w / sum(weights) * (1 - 1e-7) for w in weights]
     for u in (chance, 0.0, 1 - 2**-53):
         move = choose(strategy, len(weights), u)
-        assert weights[move] > 0
+        assert weights[move] > 0 and choose_many(strategy, np.array([u])) == [move]
 
 
 @pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=pytest.mark.slow)])
