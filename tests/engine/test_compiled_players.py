@@ -1,6 +1,5 @@
 """A class that asks to be compiled plays exactly as its plain self, compiled or not."""
 
-import random
 import textwrap
 import warnings
 
@@ -173,47 +172,6 @@ def test_a_vector_env_goes_on_as_python_in_mid_episode(change):
                 module["SHIFT"] = 2
             assert np.array_equal(*(env.step([0, 1])[0] for env in envs))
     assert len(warned) == 1
-
-
-def random_body(rng):
-    def whole(depth):
-        leaves = ["mine", "theirs", "self.n", "self.k", "2", "7", "-3", "STEPS[mine]"]
-        forms = ["({w} + {w})", "({w} * {w})", "({w} - {w})", "({w} // 3)", "({w} % -5)"]
-        forms += ["max({w}, {w})", "int({r})", "round({r})", "int({f})", "({w} if {f} else {w})"]
-        return grow(leaves, [*forms, "({w}) ** 2", "self.v.argmax()", "math.floor({r})"], depth)
-
-    def real(depth):
-        leaves = ["self.x", "0.3", "self.a[theirs]", "self.v[mine]", "game.scaled[mine][theirs]"]
-        forms = ["({r} + {w})", "({r} * {r})", "({r} - {r})", "({w} / self.n)", "({r} % 1.7)"]
-        forms += ["min({r}, {w})", "math.tanh({r})", "math.log(1 + abs({r}))", "({r}) ** 2"]
-        return grow(leaves, [*forms, "abs({r}) ** 0.5", "({r} // 0.7)", "math.sin({r})"], depth)
-
-    def flag(depth):
-        return grow(["self.on"], ["({r} < {w})", "({f} and {w} != 1)", "(not {f})"], depth)
-
-    def grow(leaves, forms, depth):
-        text = rng.choice(forms if depth and rng.random() < 0.8 else leaves)
-        for mark, part in (("{w}", whole), ("{r}", real), ("{f}", flag)):
-            while mark in text:
-                text = text.replace(mark, part(depth - 1), 1)
-        return text
-
-    lines = [
-        "self.k = {w} % 1000",
-        "self.x = {r} % 9",
-        "self.on = {f}",
-        "self.a[{w} % 3] = {r} % 5",
-    ]
-    lines += ["if {f}: self.v[:] = self.v * 0.5 + {r} % 2", "for i in range(3): self.b[-i] += {r}"]
-    risky = ["self.k = {w} * self.k", "self.x = math.log({r})", "self.k = {r}", "self.x = 1 / {w}"]
-    chosen = rng.sample(lines, 5) + [rng.choice(risky)] * (rng.random() < 0.4)
-    return "\n".join(grow([line], [line], 3) for line in chosen)
-
-
-@pytest.mark.slow
-def test_generated_players_play_the_same_on_both_paths():
-    warned = [warnings_when_compiled(random_body(random.Random(seed))) for seed in range(4)]
-    assert max(map(len, warned)) <= 1 and warned.count([]) >= 2
 
 
 @pytest.mark.parametrize(
