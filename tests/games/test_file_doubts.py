@@ -183,7 +183,7 @@ def test_formulas(load):
 
 @pytest.mark.parametrize(("rows", "columns"), [(2001, 30), (30, 2001), (100_000, 1), (2, 50_000)])
 def test_a_large_file_is_refused_unread_and_by_its_true_size(load, monkeypatch, rows, columns):
-    monkeypatch.delattr("gym_matrixgames.games.loading.game_from_rows")
+    monkeypatch.delattr("gym_matrixgames.games.files.reading.game_from_rows")
     text = "Title\n" + ",to" * columns + "\n" + ("go" + ",1.5" * columns + "\n") * rows
     with pytest.raises(ValueError, match=f"is {rows:,}x{columns:,},"):
         load(text)
