@@ -54,7 +54,7 @@ class MatrixOpponent(SingleOpponent[Player]):
         """Draw its move from its strategy.
 
         A strategy that cannot change is drawn from many times at once, which gives the same moves
-        and saves a third of a step's time.
+        in less time.
         """
         if self._next_moves:
             return self._next_moves.popleft()
