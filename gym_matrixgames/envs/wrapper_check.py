@@ -98,17 +98,22 @@ def _wrapped_env(layer: Any) -> Any:
     return getattr(layer, "venv", None)
 
 
-def verdicts(env: Any, masks: bool, run_users_code: bool = True) -> Iterator[tuple[str, Verdict]]:
-    """Name each wrapper, with what it does to the play."""
+def verdicts(env: Any, masks: bool, only_look: bool = False) -> Iterator[tuple[str, Verdict]]:
+    """Name each wrapper, with what it does to the play.
+
+    With `only_look`, no wrapper of the user's is run, and no subprocess is asked.
+    """
     for layer in layers(env):
         if _wrapped_env(layer) is not None:
-            yield type(layer).__name__, _verdict(layer, masks, run_users_code)
+            yield type(layer).__name__, _verdict(layer, masks, only_look)
+        elif only_look:
+            continue
         elif isinstance(layer, gym.vector.AsyncVectorEnv):
             for make in layer.env_fns:
-                yield from verdicts(make(), masks, run_users_code)
+                yield from verdicts(make(), masks)
         elif hasattr(layer, "remotes"):  # SB3's SubprocVecEnv.
             for verdict in (Verdict.CHANGES, Verdict.UNKNOWN):
-                found = layer.env_is_wrapped(_Judged(verdict, masks, run_users_code))
+                found = layer.env_is_wrapped(_Judged(verdict, masks))
                 if any(found):
                     yield f"A wrapper in {layer.env_method('__str__')[found.index(True)]}", verdict
 
@@ -119,13 +124,12 @@ class _Judged:
 
     verdict: Verdict
     masks: bool
-    run_users_code: bool
 
     def __instancecheck__(self, layer: Any) -> bool:
-        return _verdict(layer, self.masks, self.run_users_code) is self.verdict
+        return _verdict(layer, self.masks, only_look=False) is self.verdict
 
 
-def _verdict(layer: Any, masks: bool, run_users_code: bool) -> Verdict:
+def _verdict(layer: Any, masks: bool, only_look: bool) -> Verdict:
     kind = type(layer)
     if kind in (gym.wrappers.FlattenObservation, gym.wrappers.vector.FlattenObservation):
         return Verdict.PASSES_ON  # Ours are flat already.
@@ -140,7 +144,7 @@ def _verdict(layer: Any, masks: bool, run_users_code: bool) -> Verdict:
         return Verdict.PASSES_ON
     if layer.observation_space != _wrapped_env(layer).observation_space:
         return Verdict.CHANGES
-    if not (known or run_users_code):
+    if only_look and not known:
         return Verdict.UNKNOWN
     if hasattr(layer.unwrapped, "processes"):  # Copies of its pipes would close the real ones.
         return Verdict.UNKNOWN

@@ -40,7 +40,7 @@ def record_of(path: Path, files: Files, given: Config | None) -> Record:
         text = attributes_in(base64.b64decode(space[PICKLED]), [env_record.ATTRIBUTE])
     except NeedsCode:
         text = {}
-    record: Any = read_env_record(text.get(env_record.ATTRIBUTE), path)
+    record: Any = read_env_record(text.get(env_record.ATTRIBUTE), data.get("start_time"), path)
     if record is None:
         if given is None:
             raise ValueError(_how_to_name_the_env(path))
@@ -56,8 +56,9 @@ def record_of(path: Path, files: Files, given: Config | None) -> Record:
 
 def _how_to_name_the_env(path: Path) -> str:
     return (
-        f"{path} does not record its env. It is from release 1.2.0 or earlier, or from under a "
-        "wrapper with a space of its own. If no wrapper changed the observations, give the "
+        f"{path} does not record the env that it last trained in. It is from release 1.2.0 or "
+        "earlier, or trained on after SB3's own load, or is from under a wrapper with a space of "
+        "its own. If no wrapper changed the observations or actions, give the "
         f"options that gym.make had, as in policy({str(path)!r}, game='chaves', history=10), or "
         "with stones=20 for the stone game."
     )

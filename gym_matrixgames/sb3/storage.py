@@ -238,7 +238,7 @@ def load_model(
         raise ValueError(f"{path} needs an env, to put its VecNormalize around. Pass one.")
     if model.env is not None:
         # The space of the env itself, so that SB3 records that env when it saves again.
-        model.observation_space = model.env.observation_space
+        model.observation_space = model.env.unwrapped.observation_space
         model.env = statistics.around(model.env) if statistics else model.env
         model.set_env(model.env)  # So that learning starts with a reset.
     return model

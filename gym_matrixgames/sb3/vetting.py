@@ -34,10 +34,9 @@ def as_trained(model: Any, env: object) -> tuple[Config, Statistics | None]:
         raise ValueError(f"model must be an SB3 model, such as PPO(...), not {model!r}.")
     envs = [each for each in (env, model.get_env()) if each is not None]
     # A model that SB3 has loaded has the record that was in its file.
-    record = read_env_record(getattr(model.observation_space, env_record.ATTRIBUTE, None), "It")
+    text = getattr(model.observation_space, env_record.ATTRIBUTE, None)
+    record = read_env_record(text, model.start_time, "It")
     wrappers = record["wrappers"] if record else {}
-    if record and record["start_time"] not in (None, model.start_time):
-        wrappers = {}  # It has since trained on, in its own env.
     if envs:
         config = configs_of(envs[0])[0]
     elif record:
@@ -64,11 +63,12 @@ def as_trained(model: Any, env: object) -> tuple[Config, Statistics | None]:
     return config, statistics
 
 
-def read_env_record(text: object, source: Path | str) -> dict[str, Any] | None:
-    """Parse what an `EnvRecord` was pickled as."""
+def read_env_record(text: object, start_time: object, source: Path | str) -> dict[str, Any] | None:
+    """Parse what an `EnvRecord` was pickled as, if it is for the training begun at `start_time`."""
     if not text or not isinstance(text, str):
         return None
-    return parse_versioned(text.encode(), Path(source), env_record.FORMAT, env_record.VERSION)
+    record = parse_versioned(text.encode(), Path(source), env_record.FORMAT, env_record.VERSION)
+    return record if record.get("start_time") == start_time else None
 
 
 def refuse_wrappers(wrappers: dict[str, str], subject: str, has_env: bool) -> None:

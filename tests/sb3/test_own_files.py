@@ -15,7 +15,12 @@ from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.callbacks import CheckpointCallback, EvalCallback
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.monitor import Monitor
-from stable_baselines3.common.vec_env import SubprocVecEnv, VecFrameStack, VecNormalize
+from stable_baselines3.common.vec_env import (
+    SubprocVecEnv,
+    VecEnvWrapper,
+    VecFrameStack,
+    VecNormalize,
+)
 
 import gym_matrixgames as mg
 from gym_matrixgames import sb3
@@ -33,10 +38,10 @@ def rps():
     return gym.make("MatrixGame-v0", **OPTIONS)
 
 
-def envs(subprocesses=False, **how):
+def envs(subprocesses=False, env_kwargs=OPTIONS, **how):
     if subprocesses:
         how |= {"vec_env_cls": SubprocVecEnv, "vec_env_kwargs": {"start_method": "fork"}}
-    return make_vec_env("MatrixGame-v0", 2, seed=0, env_kwargs=OPTIONS, **how)
+    return make_vec_env("MatrixGame-v0", 2, seed=0, env_kwargs=env_kwargs, **how)
 
 
 def shuffled(model):
@@ -139,6 +144,53 @@ def test_a_wrapper_that_leaves_no_trace_in_the_observations_is_still_found(subpr
     ):
         with pytest.raises(ValueError, match="trained under Stubborn"):
             use()
+
+
+class Turned(VecEnvWrapper):
+    def reset(self):
+        return self.venv.reset()
+
+    def step_async(self, actions):
+        self.venv.step_async((actions + 1) % 3)
+
+    def step_wait(self):
+        return self.venv.step_wait()
+
+
+@pytest.mark.parametrize("subprocesses", [False, True])
+def test_a_wrapper_around_the_vec_env_is_found(subprocesses):
+    model = A2C("MlpPolicy", env := Turned(envs(subprocesses))).learn(10)
+    env.close()
+    model.save("model")
+    with pytest.raises(ValueError, match="trained under Turned"):
+        mg.make_player(saved())
+
+
+@pytest.mark.parametrize("subprocesses", [False, True])
+@pytest.mark.parametrize("steps_before", [0, 10])
+def test_a_file_is_not_played_by_the_record_of_an_earlier_training(subprocesses, steps_before):
+    earlier = envs(subprocesses, env_kwargs=OPTIONS | {"game": "chaves"})
+    model = A2C("MlpPolicy", earlier)
+    (model.learn(steps_before) if steps_before else model).save("model")
+    earlier.close()
+    (model := shuffled(A2C.load("model", rps()).learn(10))).save("model")
+    with pytest.raises(ValueError, match="after SB3's own load"):
+        mg.make_player(saved())
+    with pytest.raises(ValueError, match="Pass env="):
+        sb3.as_player(A2C.load("model"))
+    assert_plays_as(saved(", ".join(f"{k}={v!r}" for k, v in OPTIONS.items())), model)
+
+
+def test_a_loaded_model_that_has_not_trained_on_keeps_its_record():
+    (model := shuffled(A2C("MlpPolicy", rps()).learn(10))).save("first")
+    A2C.load("first").save("model")
+    assert_plays_as(saved(), model)
+
+
+def test_after_load_model_the_record_is_of_the_new_training():
+    A2C("MlpPolicy", rps()).learn(10).save("first")
+    (model := shuffled(sb3.load_model("first", rps()).learn(10))).save("model")
+    assert_plays_as(saved(), model)
 
 
 def test_stacked_observations_are_refused():
