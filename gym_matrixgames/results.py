@@ -290,7 +290,7 @@ def _run(
     try:
         with progress_bar(what) as show, store.claimed(plan, resume):
             failed = play(plan, store.jobs_left(plan, earlier, resume), store, show)
-            store.describe(plan, store.manifest())
+            store.write_manifest(plan, store.manifest())
             write_report(store, processes)
     except (KeyboardInterrupt, OSError):
         if (store.folder / "jobs").is_dir():

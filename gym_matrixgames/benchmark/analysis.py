@@ -24,6 +24,11 @@ class Crossover(NamedTuple):
     """The first checkpoint from which on the network's mean score stays above the rule's."""
 
 
+def generalist_tables(tables: list[Leaderboard]) -> list[Leaderboard]:
+    """The tables in which a network has one learning curve, on opponents that it has not met."""
+    return [table for table in tables if table.protocol == "generalist"]
+
+
 def learning_rows(table: Leaderboard) -> list[Row]:
     return [
         row for row in table.rows if row.family != "handwritten" and table.curve(row, MEAN).size

@@ -50,19 +50,17 @@ def _questions_of_version_1(stored: dict[str, Any], experiment: dict[str, Any]) 
 
     A classic or modern champion that did not run gives way to the same rule with other settings.
     """
-    protocol, lineup, agents = (
-        PROTOCOLS[stored["protocol"]],
-        TASKS[stored["kind"]].lineup,
-        stored["agents"],
-    )
-    tuned = lineup.tuned[protocol.tuned_for]
+    if stored["protocol"] == "tournament":
+        return []
+    agents = stored["agents"]
+    tuned = TASKS[stored["kind"]].lineup.tuned[PROTOCOLS[stored["protocol"]].tuned_for]
     for family in ("classic", "modern"):
         if (champion := getattr(tuned, family)) not in agents:
             name = champion.partition("(")[0]
             present = [spec for spec in agents if spec.partition("(")[0] == name]
             tuned = dataclasses.replace(tuned, **{family: (present or [champion])[0]})
     named = experiment["agents"]
-    return questions_for(tuned, list(agents), named, not named) if not protocol.round_robin else []
+    return questions_for(tuned, list(agents), named, not named)
 
 
 def result_from(stored: dict[str, Any]) -> Result:

@@ -1,8 +1,7 @@
 """The results of one game under one protocol. Tables of different protocols are never merged."""
 
-import itertools
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,20 +12,7 @@ from gym_matrixgames.support.statistics import Difference, Estimate, all_pairs
 from gym_matrixgames.support.types import Floats
 
 from .protocols import PROTOCOLS
-from .records import (
-    ARGMAX,
-    GAIN,
-    MEAN,
-    OPPONENT_GAIN,
-    PAYOFF,
-    REGRET,
-    SAMPLED,
-    WORST,
-    Metric,
-    Point,
-    Result,
-    TablePlan,
-)
+from .records import ARGMAX, MEAN, PAYOFF, REGRET, SAMPLED, WORST, Metric, Point, Result, TablePlan
 from .tasks import TASKS
 
 SCORE_COLUMNS = ["game", "protocol", "agent", "mode", "opponent", "seed", "metric", "score"]
@@ -99,12 +85,9 @@ def _row(agent: str, mode: str, label: str, results: list[Result]) -> Row:
     return Row(agent, mode, label, *about, *cost, idle, curves, dict(cross_play), worst, both)
 
 
-def leaderboard_of(plan: TablePlan, results: list[Result | None]) -> "Leaderboard":
-    """Build the kind of leaderboard that the protocol needs. None stands for an unfinished job."""
-    return (RoundRobin if PROTOCOLS[plan.protocol].round_robin else Leaderboard)(plan, results)
-
-
 class Leaderboard:
+    """The scores of one table, best row first. In `results`, None is an unfinished job."""
+
     def __init__(self, plan: TablePlan, results: list[Result | None]) -> None:
         self.plan, self.seeds, self.task = plan, plan.seeds, TASKS[plan.kind]
         self.game, self.protocol, self.span = plan.game, plan.protocol, plan.span
@@ -175,8 +158,16 @@ class Leaderboard:
 
     @property
     def columns(self) -> list[str]:
-        several = len(self.opponents) > 1 and not self.protocol_info.exploits
-        return [*(self.summaries if several else [MEAN]), *self.opponents]
+        return [*(self.summaries if len(self.opponents) > 1 else [MEAN]), *self.opponents]
+
+    @property
+    def same_for_all(self) -> list[str]:
+        """The opponents that pay every agent the same, so that no mean counts them."""
+        return [opponent for opponent in self.opponents if opponent not in self.summaries[MEAN]]
+
+    @property
+    def anyone_trained(self) -> bool:
+        return bool(self.plan.budget.training) and any(row.curves for row in self.rows)
 
     def label(self, column: str) -> str:
         return self.opponents[column].label if column in self.opponents else column.strip("()")
@@ -236,11 +227,7 @@ class Leaderboard:
                 return None
             values = [value for value, _ in parts]
             # Only an agent that is told which opponent it has can reach them all.
-            told = not (
-                self.protocol_info.held_out
-                or self.protocol_info.from_nothing
-                or self.protocol_info.round_robin
-            )
+            told = bool(self.plan.budget.training) and not self.plan.population
             exact = told and all(exact for _, exact in parts)
             return float(min(values) if column == WORST else np.mean(values)), exact
         stored = self.opponents[column].ceiling
@@ -255,16 +242,12 @@ class Leaderboard:
 
     @property
     def curve_unit(self) -> str:
-        online = self.protocol_info.from_nothing
-        return self.task.online_unit if online else f"training {self.task.training_unit}"
+        return f"training {self.task.training_unit}"
 
     @property
     def curve_metric(self) -> str:
-        """The name of the metric that the learning curves show.
-
-        Online, a curve is of what was really won, round by round or game by game.
-        """
-        return self.task.online_metric if self.protocol_info.from_nothing else self.metric.name
+        """The name of the metric that the learning curves show."""
+        return self.metric.name
 
     def curve(self, row: Row, column: str) -> Floats:
         """The row's learning curve, averaged over the column's opponents. Empty if there is none.
@@ -276,44 +259,3 @@ class Leaderboard:
             return np.empty(0)
         curves = [[row.curves[opponent, seed] for seed in self.seeds] for opponent in opponents]
         return np.asarray(np.array(curves, dtype=np.float64).mean(axis=0))
-
-
-class RoundRobin(Leaderboard):
-    """The results of a tournament, in which both seats count."""
-
-    def __init__(self, plan: TablePlan, results: list[Result | None]) -> None:
-        opponents = {o: column for o, column in plan.opponents.items() if o not in plan.left_out}
-        agents = {agent: plan.agents[agent] for agent in opponents}
-        counted: list[Result | None] = [
-            r for r in results if r and r.agent in agents and r.scores[0].opponent in agents
-        ]
-        counted += [None] * (len(agents) ** 2 * len(plan.seeds) - len(counted))
-        super().__init__(replace(plan, agents=agents, opponents=opponents), counted)
-
-    def _complete(self, rows: list[Row]) -> list[Row]:
-        """Leave out the players behind missing pairings, so that the rest can still be ranked."""
-        met = {(row.agent, o) for row in rows for o in self.opponents if self._has_met(row, o)}
-        while missing := [p for p in itertools.product(self.opponents, repeat=2) if p not in met]:
-            involved = list(itertools.chain(*missing))
-            del self.opponents[max(involved, key=involved.count)]
-        return [row for row in rows if row.agent in self.opponents]
-
-    def seats(self, row: Row) -> tuple[Floats, Floats]:
-        """A player's mean gain or win rate in the first seat, and in the second."""
-        if self.task.seat_metric is GAIN:
-            second = [self.by_seed(other, row.agent, OPPONENT_GAIN) for other in self.rows]
-        else:
-            second = [1 - self.by_seed(other, row.agent) for other in self.rows]
-        return self.by_seed(row, MEAN, self.task.seat_metric), np.mean(second, axis=0)
-
-    def ranking(self, row: Row, column: str = MEAN) -> Floats:
-        first, second = self.seats(row)
-        return (first + second) / 2
-
-    @property
-    def ranking_metric(self) -> Metric:
-        return self.task.seat_metric
-
-    @property
-    def ranked_columns(self) -> list[str]:
-        return [MEAN]

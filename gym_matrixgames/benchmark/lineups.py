@@ -9,7 +9,7 @@ from .records import ARGMAX, SAMPLED
 
 GAMES = ("chaves", "stones")
 MORE_GAMES = ("matching_pennies", "oneill", "rpsls", "random(4, 6)")
-"""The games that the full preset adds, with the default line-up, in the `held_out` protocols."""
+"""The games that the full preset adds, with the default line-up, for the generalists."""
 NETWORKS = ("ppo", "a2c", "dqn")
 RAW_MOVES = ("history", "frequencies", "own_history")
 HISTORY = 10
@@ -161,11 +161,8 @@ MATRIX = Lineup(
     },
 )
 
-
-def exploited() -> tuple[str, ...]:
-    """The agents whose worst case is measured."""
-    return "mb1", "mb2", *MATRIX.champions("generalist"), "hedge", SAFE_ENSEMBLE
-
+EXPLOITED = "mb1", "mb2", *MATRIX.champions("generalist"), "hedge", SAFE_ENSEMBLE
+"""The agents whose worst case is measured."""
 
 _STONES_TRAINED_FIRST = Tuned(
     observe=("pile",),

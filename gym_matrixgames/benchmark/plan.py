@@ -3,7 +3,7 @@
 import functools
 import itertools
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from gym_matrixgames.engine.global_generators import call_seeded
@@ -18,12 +18,11 @@ from gym_matrixgames_agents.player import AnyPlayer
 
 from . import lineups
 from .experiment import Experiment
-from .exploiter import EXPLOITER, MIND_READER, TRAINED
 from .job import Agent, Job, Packed, TableSettings
 from .learners import make_agent
 from .protocols import PROTOCOLS, Protocol
-from .records import Budget, Ceiling, Column, TablePlan
-from .tasks import MatrixTask, Task, make_task
+from .records import Budget, Column, TablePlan
+from .tasks import Task, make_task
 from .verdicts import questions_for
 
 
@@ -37,7 +36,7 @@ class Plan:
 
     @property
     def name(self) -> str:
-        kind = "tournament" if PROTOCOLS[self.tables[0].protocol].round_robin else "benchmark"
+        kind = "tournament" if self.tables[0].protocol == "tournament" else "benchmark"
         key = self.key or key_of(*(job.name for job in self.jobs))
         return f"{kind}-{key >> 39:06x}"
 
@@ -48,12 +47,12 @@ def make_plan(experiment: Experiment) -> Plan:
     )
     asked = [checks.one_of("protocol", name, PROTOCOLS) for name in experiment.protocols]
     names = asked or [name for name, p in PROTOCOLS.items() if experiment.preset in p.standard_in]
-    names = [name for name in names if asked or has_sb3() or not PROTOCOLS[name].exploits]
+    names = [name for name in names if asked or has_sb3() or PROTOCOLS[name].extra != "sb3"]
     planner = _Planner(experiment)
     for task in planner.tasks():
         for name, protocol in PROTOCOLS.items():
-            wanted = name in names and (protocol.held_out or task.name not in planner.more_games)
-            if wanted and (isinstance(task, MatrixTask) or not protocol.exploits):
+            is_its_game = task.name not in planner.more_games or task.name in protocol.more_games
+            if name in names and is_its_game and task.kind in protocol.kinds:
                 planner.add_table(task, name, protocol)
     plan = planner.plan
     for name in set(asked) - {table.protocol for table in plan.tables}:
@@ -121,8 +120,10 @@ class _Planner:
             )
         return tasks
 
-    def opponents(self, task: Task, group: str, standard: Iterable[str]) -> tuple[Packed, ...]:
+    def opponents(self, task: Task, group: str, standard: Collection[str]) -> tuple[Packed, ...]:
         """The user's opponents, which must fit the game, or else the standard ones that do."""
+        if not standard:
+            return ()
         given, fitting = getattr(self.experiment, group), []
         for agent in (self.agent(group, spec) for spec in given or standard):
             if agent.packed and _plays(agent, task):
@@ -142,9 +143,8 @@ class _Planner:
 
     def agents(self, task: Task, protocol: Protocol, budget: Budget) -> list[Agent]:
         experiment, lineup = self.experiment, task.lineup
-        standard = lineup.agents(protocol.tuned_for, self.full and task.name not in self.more_games)
-        if protocol.exploits:
-            standard = lineups.exploited()
+        in_full = self.full and task.name not in self.more_games
+        standard = protocol.agents or lineup.agents(protocol.tuned_for, in_full)
         if experiment.agents:
             standard = lineup.champions(protocol.tuned_for) if experiment.champions else ()
         if not has_sb3():
@@ -162,7 +162,7 @@ class _Planner:
         prepared = []
         for spec in dict.fromkeys([*experiment.agents, *standard]):
             agent = self.agent("agents", spec)
-            if _plays(agent, task) and (agent.learner.play_online or not protocol.from_nothing):
+            if _plays(agent, task) and protocol.admits(agent):
                 try:
                     prepared.append(agent.learner.prepare(agent, task, table))
                 except ValueError as error:
@@ -177,12 +177,9 @@ class _Planner:
 
         Where they overlap, a standard list gives way to the user's.
         """
-        experiment, lineup = self.experiment, task.lineup
-        standard = lineup.held_out if protocol.held_out else task.source_opponents()
-        opponents = () if protocol.exploits else self.opponents(task, "opponents", standard)
-        if not protocol.on_population:
-            return opponents, ()
-        members = self.opponents(task, "train_opponents", lineup.population)
+        experiment = self.experiment
+        opponents = self.opponents(task, "opponents", protocol.opponents(task))
+        members = self.opponents(task, "train_opponents", protocol.population(task))
         both = [(m, o) for m in members for o in opponents if m.is_same_as(o)]
         if not experiment.train_opponents:
             members = tuple(m for m in members if all(m is not member for member, _ in both))
@@ -198,13 +195,13 @@ class _Planner:
         return opponents, members
 
     def add_table(self, task: Task, name: str, protocol: Protocol) -> None:
-        experiment, lineup = self.experiment, task.lineup
-        if protocol.exploits:
+        experiment, population = self.experiment, protocol.population(task)
+        if protocol.extra == "sb3":
             require_sb3()
         budget = protocol.budget(task, experiment)
         agents = self.agents(task, protocol, budget)
         opponents, members = self.opponents_and_population(task, protocol)
-        weights = [] if experiment.train_opponents else [lineup.population[m.spec] for m in members]
+        weights = [] if experiment.train_opponents else [population[m.spec] for m in members]
         for_matrix, for_stones, in_full = protocol.seeds
         usual = in_full if self.full else for_matrix if task.kind == "matrix" else for_stones
         seeds, jobs = list(range(experiment.seeds or usual)), []
@@ -216,7 +213,9 @@ class _Planner:
         if not jobs:
             return
         for job in jobs:
-            in_an_env = protocol.from_nothing and not job.agent.packed
+            in_an_env = (
+                not budget.training and not job.agent.packed
+            )  # A network that learns online.
             refuse_mind_readers(
                 p.original for p in (job.opponents if in_an_env else job.trained_on)
             )
@@ -267,13 +266,9 @@ def _parts(task: Task) -> list[str]:
 def _columns(
     task: Task, protocol: Protocol, opponents: tuple[Packed, ...], labels: dict[str, str]
 ) -> dict[str, Column]:
-    if protocol.exploits:
-        value = Ceiling(task.value, True, "the game's value")
-        names = EXPLOITER, TRAINED, MIND_READER
-        return {name: Column(name, value, in_means=name == EXPLOITER) for name in names}
-    groups = task.lineup.held_out if protocol.held_out else {}
+    groups = protocol.opponents(task)
     labels = lineups.SHORT_NAMES | task.source_opponents() | labels
-    return {
+    return protocol.own_columns(task) | {
         each.spec: task.column(
             each.unpack(), labels.get(each.spec, each.spec), groups.get(each.spec, "")
         )

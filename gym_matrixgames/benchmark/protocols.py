@@ -13,11 +13,12 @@ from gym_matrixgames.players.checking import check_repeatable
 from gym_matrixgames.support import pytorch
 from gym_matrixgames_agents.player import AnyPlayer
 
+from . import lineups
 from .experiment import Experiment
-from .exploiter import against_mind_reader, train_then_exploit
-from .job import Job, Packed, Players, Trained, TrainingSetup
+from .exploiter import against_mind_reader, exploiter_columns, train_then_exploit
+from .job import Agent, Job, Packed, Players, Trained, TrainingSetup
 from .learners import LEARNERS, warm_up_sb3
-from .records import PAYOFF, SAMPLED, Budget, Outcome, Point, Result, Score
+from .records import PAYOFF, SAMPLED, Budget, Column, Outcome, Point, Result, Score
 from .tasks import MatrixTask, Task
 
 CURVE_MATCHES, CROSS_PLAY_MATCHES = 32, 32
@@ -25,8 +26,14 @@ ONLINE_POINTS = 10
 LONG_TRAINING = 2**18
 
 
+def source_opponents(task: Task) -> dict[str, str]:
+    return dict.fromkeys(task.source_opponents(), "")
+
+
 @dataclass(frozen=True)
 class Protocol:
+    """A way to train and score agents: who plays whom, for how long, and how a job is run."""
+
     in_short: str
     about: str
     """The protocol's description in the report. `in_short` goes in brackets after its name."""
@@ -41,19 +48,21 @@ class Protocol:
     """The default seed counts: for a matrix game, for the stone game, and in the full preset."""
     standard_in: tuple[str, ...] = ()
     """The presets of the benchmark that run it without being asked."""
-    on_population: bool = False
-    """Whether the agents train on the line-up's population."""
-    held_out: bool = False
-    """Whether one policy meets the line-up's held-out opponents, without knowing which it has.
-
-    The full preset runs such a protocol on more games.
-    """
-    from_nothing: bool = False
-    """Whether agents are scored while they learn."""
-    exploits: bool = False
-    """Whether it makes each agent's opponent itself. That is only for matrix games."""
-    round_robin: bool = False
-    """Whether the agents are also the opponents, and are ranked over both seats."""
+    kinds: tuple[str, ...] = ("matrix", "stones")
+    """The kinds of game that it is for."""
+    more_games: tuple[str, ...] = ()
+    """The games that the full preset adds."""
+    extra: str = ""
+    """The extra of this package that it cannot run without."""
+    agents: tuple[str, ...] = ()
+    """Its standard agents, if they are not those of the game's line-up."""
+    admits: Callable[[Agent], object] = lambda agent: True
+    opponents: Callable[[Task], dict[str, str]] = source_opponents
+    """Its standard opponents, with their groups. With none, it takes none from the user."""
+    population: Callable[[Task], dict[str, float]] = lambda task: {}
+    """Its standard training opponents, with their weights. With none, it takes none either."""
+    own_columns: Callable[[Task], dict[str, Column]] = lambda task: {}
+    """The columns for opponents that `run` makes itself."""
     limits: str = ""
     """What it leaves out, for error messages."""
 
@@ -87,7 +96,7 @@ def _check_users_player(packed: Packed | None, task: Task, seat: int) -> None:
         _CHECKED.add(key)
 
 
-def train_then_score(job: Job, curve_halvings: int) -> Outcome:
+def train_then_score(job: Job, curve_halvings: int, with_worst_case: bool = False) -> Outcome:
     """Train the agent, and score it in each of its modes against each opponent.
 
     The learning curve has a point at 0, at half the budget, at a quarter, and so on.
@@ -110,7 +119,7 @@ def train_then_score(job: Job, curve_halvings: int) -> Outcome:
             began = cpu_clock()
             metrics = _measure(job, player, opponent, job.budget.scored)
             result.scores.append(Score(opponent.spec, mode, metrics, cpu_clock() - began))
-        if PROTOCOLS[job.protocol].held_out and isinstance(job.task, MatrixTask):
+        if with_worst_case and isinstance(job.task, MatrixTask):
             result.worst_case[mode] = against_mind_reader(job, player)[PAYOFF.name]
     for other in job.cross_play:
         metrics = _measure(job, trained.players[SAMPLED], other, CROSS_PLAY_MATCHES)
@@ -231,13 +240,14 @@ PROTOCOLS = {
     "generalist": Protocol(
         in_short="opponents held out from training",
         about="One policy is trained on a population, and scored on other opponents.",
-        run=functools.partial(train_then_score, curve_halvings=5),
+        run=functools.partial(train_then_score, curve_halvings=5, with_worst_case=True),
         budget=training_budget(steps=204_800, games=16_000),
         tuned_for="generalist",
         standard_in=("default", "full"),
         seeds=(8, 5, 8),  # Fewer could not rule out failures that would undo a network's lead.
-        on_population=True,
-        held_out=True,
+        more_games=lineups.MORE_GAMES,
+        opponents=lambda task: task.lineup.held_out,
+        population=lambda task: task.lineup.population,
     ),
     "specialist": Protocol(
         in_short="trained against each opponent",
@@ -258,7 +268,7 @@ PROTOCOLS = {
         standard_in=("default", "full"),
         # One match is noisy, and more seeds narrow an interval faster than more matches would.
         seeds=(12, 12, 20),
-        from_nothing=True,
+        admits=lambda agent: agent.learner.play_online,
         limits="online is only for agents that start from nothing and are not q_table.",
     ),
     "exploiter": Protocol(
@@ -272,8 +282,12 @@ PROTOCOLS = {
         budget=training_budget(steps=204_800, games=0),
         tuned_for="generalist",
         standard_in=("full",),
-        on_population=True,
-        exploits=True,
+        kinds=("matrix",),
+        extra="sb3",
+        agents=lineups.EXPLOITED,
+        opponents=lambda task: {},
+        population=lambda task: task.lineup.population,
+        own_columns=exploiter_columns,
         limits="exploiter is only for matrix games.",
     ),
     "tournament": Protocol(
@@ -282,6 +296,5 @@ PROTOCOLS = {
         run=score_pairing,
         budget=tournament_budget,
         tuned_for="online",
-        round_robin=True,
     ),
 }

@@ -24,7 +24,8 @@ from gym_matrixgames.support.version import __version__
 
 from .formats import JOB_FORMAT, RESULTS_FORMAT, VERSION, as_data, result_from, tables_from
 from .job import Job
-from .leaderboard import Leaderboard, leaderboard_of
+from .leaderboard import Leaderboard
+from .leaderboard_kinds import leaderboard_of
 from .plan import Plan
 from .records import Outcome, Result, TablePlan
 
@@ -196,18 +197,20 @@ class Store:
         with self.locked():
             if (self.folder / MANIFEST).exists():
                 self._check_same(plan)
+                if resume:
+                    self._add_recorded_files(plan)
                 self._set_aside(plan, resume)
                 if not all(self.has_finished(job.name) for job in plan.jobs):
                     self.check_versions()
                 stored = self.manifest()
             else:
                 stored = stamp(RESULTS_FORMAT, VERSION) | {"versions": versions()}
-            self.describe(plan, stored)  # The same jobs may have been given new labels.
+            self.write_manifest(plan, stored)  # The same jobs may have been given new labels.
             for draft in self.folder.rglob(".*.????????.tmp"):
                 draft.unlink()
             yield
 
-    def describe(self, plan: Plan, stored: dict[str, Any]) -> None:
+    def write_manifest(self, plan: Plan, stored: dict[str, Any]) -> None:
         """Write the manifest as `stored` with the plan's experiment and tables, if they differ."""
         if (manifest := stored | _described(plan)) != stored:
             write_atomically(self.folder / MANIFEST, json.dumps(manifest, indent=1))
@@ -244,24 +247,26 @@ class Store:
                 f"{self.folder}"
             )
 
-    def _out_of_date(self, plan: Plan, resume: bool) -> list[str]:
-        """Name the finished jobs that cannot be kept, and add to the plan's lists of files."""
-        if not resume:
-            return self.users_jobs(plan)
-        changed = set()
+    def _add_recorded_files(self, plan: Plan) -> None:
+        """Add to the plan's files those that the last run's matches read, and no trial did."""
         for before, table in zip(tables_from(self.manifest()), plan.tables, strict=True):
             for name, files in table.files.items():
-                # A match may have read more files than the player's trial does.
-                recorded = before.files.get(name, {})
-                files |= file_digests(recorded.keys() - files.keys())
-                if files != recorded:
-                    changed.add(name)
+                files |= file_digests(before.files.get(name, {}).keys() - files.keys())
+
+    def _jobs_of_changed_players(self, plan: Plan) -> list[str]:
+        """Name the finished jobs of the players whose files have changed since."""
+        changed = {
+            name
+            for before, table in zip(tables_from(self.manifest()), plan.tables, strict=True)
+            for name, files in table.files.items()
+            if files != before.files.get(name, {})
+        }
         affected = (job for job in plan.jobs if any(p.spec in changed for p in job.players))
         return [job.name for job in affected if self.has_finished(job.name)]
 
     def _set_aside(self, plan: Plan, resume: bool) -> None:
         """If the plan would change the run that is here, keep a copy, and forget what is stale."""
-        stale = self._out_of_date(plan, resume)
+        stale = self._jobs_of_changed_players(plan) if resume else self.users_jobs(plan)
         before = {name for table in self.manifest()["boards"] for name in table["jobs"]}
         wanted = {job.name for job in plan.jobs}
         if not stale and before == wanted:

@@ -80,7 +80,7 @@ class Verdict(NamedTuple):
         return [o for o, gap in gaps.items() if sign * (total - gap) < -self.table.resolution]
 
     @property
-    def driver(self) -> tuple[str, float] | None:
+    def main_opponent(self) -> tuple[str, float] | None:
         """The opponent that gives far more than its share of a lead, if any, with that share."""
         if self.verdict not in (BETTER, WORSE):
             return None
@@ -174,24 +174,27 @@ def _risk(table: Leaderboard, row: Row) -> Risk | None:
     if row.family == "supervised" or (not row.training_steps and row.family != "network"):
         return None
     # Unless one policy meets them all, each opponent has a training of its own.
-    trainings = 1 if table.protocol_info.on_population else len(table.summaries[MEAN])
+    trainings = 1 if table.plan.population else len(table.summaries[MEAN])
     return Risk(max(table.ranking(row).mean() - (table.plan.value or 0.0), 0.0), trainings)
 
 
 def verdict_on(table: Leaderboard, name: str, row: Row, other: Row, questions: int) -> Verdict:
+    """Compare two rows, as one of the run's `questions`, and allow for failed trainings."""
     margin, games = table.metric.margin * table.span, table.games_in(MEAN)
     first, second = table.ranking(row), table.ranking(other)
     difference = compare(first, second, games, questions)
-    verdict, needed = decide(difference, margin), None
+    verdict, about, needed = decide(difference, margin), ON_AVERAGE, None
 
-    risks = _risk(table, row), _risk(table, other)
-    risk = risks[difference.mean < 0]  # Only the leader's failures could undo a lead.
+    # Only the leader's failures could undo a lead.
+    risk = _risk(table, other if difference.mean < 0 else row)
     if verdict == LEVEL:
-        about = TYPICALLY if any(risks) else ON_AVERAGE
-    else:
-        about = TYPICALLY if risk and not risk.loss else ON_AVERAGE
+        if _risk(table, row) or _risk(table, other):
+            about = TYPICALLY  # A failure on either side would part them.
+    elif risk:
+        if not risk.loss:
+            about = TYPICALLY  # It is at or below the game's value, so a failure has no known cost.
         least_lead = min(abs(difference.low), abs(difference.high))
-        if risk and least_lead <= risk.loss * unseen_failures(len(first) * risk.trainings):
+        if least_lead <= risk.loss * unseen_failures(len(first) * risk.trainings):
             verdict = UNDECIDED
     if verdict == UNDECIDED:
         needed = seeds_to_decide(first, second, games, margin, questions, risk or NO_RISK)

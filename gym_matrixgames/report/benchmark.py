@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from gym_matrixgames.benchmark.analysis import across_games
+from gym_matrixgames.benchmark.analysis import across_games, generalist_tables
 from gym_matrixgames.benchmark.leaderboard import Leaderboard
+from gym_matrixgames.benchmark.leaderboard_kinds import RoundRobin
 from gym_matrixgames.benchmark.lineups import GROUPS
 from gym_matrixgames.benchmark.store import Store
 from gym_matrixgames.benchmark.verdicts import all_verdicts
@@ -29,7 +30,7 @@ def write_report(store: Store, processes: int = 1) -> None:
     slugs = _slugs(tables)
     with drawing():
         sections = [*_answer(tables, slugs), *(_section(t, slugs[t.game], tables) for t in tables)]
-    title = "Tournament" if tables[0].protocol_info.round_robin else "Classic rules against deep RL"
+    title = "Tournament" if isinstance(tables[0], RoundRobin) else "Classic rules against deep RL"
     document = Document(title, findings.caveats(tables), sections)
     write_unless_locked(folder / "tables.md", "\n".join(map(as_markdown, document.tables())))
     packages = "% Needs \\usepackage{booktabs,adjustbox}\n"
@@ -56,19 +57,19 @@ def _answer(tables: list[Leaderboard], slugs: dict[str, str]) -> Iterator[Sectio
             [
                 Cell(f"{v.table.game}, {v.table.protocol}"),
                 Cell(v.question),
-                Cell(f"{findings.verdict_text(v)} {findings.driver_text(v)}".strip()),
+                Cell(f"{findings.verdict_text(v)} {findings.main_opponent_text(v)}".strip()),
             ]
             for v in verdicts
         ]
         header, note = ["Table", "Question", "Answer"], findings.how_to_read(verdicts)
         words = Table("The verdicts in words", header, rows, note, folded=True)
-        drivers = [
-            f"{v.table.game}, {v.table.protocol}: {findings.verdict_text(v)} {driver}"
+        lopsided = [
+            f"{v.table.game}, {v.table.protocol}: {findings.verdict_text(v)} {share}"
             for v in verdicts
-            if (driver := findings.driver_text(v)) or v.reversed_without
+            if (share := findings.main_opponent_text(v)) or v.reversed_without
         ]
-        yield Section("Verdicts", [verdict_figure(verdicts), *drivers, words])
-    held_out = [table for table in tables if table.protocol_info.held_out]
+        yield Section("Verdicts", [verdict_figure(verdicts), *lopsided, words])
+    held_out = generalist_tables(tables)
     if pictures := [p for table in held_out if (p := crossover_figure(table, slugs[table.game]))]:
         passes = (findings.crossover_text(table) for table in held_out)
         yield Section("When deep RL passes the rules", [*pictures, *itertools.chain(*passes)])

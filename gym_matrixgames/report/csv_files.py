@@ -6,6 +6,7 @@ from typing import Any
 
 from gym_matrixgames.benchmark.analysis import across_games
 from gym_matrixgames.benchmark.leaderboard import SCORE_COLUMNS, Leaderboard, Row
+from gym_matrixgames.benchmark.leaderboard_kinds import RoundRobin
 from gym_matrixgames.benchmark.records import MEAN
 from gym_matrixgames.benchmark.verdicts import all_verdicts
 
@@ -101,7 +102,7 @@ def _curves(table: Leaderboard) -> Iterator[Record]:
 
 def _verdicts(tables: list[Leaderboard]) -> Iterator[Record]:
     for found in all_verdicts(tables):
-        driver, share = found.driver or (None, None)
+        driver, share = found.main_opponent or (None, None)
         yield _keys(found.table, found.row, MEAN) | {
             "question": found.question,
             "other_agent": found.other.agent,
@@ -136,7 +137,7 @@ def _across_games(tables: list[Leaderboard]) -> Iterator[Record]:
 
 def _ranking(table: Leaderboard) -> Iterator[Record]:
     """A tournament's ranking over both seats. The players that were left out come last."""
-    if not table.protocol_info.round_robin:
+    if not isinstance(table, RoundRobin):
         return
     found = {row: table.estimate_of(table.ranking(row), MEAN) for row in table.rows}
     for row, own in found.items():

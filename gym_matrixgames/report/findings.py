@@ -98,10 +98,10 @@ def verdict_text(verdict: Verdict) -> str:
     return text
 
 
-def driver_text(verdict: Verdict) -> str:
-    if (driver := verdict.driver) is None:
+def main_opponent_text(verdict: Verdict) -> str:
+    if (found := verdict.main_opponent) is None:
         return ""
-    opponent, share = driver
+    opponent, share = found
     return f"{share:.0%} of the gap is against {verdict.table.label(opponent)}."
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from gym_matrixgames.benchmark.analysis import AcrossGames
-from gym_matrixgames.benchmark.leaderboard import Leaderboard, RoundRobin, Row
+from gym_matrixgames.benchmark.leaderboard import Leaderboard, Row
+from gym_matrixgames.benchmark.leaderboard_kinds import RoundRobin
 from gym_matrixgames.benchmark.records import MEAN
 from gym_matrixgames.display.document import Cell, Table, counted, figure_text
 from gym_matrixgames.support.statistics import Estimate
@@ -42,12 +43,6 @@ def _intervals_text(table: Leaderboard) -> str:
     return f"± is a 95% Student's t interval over {len(table.seeds)} seeds."
 
 
-def _anyone_trained(table: Leaderboard) -> bool:
-    """Whether the budget was used, by an agent or by the networks that exploit the agents."""
-    has_curves = any(row.curves for row in table.rows)
-    return bool(table.plan.budget.training) and (has_curves or table.protocol_info.exploits)
-
-
 def _budget_text(table: Leaderboard) -> str:
     budget = table.plan.budget
     sizes = {
@@ -58,7 +53,7 @@ def _budget_text(table: Leaderboard) -> str:
     }
     text = " of ".join(counted(size, noun) for noun, size in sizes.items() if size)
     text += " for each opponent and seed"
-    if _anyone_trained(table):
+    if table.anyone_trained:
         text += f", after {budget.training:,} {table.curve_unit}"
     if budget.repeats > 1:
         text += f"; handwritten agents play that {budget.repeats} times over"
@@ -85,13 +80,10 @@ def _leaderboard(table: Leaderboard) -> Table:
     notes = [_budget_text(table), idle_text(table), _intervals_text(table), "Bold: the top mean."]
     if table.plan.value is not None:
         notes.insert(1, f"The game's value is {table.plan.value:.6g}.")
-    for opponent in (o for o in table.opponents if o not in table.summaries[MEAN]):
-        if not table.protocol_info.exploits:
-            notes.append(
-                f"{table.label(opponent)} pays every agent the same, so no mean counts it."
-            )
+    for opponent in table.same_for_all:
+        notes.append(f"{table.label(opponent)} pays every agent the same, so no mean counts it.")
     notes.append("≤ marks a bound on the best possible score.")
-    if _anyone_trained(table):
+    if table.anyone_trained:
         notes.append("Training steps are for one policy.")
     notes.append("CPU seconds are for one seed of the whole row.")
     return Table(

@@ -5,7 +5,7 @@ import textwrap
 
 from rich.console import Console
 
-from gym_matrixgames.benchmark.analysis import across_games
+from gym_matrixgames.benchmark.analysis import across_games, generalist_tables
 from gym_matrixgames.benchmark.leaderboard import Leaderboard
 from gym_matrixgames.benchmark.verdicts import all_verdicts
 from gym_matrixgames.display.terminal import print_table, printable
@@ -34,8 +34,8 @@ def print_summary(console: Console, tables: list[Leaderboard], everything: bool 
         for shown in itertools.chain(*map(tables_of, tables)):
             if everything or not shown.folded:
                 print_table(console, shown)
-        for table in tables if everything else ():
-            for sentence in findings.crossover_text(table) if table.protocol_info.held_out else ():
+        for table in generalist_tables(tables) if everything else ():
+            for sentence in findings.crossover_text(table):
                 say(sentence)
     else:
         for _, of_one_game in itertools.groupby(tables, lambda table: table.game):
@@ -45,10 +45,8 @@ def print_summary(console: Console, tables: list[Leaderboard], everything: bool 
     for table, found in itertools.groupby(verdicts, lambda verdict: verdict.table):
         say(f"{findings.heading(table)}:")
         for verdict in found:
-            say(
-                f"{findings.verdict_text(verdict)} {findings.driver_text(verdict) * everything}",
-                " ",
-            )
+            share = findings.main_opponent_text(verdict) if everything else ""
+            say(f"{findings.verdict_text(verdict)} {share}", " ")
     if verdicts:
         say(findings.how_to_read(verdicts))
     for caveat in findings.caveats(tables):

@@ -6,7 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from gym_matrixgames.benchmark.analysis import generalist_tables
 from gym_matrixgames.benchmark.leaderboard import Leaderboard, Row
+from gym_matrixgames.benchmark.leaderboard_kinds import Exploited, RoundRobin
 from gym_matrixgames.benchmark.records import EXPLOITABILITY, GAIN, MEAN
 from gym_matrixgames.display.document import Picture, figure_text
 from gym_matrixgames.display.style import (
@@ -124,7 +126,7 @@ def worst_cases(table: Leaderboard, tables: list[Leaderboard]) -> dict[Row, floa
     exploited = {
         (row.agent, row.mode): float(other.ranking(row).mean())
         for other in tables
-        if other.game == table.game and other.protocol_info.exploits
+        if other.game == table.game and isinstance(other, Exploited)
         for row in other.rows
     }
     return {
@@ -205,11 +207,11 @@ def _numbered_points(
 
 
 def figures_of(table: Leaderboard, name: str, tables: list[Leaderboard]) -> list[Picture]:
-    if table.protocol_info.round_robin:
+    if isinstance(table, RoundRobin):
         players = [row.agent for row in table.rows]
         scores = {row.name: [table.estimate(row, o).mean for o in players] for row in table.rows}
         return [_heat_map(table, name, scores, players), *risk_figure(table, name)]
-    if table.protocol_info.held_out:
+    if table in generalist_tables(tables):
         # Folders of versions 1 and 2 have no worst case.
         worst = worst_cases(table, tables)
         return [trade_off_figure(table, name, worst)] if worst else risk_figure(table, name)

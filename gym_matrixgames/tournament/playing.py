@@ -111,7 +111,7 @@ def _save(pairing: Pairing, played: Played, plan: Plan, store: Store) -> None:
     if new := [(name, file) for name, file in played.read if file not in table.files[name]]:
         for name, file in new:
             table.files[name] |= file_digests([file])
-        store.describe(plan, store.manifest())
+        store.write_manifest(plan, store.manifest())
     for job, outcome in zip(pairing.jobs, played.outcomes, strict=True):
         store.save(job.name, outcome)
 
