@@ -20,7 +20,7 @@ from torch.nn.functional import one_hot, pad
 
 from gym_matrixgames.policies.as_player import best_replies
 from gym_matrixgames.policies.neural import WEIGHTS_VERSION, NeuralPolicy
-from gym_matrixgames.policies.neural_network import FADES, LAGS, LAYERS, log_odds, tables_of
+from gym_matrixgames.policies.neural_network import DECAYS, LAGS, LAYERS, log_odds, tables_of
 
 HEADS, WIDTH, HIDDEN, GUESSES = 24, 48, 64, 32
 ROUNDS, LONG_ROUNDS, LONG_SHARE = 256, 1024, 0.2
@@ -33,7 +33,7 @@ CHUNK = 64
 
 
 def first_weights(rng: Generator) -> dict[str, Tensor]:
-    by_move, record = 3 * HEADS + 4 * LAGS, len(FADES) * GUESSES
+    by_move, record = 3 * HEADS + 4 * LAGS, len(DECAYS) * GUESSES
     shapes: dict[str, tuple[int, ...]] = {
         "by_move": (by_move, HIDDEN),
         "sureness": (2 * HEADS, HIDDEN),
@@ -59,7 +59,7 @@ def first_weights(rng: Generator) -> dict[str, Tensor]:
     shapes |= {f"{n}.{name}": shape for n in range(LAYERS) for name, shape in each_layer.items()}
     weights = {name: rng.normal(0, 0.5 / shape[0] ** 0.5, shape) for name, shape in shapes.items()}
     for n in range(LAYERS):
-        weights[f"{n}.record_direct"] = 0.1 * np.tile(np.eye(GUESSES), (len(FADES), 1))
+        weights[f"{n}.record_direct"] = 0.1 * np.tile(np.eye(GUESSES), (len(DECAYS), 1))
 
     # Each head starts by minding a random number of each side's last moves.
     orders = rng.choice([0, 0, 0, 1, 1, 2, 3, LAGS], (HEADS, 2, 1))
@@ -148,7 +148,7 @@ class WholeMatches:
     def fading_sums(self, layer: int, values: Tensor) -> Tensor:
         matches, _, size = values.shape
         chunks = values.view(matches, -1, CHUNK, size)
-        within = (WITHIN @ chunks).view(matches, -1, CHUNK, len(FADES), size)
+        within = (WITHIN @ chunks).view(matches, -1, CHUNK, len(DECAYS), size)
         sums = [within[:, 0]]
         for part in within.unbind(1)[1:]:
             sums.append(torch.addcmul(part, CARRY, sums[-1][:, -1:]))
@@ -159,8 +159,8 @@ class WholeMatches:
 
 
 _ages = torch.arange(CHUNK)[:, None, None] - torch.arange(CHUNK)
-WITHIN = (torch.tensor(FADES)[:, None] ** _ages.clip(min=0) * (_ages >= 0)).flatten(0, 1)
-CARRY = torch.tensor(FADES)[:, None] ** (_ages[..., :1] + 1)
+WITHIN = (torch.tensor(DECAYS)[:, None] ** _ages.clip(min=0) * (_ages >= 0)).flatten(0, 1)
+CARRY = torch.tensor(DECAYS)[:, None] ** (_ages[..., :1] + 1)
 
 
 def losses(weights: dict[str, Tensor], matches: Matches) -> Tensor:

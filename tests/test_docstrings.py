@@ -10,7 +10,6 @@ import gym_matrixgames as mg
 from gym_matrixgames import pettingzoo, sb3
 from gym_matrixgames.envs.matrix import MatrixGameEnv
 from gym_matrixgames.envs.stones import StoneGameEnv
-from gym_matrixgames.players import registry
 
 pytestmark = pytest.mark.slow
 
@@ -40,7 +39,6 @@ def section(thing, title):
 @pytest.mark.parametrize("thing", PUBLIC, ids=name_of)
 def test_the_example_runs(thing, tmp_path, monkeypatch, without_figures):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(registry, "_PLAYERS", dict(registry._PLAYERS))
     text, names = section(thing, "Example"), {"__name__": "__main__"}
     example = doctest.DocTestParser().get_doctest(text, names, name_of(thing), None, 0)
     result = doctest.DocTestRunner(verbose=False).run(example)

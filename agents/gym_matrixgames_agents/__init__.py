@@ -1,86 +1,9 @@
 """Every handwritten player of gym-matrixgames, one family a file.
 
-The names below are public. The modules that hold them may be rearranged.
+The public names are in `__init__.pyi`. The modules that hold them may be rearranged, and each is
+imported when one of its names is first used.
 """
 
-from .changing import Drifting, Markov, Switching
-from .chaves import MB1, MB2, MB3
-from .dilemma import Grim, Pavlov, TitForTat
-from .ensemble import Ensemble
-from .fixed import Minimax, Mixed, RandomMix, Uniform
-from .long_memory import DelayedReply, HoldOrCycle, Overdue
-from .mind_reader import MindReader
-from .ngram import NGram
-from .no_regret import (
-    Exp3,
-    Hedge,
-    OptimisticHedge,
-    RegretMatching,
-    RegretMatchingPlus,
-    SmoothFictitiousPlay,
-)
-from .player import Player, Seat, StonePlayer, Stones
-from .procedural import Procedural
-from .reactive import BeatLast, Copycat, Gullible, WinStayLoseShift
-from .reinforcement import RewardInaction, RewardPenalty, RothErev, WolfPhc
-from .safe import Safe
-from .scripted import Blocks, MoveSequence, RandomBlocks
-from .stone_learners import MoveNumber, StonesLeft
-from .stone_opponents import Perfect, RandomTake, Take, TakeSequence
-from .stone_q_learning import StoneQLearning
-from .wrappers import Noisy, Population, StonePopulation
+import lazy_loader
 
-__all__ = [
-    "MB1",
-    "MB2",
-    "MB3",
-    "BeatLast",
-    "Blocks",
-    "Copycat",
-    "DelayedReply",
-    "Drifting",
-    "Ensemble",
-    "Exp3",
-    "Grim",
-    "Gullible",
-    "Hedge",
-    "HoldOrCycle",
-    "Markov",
-    "MindReader",
-    "Minimax",
-    "Mixed",
-    "MoveNumber",
-    "MoveSequence",
-    "NGram",
-    "Noisy",
-    "OptimisticHedge",
-    "Overdue",
-    "Pavlov",
-    "Perfect",
-    "Player",
-    "Population",
-    "Procedural",
-    "RandomBlocks",
-    "RandomMix",
-    "RandomTake",
-    "RegretMatching",
-    "RegretMatchingPlus",
-    "RewardInaction",
-    "RewardPenalty",
-    "RothErev",
-    "Safe",
-    "Seat",
-    "SmoothFictitiousPlay",
-    "StonePlayer",
-    "StonePopulation",
-    "StoneQLearning",
-    "Stones",
-    "StonesLeft",
-    "Switching",
-    "Take",
-    "TakeSequence",
-    "TitForTat",
-    "Uniform",
-    "WinStayLoseShift",
-    "WolfPhc",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

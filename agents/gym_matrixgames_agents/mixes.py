@@ -50,17 +50,17 @@ def read_strategy(stated: Any) -> list[float]:
         return []
 
 
-def adopt(target: Vector, strategy: Numbers) -> None:
+def copy_strategy(target: Vector, strategy: Numbers) -> None:
     """Copy an inner player's strategy. A wrong length becomes NaN, which the engine reports."""
-    _adopt_numbers(target, read_strategy(strategy))
+    _copy_numbers(target, read_strategy(strategy))
 
 
-def _adopt_numbers(target: Vector, strategy: Numbers) -> None:
+def _copy_numbers(target: Vector, strategy: Numbers) -> None:
     for i in range(len(target)):
         target[i] = strategy[i] if len(strategy) == len(target) else math.nan
 
 
-adopt.compiled_as = _adopt_numbers  # type: ignore[attr-defined]
+copy_strategy.compiled_as = _copy_numbers  # type: ignore[attr-defined]
 
 
 def play_pure(strategy: Vector, move: int) -> None:

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from . import checks
 from .copying import copy_of
-from .mixes import TIE, adopt
+from .mixes import TIE, copy_strategy
 from .player import Player, Seat
 
 
@@ -53,7 +53,7 @@ class Safe(Player):
     def limit_risk(self, game: Seat) -> None:
         """Set `strategy` as near to the inner player's as the balance allows."""
         proposed, share = self.strategy, 1.0
-        adopt(proposed, self.player.strategy)
+        copy_strategy(proposed, self.player.strategy)
         for j in range(game.opponent_moves):
             room = self.maximin_payoffs[j] - self.floor + self.balance
             drop = self.maximin_payoffs[j] - expected_payoff(game, proposed, j)

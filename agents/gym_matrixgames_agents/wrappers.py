@@ -7,7 +7,7 @@ from numpy.random import Generator
 from . import checks
 from .copying import copy_of
 from .draws import draw_weighted, pick_weighted
-from .mixes import add_noise, adopt, uniform
+from .mixes import add_noise, copy_strategy, uniform
 from .player import Player, Seat, StonePlayer, Stones
 
 LONG_LAG, SHORT_LAG = 258, 83
@@ -39,7 +39,7 @@ class Noisy(Player):
         self.follow_player()
 
     def follow_player(self) -> None:
-        adopt(self.strategy, self.player.strategy)
+        copy_strategy(self.strategy, self.player.strategy)
         add_noise(self.strategy, self.noise)
 
 
@@ -84,11 +84,11 @@ class Population(Player):
 
     def choose(self, rng: Generator) -> None:
         self._chosen = draw_weighted(self.weights, rng)
-        adopt(self.strategy, self.players[self._chosen].strategy)
+        copy_strategy(self.strategy, self.players[self._chosen].strategy)
 
     def observe(self, game: Seat, mine: int, theirs: int) -> None:
         self.players[self._chosen].observe(game, mine, theirs)
-        adopt(self.strategy, self.players[self._chosen].strategy)
+        copy_strategy(self.strategy, self.players[self._chosen].strategy)
 
 
 class StonePopulation(StonePlayer):
@@ -132,7 +132,7 @@ class StonePopulation(StonePlayer):
 
     def plan(self, game: Stones, stones: int, turn: int) -> None:
         self.current().plan(game, stones, turn)
-        adopt(self.strategy, self.current().strategy)
+        copy_strategy(self.strategy, self.current().strategy)
 
     def observe(self, game: Stones, stones: int, action: int, mine: bool) -> None:
         self.current().observe(game, stones, action, mine)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import gym_matrixgames_agents as agents
-from gym_matrixgames.engine.escort import try_reset
+from gym_matrixgames.engine.proxy import try_reset
 from gym_matrixgames.games.matrix import Game
 from gym_matrixgames.players.simulation import simulate
 from gym_matrixgames_agents.player import AnyPlayer

@@ -6,7 +6,7 @@ from numpy.random import Generator, RandomState
 
 from gym_matrixgames_agents import StonePlayer, Stones
 from gym_matrixgames_agents.copying import copy_of
-from gym_matrixgames_agents.mixes import adopt, play_pure
+from gym_matrixgames_agents.mixes import copy_strategy, play_pure
 
 
 class Counted(StonePlayer):
@@ -24,7 +24,7 @@ class Counted(StonePlayer):
 
     def plan(self, game: Stones, stones: int, turn: int) -> None:
         self.learner.plan(game, stones, turn)
-        adopt(self.strategy, self.learner.strategy)
+        copy_strategy(self.strategy, self.learner.strategy)
         self.steps += 1
 
     def observe(self, game: Stones, stones: int, action: int, mine: bool) -> None:
@@ -56,7 +56,7 @@ class Frozen(StonePlayer):
 
     def plan(self, game: Stones, stones: int, turn: int) -> None:
         self.learner.plan(game, stones, turn)
-        adopt(self.strategy, self.learner.strategy)
+        copy_strategy(self.strategy, self.learner.strategy)
         if self.deterministic:
             best = 0
             for action in range(len(self.strategy)):

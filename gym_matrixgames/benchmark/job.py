@@ -173,7 +173,7 @@ class TrainingSetup:
     budget: Budget
     seed: int
     name: str
-    marks: tuple[int, ...] = ()
+    checkpoints: tuple[int, ...] = ()
     """The steps or games after which the players are wanted, for the learning curve."""
     watch: Callable[[int, Callable[[], Players]], None] = lambda done, players: None
     """The curve's callback. It takes the steps or games so far, and a getter of the players."""

@@ -140,8 +140,8 @@ def train_stone_learner(agent: Agent, setup: TrainingSetup) -> Trained:
         fresh.reset(setup.task.config.game, default_rng(setup.seed))
         return _frozen(fresh)
 
-    for mark in setup.marks:
-        setup.watch(mark, functools.partial(players_after, mark))
+    for checkpoint in setup.checkpoints:
+        setup.watch(checkpoint, functools.partial(players_after, checkpoint))
     trained = after(setup.budget.train_games)
     return Trained(_frozen(trained.learner), trained.steps)
 

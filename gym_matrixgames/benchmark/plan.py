@@ -25,6 +25,8 @@ from .records import Budget, Column, TablePlan
 from .tasks import Task, make_task
 from .verdicts import questions_for
 
+BYTES_FOR_A_MATCH = 200
+
 
 @dataclass
 class Plan:
@@ -41,10 +43,12 @@ class Plan:
         return f"{kind}-{key >> 39:06x}"
 
 
+def check_scores_fit(matches: int) -> None:
+    check_fits(BYTES_FOR_A_MATCH * matches, f"Scoring {matches:,} matches", "Ask for fewer.")
+
+
 def make_plan(experiment: Experiment) -> Plan:
-    check_fits(
-        200 * experiment.matches, f"Scoring {experiment.matches:,} matches", "Ask for fewer."
-    )
+    check_scores_fit(experiment.matches)
     asked = [checks.one_of("protocol", name, PROTOCOLS) for name in experiment.protocols]
     names = asked or [name for name, p in PROTOCOLS.items() if experiment.preset in p.standard_in]
     names = [name for name in names if asked or has_sb3() or PROTOCOLS[name].extra != "sb3"]

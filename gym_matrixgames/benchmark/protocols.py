@@ -107,7 +107,7 @@ def train_then_score(job: Job, curve_halvings: int, with_worst_case: bool = Fals
     curve = _Curve(
         job, halvings, job.task.lineup.tuned[PROTOCOLS[job.protocol].tuned_for].deep_mode
     )
-    setup = replace(job.training_setup(), marks=tuple(curve.marks), watch=curve.watch)
+    setup = replace(job.training_setup(), checkpoints=tuple(curve.checkpoints), watch=curve.watch)
     trained = job.agent.learner.train(job.agent, setup)
     if job.agent.learner.trains:
         result.training_steps = trained.steps
@@ -139,7 +139,9 @@ class _Curve:
 
     def __init__(self, job: Job, curve_halvings: int, mode: str) -> None:
         self.job, self.mode, self.metric = job, mode, job.task.metrics[0].name
-        self.marks = sorted({0, *(job.budget.training >> n for n in range(1, curve_halvings + 1))})
+        self.checkpoints = sorted(
+            {0, *(job.budget.training >> n for n in range(1, curve_halvings + 1))}
+        )
         self.points: dict[str, list[Point]] = {each.spec: [] for each in job.opponents}
         self.began = cpu_clock()
 
@@ -148,16 +150,18 @@ class _Curve:
         return cpu_clock() - self.began
 
     def watch(self, done: int, players: Callable[[], Players]) -> None:
-        if self.marks and done >= self.marks[0]:
-            due = [mark for mark in self.marks if mark <= done]
-            del self.marks[: len(due)]
+        if self.checkpoints and done >= self.checkpoints[0]:
+            due = [checkpoint for checkpoint in self.checkpoints if checkpoint <= done]
+            del self.checkpoints[: len(due)]
             before = self.seconds()
             now = players()  # Some learners train afresh for each point, which counts for it alone.
             seconds = self.seconds()
             player = now.get(self.mode, now[SAMPLED])
             for opponent in self.job.opponents:
                 score = _measure(self.job, player, opponent, CURVE_MATCHES)[self.metric]
-                self.points[opponent.spec] += [Point(mark, score, seconds) for mark in due]
+                self.points[opponent.spec] += [
+                    Point(checkpoint, score, seconds) for checkpoint in due
+                ]
             self.began = cpu_clock() - before
 
     def finish(self, result: Result, trained: Trained) -> None:

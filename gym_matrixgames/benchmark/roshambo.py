@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from gym_matrixgames import sb3
-from gym_matrixgames.engine.escort import try_reset
+from gym_matrixgames.engine.proxy import try_reset
 from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.games.loading import load_game
 from gym_matrixgames.players.registry import PlayerLike, own_player

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from gym_matrixgames.engine.drawing import bad_strategy, strategy_fault
-from gym_matrixgames.engine.escort import try_reset
 from gym_matrixgames.engine.matrix_loop import measure_rounds
+from gym_matrixgames.engine.proxy import try_reset
 from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.envs.config import Config, MatrixConfig, StoneConfig, config_as_data
 from gym_matrixgames.games.catalogue import chaves

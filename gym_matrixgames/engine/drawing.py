@@ -76,5 +76,5 @@ def bad_strategy(player: BasePlayer, moves: int, when: str) -> ValueError:
 
 
 def draw_move(player: BasePlayer, moves: int, chance: float) -> int:
-    """Draw from a built-in player or an `Escort`, whose strategy is a list of floats."""
+    """Draw from a built-in player or an `Proxy`, whose strategy is a list of floats."""
     return choose(player.strategy, moves, chance)

@@ -6,7 +6,7 @@ The loops in `matrix_loop` and `stone_loop` are written against the methods of `
 
 import copy
 from collections.abc import Callable
-from typing import Any, Generic, Protocol, TypeVar, cast
+from typing import Any, Generic, Protocol, cast
 
 import numpy as np
 from numpy.random import Generator
@@ -18,10 +18,9 @@ from gym_matrixgames_agents.player import AnyPlayer, BasePlayer, Seat, Stones
 
 from . import streams
 from .drawing import draw_move
-from .escort import Escort, escorted, unescorted
+from .proxy import Kind, Proxy, behind_proxy, with_proxies
 
 Loop = Callable[..., int]
-Kind = TypeVar("Kind", bound=AnyPlayer)
 
 
 class NotCompiledWarning(UserWarning):
@@ -91,8 +90,8 @@ def _batch_for(player: BasePlayer, count: int) -> Batch | None:
 
 
 def field_of(player: AnyPlayer, name: str) -> Any:
-    """An attribute of a lane's player. The strategy is as an escort has read it."""
-    return getattr(player if name == "strategy" else unescorted(player), name)
+    """An attribute of a lane's player. The strategy is as a proxy has read it."""
+    return getattr(player if name == "strategy" else behind_proxy(player), name)
 
 
 def decide_batch(lanes: Lanes) -> None:
@@ -111,7 +110,7 @@ class PlainLanes(Generic[Kind]):
         self.count, self._role = count, role
         self.batch = _batch_for(player, count) if batch else None
         first: Any = self.batch.player.stand_in() if self.batch else player
-        self._players = escorted(first, *(copy_of(first) for _ in range(count - 1)))
+        self._players = with_proxies(first, *(copy_of(first) for _ in range(count - 1)))
         self._matches = [(0, 0)] * count
         self._setup: dict[int, Generator] = {}
         self._moves: dict[int, Generator] = {}
@@ -132,20 +131,20 @@ class PlainLanes(Generic[Kind]):
         for purpose, kept in ((streams.SETUP, self._setup), (streams.MOVES, self._moves)):
             if lane in kept:
                 kept[lane].bit_generator.state = streams.stream(key, 0, purpose).bit_generator.state
-        if isinstance(player := self._players[lane], Escort) and player.generators:
+        if isinstance(player := self._players[lane], Proxy) and player.generators:
             player.generators.seed(streams.stream(key, 0, streams.SETUP))
 
     def _stream(self, lane: int, purpose: int) -> Generator:
         return streams.stream(*self._matches[lane], purpose + self._role)
 
     def player(self, lane: int) -> Kind:
-        """What to call for this lane: a built-in player, or the escort of a user's."""
+        """What to call for this lane: a built-in player, or the proxy of a user's."""
         player: Kind = self._players[lane]
         return player
 
     def bare_player(self, lane: int) -> Kind:
         """The player itself, to look at."""
-        return unescorted(self.player(lane))
+        return behind_proxy(self.player(lane))
 
     def moves(self, lane: int) -> Generator:
         """The stream that this player's moves are drawn from."""

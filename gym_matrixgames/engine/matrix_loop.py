@@ -29,7 +29,7 @@ def play_rounds(
     opponents: Players,
     progress: Sequence[IntVector],
     first: int,
-    allowance: int,
+    most_moves: int,
     key: int,
     rounds: int,
     payoffs: Table,
@@ -42,7 +42,7 @@ def play_rounds(
     strategies: Floats,
     moves: Sequence[IntVector],
 ) -> int:
-    """Play up to `allowance` more rounds in each lane. Both tables are `[own move][other move]`.
+    """Play up to `most_moves` more rounds in each lane. Both tables are `[own move][other move]`.
 
     Each stage is done for all lanes before the next, so a compiled player is called once per round.
     `reader` is the side that is a `MindReader`, if one is, and `objective` what it maximises.
@@ -58,7 +58,7 @@ def play_rounds(
     earned, conceded = totals[PAYOFF][first:], totals[PAYOFF + 1][first:]
     mine, theirs, tables = moves[0], moves[1], (payoffs, opponent_payoffs)
 
-    stop = min(progress[0][PLAYED] + allowance, rounds)
+    stop = min(progress[0][PLAYED] + most_moves, rounds)
     for n in range(progress[0][PLAYED], stop):
         agents.draw_all(mine, lanes)
         opponents.draw_all(theirs, lanes)

@@ -1,4 +1,4 @@
-"""Calls that a match might make, for trying or timing a player by itself."""
+"""Calls that a match might make, for trying a player by itself."""
 
 from collections.abc import Iterator
 from typing import cast

@@ -17,10 +17,10 @@ from gym_matrixgames_agents.copying import rough_copy_of
 from gym_matrixgames_agents.player import AnyPlayer, Seat, Stones
 
 from .clock import cpu_clock
-from .escort import try_reset
 from .global_generators import generators_lent
 from .inspecting import can_compile, has_long_run_time
 from .lanes import BatchedPlayer, Lanes, Loop, NotCompiledWarning, PlainLanes
+from .proxy import try_reset
 from .streams import AGENT, OPPONENT
 from .workers import MOST_LANES, Side, Work, Worker
 

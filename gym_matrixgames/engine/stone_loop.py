@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from gym_matrixgames.games.stones import (
     MOVER,
@@ -79,47 +80,58 @@ def finish_game(
     return won
 
 
+def prepare_move(
+    game: StoneGame,
+    position: IntVector,
+    agent: StonePlayer,
+    opponent: StonePlayer,
+    seen: Stones,
+    dealing: Generator,
+    wins: Mask,
+) -> None:
+    """If the game is over, score it and deal the next. Then let the mover plan its take."""
+    # A loop, since a new game's pile may be too small for any take.
+    while position[PLAYED] < len(wins) and winner(game, position) != NOBODY:
+        wins[position[PLAYED]] = finish_game(game, position, agent, opponent, seen)
+        position[PLAYED] += 1
+        deal(game, position, dealing)
+    if position[PLAYED] < len(wins):
+        plan_take(position, opponent if position[MOVER] else agent, seen)
+
+
 def play_games(
     agents: PlainLanes[StonePlayer],
     opponents: PlainLanes[StonePlayer],
     progress: Sequence[IntVector],
     first: int,
-    allowance: int,
+    most_moves: int,
     key: int,
     game: StoneGame,
     wins: Mask,
 ) -> int:
-    """Play up to `allowance` more moves in each lane, and leave the next mover ready to move."""
+    """Play up to `most_moves` more moves in each lane, and leave the next mover ready to move."""
     games = wins.shape[1]
     unfinished, seen, takes = 0, agents.game, len(game.takes)
     for lane in range(len(progress)):
         run, position = first + lane, progress[lane]
-        fresh = not position[STARTED]
-        if fresh:
+        agent, opponent = agents.player(lane), opponents.player(lane)
+        if not position[STARTED]:
             position[STARTED] = 1
             agents.begin(lane, key, run)
             opponents.begin(lane, key, run)
             deal(game, position, opponents.dealing(lane))
-        agent, opponent = agents.player(lane), opponents.player(lane)
+            prepare_move(game, position, agent, opponent, seen, opponents.dealing(lane), wins[run])
 
-        for step in range(-1 if fresh else 0, allowance):
+        for _ in range(most_moves):
             if position[PLAYED] == games:
                 break
-            if step >= 0:
-                side = position[MOVER]
-                rng = opponents.moves(lane) if side else agents.moves(lane)
-                drawn = draw_move(opponent if side else agent, takes, rng.random())
-                if drawn == BAD_STRATEGY:
-                    position[FAULTY_SIDE] = 1 + side
-                    return FAULT
-                play_take(game, position, drawn, agent, opponent, seen)
-            # A loop, since a new game's pile may be too small for any take.
-            while position[PLAYED] < games and winner(game, position) != NOBODY:
-                won = finish_game(game, position, agent, opponent, seen)
-                wins[run, position[PLAYED]] = won
-                position[PLAYED] += 1
-                deal(game, position, opponents.dealing(lane))
-            if position[PLAYED] < games:
-                plan_take(position, opponent if position[MOVER] else agent, seen)
+            side = position[MOVER]
+            rng = opponents.moves(lane) if side else agents.moves(lane)
+            drawn = draw_move(opponent if side else agent, takes, rng.random())
+            if drawn == BAD_STRATEGY:
+                position[FAULTY_SIDE] = 1 + side
+                return FAULT
+            play_take(game, position, drawn, agent, opponent, seen)
+            prepare_move(game, position, agent, opponent, seen, opponents.dealing(lane), wins[run])
         unfinished += 1 if position[PLAYED] < games else 0
     return unfinished

@@ -7,7 +7,6 @@ from numpy.random import Generator
 from gym_matrixgames_agents.player import Player, Seat
 
 from .inspecting import can_compile, has_long_run_time
-from .running import should_compile
 
 ROUNDS_BETWEEN_CHECKS = 50
 
@@ -44,8 +43,13 @@ class SwitchingPlayer(Player):
         self._player.observe(game, mine, theirs)
         self.strategy = self._player.strategy
         self._plain_rounds += 1
-        is_due = not self._compiled and self._plain_rounds % ROUNDS_BETWEEN_CHECKS == 0
-        if is_due and should_compile([(self._player, game)], ROUNDS_BETWEEN_CHECKS):
+        if not self._compiled and self._plain_rounds % ROUNDS_BETWEEN_CHECKS == 0:
+            self._compile_if_worthwhile(game)
+
+    def _compile_if_worthwhile(self, game: Seat) -> None:
+        from .running import should_compile  # Most envs have no slow opponent.
+
+        if should_compile([(self._player, game)], ROUNDS_BETWEEN_CHECKS):
             from .native.single import CompiledPlayer
 
             self._compiled = CompiledPlayer(self._player, game)

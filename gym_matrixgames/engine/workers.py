@@ -62,7 +62,7 @@ class Worker:
         self.work, self.lanes, self.native, self.kept = work, lanes, native, kept
         self.arguments = work.arguments(native)
         self.batched = any(side.batch for side in lanes)
-        self.allowance = 1 if self.batched else 4
+        self.most_moves = 1 if self.batched else 4
         self.stopped = False
 
     def play(self, starts: Iterator[int]) -> None:
@@ -75,19 +75,19 @@ class Worker:
             )
             if self.batched:
                 self._slice(progress, first, 0)
-            while not self.stopped and self._slice(progress, first, self.allowance):
+            while not self.stopped and self._slice(progress, first, self.most_moves):
                 pass
             if self.stopped:
                 return
             if self.kept:
                 self.kept[first : first + used] = map(self.lanes[0].snapshot, range(used))
 
-    def _slice(self, progress: Any, first: int, allowance: int) -> int:
-        """Play up to `allowance` more moves in each lane, and return how many are unfinished."""
+    def _slice(self, progress: Any, first: int, most_moves: int) -> int:
+        """Play up to `most_moves` more moves in each lane, and return how many are unfinished."""
         agents, opponents = self.lanes
         began = time.perf_counter()
         unfinished: int = agents.play(
-            self.work.loop, opponents, progress, first, allowance, *self.arguments
+            self.work.loop, opponents, progress, first, most_moves, *self.arguments
         )
         if unfinished == FAULT:
             raise self._fault(progress)
@@ -96,9 +96,9 @@ class Worker:
         if not self.batched:
             took = time.perf_counter() - began
             if took > 4 * SLICE_SECONDS:
-                self.allowance = max(self.allowance // 4, 1)
+                self.most_moves = max(self.most_moves // 4, 1)
             elif unfinished and took < SLICE_SECONDS:
-                self.allowance *= 4
+                self.most_moves *= 4
         return unfinished
 
     def _fault(self, progress: Any) -> ValueError:

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gym_matrixgames.engine.drawing import bad_strategy
-from gym_matrixgames.engine.escort import draws_from_globals
 from gym_matrixgames.engine.global_generators import generators_lent
 from gym_matrixgames.engine.lanes import Loop, PlainLanes, decide_batch
+from gym_matrixgames.engine.proxy import draws_from_globals
 from gym_matrixgames.engine.running import open_lanes
 from gym_matrixgames.engine.streams import OPPONENT, checked_seed, key_of
 from gym_matrixgames.support.limits import check_fits

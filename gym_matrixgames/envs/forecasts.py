@@ -16,11 +16,11 @@ from .observations import MINE, THEIRS, TURNS, Layout, Part
 
 CONTEXTS = (0, 0), (1, 0), (2, 0), (3, 0), (0, 1), (0, 2), (1, 1)
 """How many last moves make up a context: of the side that is forecast, and of the other."""
-FADES = 1.0, 0.7
+DECAYS = 1.0, 0.7
 """What is left of a context's counts each time that it comes up again."""
 PRIOR = 0.5
 """A made-up count, spread evenly over the moves, that smooths each forecast."""
-SCORE_FADE = 0.9
+SCORE_DECAY = 0.9
 MOST_COUNTS = 4096
 """A context whose table would be larger is left out. It would hardly ever recur."""
 DEPTH = 3
@@ -41,7 +41,7 @@ def table_rows(depth: int, other_depth: int, moves: int, other_moves: int) -> in
 def forecast_count(contexts: tuple[tuple[int, int], ...], moves: int, other_moves: int) -> int:
     count = 0
     for depth, other_depth in contexts:
-        count += len(FADES) if table_rows(depth, other_depth, moves, other_moves) else 0
+        count += len(DECAYS) if table_rows(depth, other_depth, moves, other_moves) else 0
     return count
 
 
@@ -49,7 +49,7 @@ def forecasts_memory(contexts: tuple[tuple[int, int], ...], moves: int, other_mo
     size = 2 * RECENT
     for depth, other_depth in contexts:
         rows = table_rows(depth, other_depth, moves, other_moves)
-        size += len(FADES) * (1 + rows * moves) if rows else 0
+        size += len(DECAYS) * (1 + rows * moves) if rows else 0
     return size
 
 
@@ -100,12 +100,12 @@ def update_forecasts(
             continue
         last_row = current_row(memory, start + 1, rounds - 1, context, widths)
         next_row = current_row(memory, start, rounds, context, widths)
-        for fade in FADES:
+        for decay in DECAYS:
             counts = block + 1 + last_row * moves
             chance = (memory[counts + move] + prior) / smoothed_total(memory, counts, moves)
-            memory[block] = SCORE_FADE * memory[block] + (1 - SCORE_FADE) * chance
+            memory[block] = SCORE_DECAY * memory[block] + (1 - SCORE_DECAY) * chance
             for place in range(counts, counts + moves):
-                memory[place] *= fade
+                memory[place] *= decay
             memory[counts + move] += 1.0
 
             counts = block + 1 + next_row * moves
@@ -145,10 +145,10 @@ class Contexts(Part):
 
 
 LONGER = (*CONTEXTS, (4, 0), (0, 3), (2, 2))
-REACTION_FADE = 0.98
-EVIDENCE_FADES = 0.9, 0.99
+REACTION_DECAY = 0.98
+EVIDENCE_DECAYS = 0.9, 0.99
 """There is one blend for each: a quick one and a slow one."""
-HIT_FADES = 0.9, 0.99
+HIT_DECAYS = 0.9, 0.99
 
 
 def reaction_count(moves: int, their_moves: int) -> int:
@@ -167,8 +167,8 @@ def sections(moves: int, their_moves: int) -> tuple[int, int, int, int, int, int
     count = forecast_count(LONGER, their_moves, moves) + reaction_count(moves, their_moves)
     own_forecasts = count * (their_moves + 1)
     evidence = own_forecasts + forecast_count(LONGER, moves, their_moves) * (moves + 1)
-    blends = evidence + len(EVIDENCE_FADES) * count
-    reactions = blends + len(EVIDENCE_FADES) * (their_moves + len(HIT_FADES))
+    blends = evidence + len(EVIDENCE_DECAYS) * count
+    reactions = blends + len(EVIDENCE_DECAYS) * (their_moves + len(HIT_DECAYS))
     their_counts = reactions + reaction_count(moves, their_moves) * (
         1 + moves * moves * their_moves
     )
@@ -177,7 +177,7 @@ def sections(moves: int, their_moves: int) -> tuple[int, int, int, int, int, int
     return own_forecasts, evidence, blends, reactions, their_counts, own_counts, end
 
 
-def favourite(memory: FloatVector, start: int, length: int) -> int:
+def first_argmax(memory: FloatVector, start: int, length: int) -> int:
     """The first argmax of the `length` numbers from `start`, counted from there."""
     best = 0
     for i in range(length):
@@ -185,9 +185,9 @@ def favourite(memory: FloatVector, start: int, length: int) -> int:
     return best
 
 
-def favourites(memory: FloatVector, start: int, length: int) -> int:
+def both_argmaxes(memory: FloatVector, start: int, length: int) -> int:
     """The first and the last argmax as one number, since an opponent may break ties either way."""
-    first = last = favourite(memory, start, length)
+    first = last = first_argmax(memory, start, length)
     for i in range(first, length):
         last = i if memory[start + i] == memory[start + first] else last
     return first * length + last
@@ -202,7 +202,7 @@ def react(
     """
     row = table + 1 + int(memory[table]) * moves
     for place in range(row, row + moves):
-        memory[place] *= REACTION_FADE
+        memory[place] *= REACTION_DECAY
     memory[row + theirs] += 1.0
     memory[table], row = expected, table + 1 + expected * moves
     total = smoothed_total(memory, row, moves)
@@ -212,7 +212,7 @@ def react(
 
 def blend(memory: FloatVector, target: int, evidence: int, count: int, moves: int) -> None:
     """Average the forecasts into `target` by Bayes's rule, with weights ∝ exp(evidence)."""
-    most, total = memory[evidence + favourite(memory, evidence, count)], 0.0
+    most, total = memory[evidence + first_argmax(memory, evidence, count)], 0.0
     for move in range(moves):
         memory[target + move] = 0.0
     for i in range(count):
@@ -230,7 +230,7 @@ class Blend(Part):
     name = "blend"
 
     def size(self, layout: Layout) -> int:
-        return len(EVIDENCE_FADES) * (layout.opponent_moves + len(HIT_FADES))
+        return len(EVIDENCE_DECAYS) * (layout.opponent_moves + len(HIT_DECAYS))
 
     def memory_size(self, layout: Layout) -> int:
         return sections(layout.moves, layout.opponent_moves)[-1]
@@ -242,30 +242,30 @@ class Blend(Part):
         mine, theirs, rounds = state[MINE], state[THEIRS], state[TURNS]
         m, k = layout.moves, layout.opponent_moves
         own_forecasts, evidence, blends, reactions, their_counts, own_counts, _ = sections(m, k)
-        habits, width = forecast_count(LONGER, k, m), k + len(HIT_FADES)
+        habits, width = forecast_count(LONGER, k, m), k + len(HIT_DECAYS)
         count = habits + reaction_count(m, k)
 
         # Judge the last round's forecasts and blends. In the first round there were none.
         for i in range(count if rounds > 1 else 0):
             fit = math.log(memory[i * (k + 1) + theirs])
-            for b, fade in enumerate(EVIDENCE_FADES):
-                memory[evidence + b * count + i] = fade * memory[evidence + b * count + i] + fit
+            for b, decay in enumerate(EVIDENCE_DECAYS):
+                memory[evidence + b * count + i] = decay * memory[evidence + b * count + i] + fit
         for start in range(blends, reactions, width):
-            hit = 1.0 if favourite(memory, start, k) == theirs else 0.0
-            for h, fade in enumerate(HIT_FADES):
+            hit = 1.0 if first_argmax(memory, start, k) == theirs else 0.0
+            for h, decay in enumerate(HIT_DECAYS):
                 old = memory[start + k + h]
-                memory[start + k + h] = fade * old + (1 - fade) * hit if rounds > 1 else 1 / k
+                memory[start + k + h] = decay * old + (1 - decay) * hit if rounds > 1 else 1 / k
 
         update_forecasts(LONGER, memory, 0, memory, their_counts, rounds, (theirs, mine), (k, m))
         update_forecasts(
             LONGER, memory, own_forecasts, memory, own_counts, rounds, (mine, theirs), (m, k)
         )
         for i in range(count - habits):
-            expected = favourites(memory, own_forecasts + i * (m + 1), m)
+            expected = both_argmaxes(memory, own_forecasts + i * (m + 1), m)
             react(
                 memory, reactions + i * (1 + m * m * k), (habits + i) * (k + 1), theirs, expected, k
             )
-        for b in range(len(EVIDENCE_FADES)):
+        for b in range(len(EVIDENCE_DECAYS)):
             blend(memory, blends + b * width, evidence + b * count, count, k)
         for place in range(len(view)):
             view[place] = memory[blends + place]

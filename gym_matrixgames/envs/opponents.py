@@ -4,9 +4,9 @@ from collections import deque
 from typing import cast
 
 from gym_matrixgames.engine.drawing import BAD_STRATEGY, bad_strategy, choose_many, draw_move
-from gym_matrixgames.engine.escort import try_reset
 from gym_matrixgames.engine.inspecting import all_players_in, own_methods, refuse_mind_readers
-from gym_matrixgames.engine.lanes import Kind, PlainLanes
+from gym_matrixgames.engine.lanes import PlainLanes
+from gym_matrixgames.engine.proxy import Kind, try_reset
 from gym_matrixgames.engine.streams import OPPONENT
 from gym_matrixgames.engine.switching import SwitchingPlayer, gains_from_switching
 from gym_matrixgames.players.registry import PlayerLike, own_player

@@ -10,7 +10,7 @@ from gym_matrixgames_agents import Seat
 from .forecasts import Blend, Contexts
 from .observations import MINE, NO_ACTION, THEIRS, TURNS, Layout, Part
 
-REWARD_FADES = 0.5, 0.9, 0.98
+REWARD_DECAYS = 0.5, 0.9, 0.98
 
 
 class OneHot(Part):
@@ -96,10 +96,10 @@ class Reward(Part):
     name = "reward"
 
     def size(self, layout: Layout) -> int:
-        return layout.history + len(REWARD_FADES)
+        return layout.history + len(REWARD_DECAYS)
 
     def memory_size(self, layout: Layout) -> int:
-        return len(REWARD_FADES)
+        return len(REWARD_DECAYS)
 
     @staticmethod
     def update(
@@ -109,8 +109,8 @@ class Reward(Part):
         if layout.history > 0:
             push_one_hot(view[: layout.history], 1, 0)  # Makes room at the front.
             view[0] = scaled
-        for i, fade in enumerate(REWARD_FADES):
-            memory[i] = fade * memory[i] + (1 - fade) * scaled
+        for i, decay in enumerate(REWARD_DECAYS):
+            memory[i] = decay * memory[i] + (1 - decay) * scaled
             view[layout.history + i] = memory[i]
 
 

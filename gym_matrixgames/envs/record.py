@@ -17,7 +17,7 @@ import gymnasium as gym
 from gym_matrixgames.support.files import stamp
 
 from .config import config_as_data, configs_of
-from .wrapper_check import Verdict, verdicts
+from .wrapper_check import Effect, effects
 
 ATTRIBUTE = "matrixgames"
 FORMAT, VERSION = "gym-matrixgames env", 1
@@ -72,8 +72,8 @@ def _describe(env: Any, masks: bool) -> dict[str, Any] | None:
             inner = getattr(env.unwrapped.observation_space, ATTRIBUTE).from_worker
         else:
             inner = {"env": config_as_data(configs_of(env)[0]), "wrappers": {}}
-        found = verdicts(env, masks, only_look=True)
-        wrappers = {name: each.name for name, each in found if each is not Verdict.PASSES_ON}
+        found = effects(env, masks, only_look=True)
+        wrappers = {name: each.name for name, each in found if each is not Effect.PASSES_ON}
         return {"env": inner["env"], "wrappers": inner["wrappers"] | wrappers}
     except Exception:  # Such as a model with no env. Saving must never fail for our sake.
         return None

@@ -49,7 +49,7 @@ PLAYING = {"reset", "step", "step_async", "step_wait"}
 TRIAL_STEPS = 500
 
 
-class Verdict(enum.Enum):
+class Effect(enum.Enum):
     PASSES_ON = enum.auto()
     NORMALISES = enum.auto()
     """SB3's own VecNormalize, whose statistics a player can keep."""
@@ -64,17 +64,17 @@ def is_from_library(cls: type) -> bool:
 def check_wrappers(env: object, masks: bool = False, may_normalise: bool = False) -> None:
     """Refuse wrappers that change observations or actions, or action masks if `masks`."""
     doubtful = set()
-    for name, verdict in verdicts(env, masks):
-        if verdict is Verdict.NORMALISES and may_normalise:
+    for name, effect in effects(env, masks):
+        if effect is Effect.NORMALISES and may_normalise:
             may_normalise = False  # A player keeps the statistics of one.
-        elif verdict in (Verdict.CHANGES, Verdict.NORMALISES):
+        elif effect in (Effect.CHANGES, Effect.NORMALISES):
             raise ValueError(
                 f"{name} changes the observations, actions or action masks, so scores with and "
                 "without it would differ. Leave it out, and choose what is seen with observe= and "
                 "history=. Normalised observations are supported only for a model that one "
                 "VecNormalize has normalised them for."
             )
-        if verdict is Verdict.UNKNOWN:
+        if effect is Effect.UNKNOWN:
             doubtful.add(name)
     for name in sorted(doubtful):
         warnings.warn(
@@ -98,63 +98,63 @@ def _wrapped_env(layer: Any) -> Any:
     return getattr(layer, "venv", None)
 
 
-def verdicts(env: Any, masks: bool, only_look: bool = False) -> Iterator[tuple[str, Verdict]]:
+def effects(env: Any, masks: bool, only_look: bool = False) -> Iterator[tuple[str, Effect]]:
     """Name each wrapper, with what it does to the play.
 
     With `only_look`, no wrapper of the user's is run, and no subprocess is asked.
     """
     for layer in layers(env):
         if _wrapped_env(layer) is not None:
-            yield type(layer).__name__, _verdict(layer, masks, only_look)
+            yield type(layer).__name__, _effect(layer, masks, only_look)
         elif only_look:
             continue
         elif isinstance(layer, gym.vector.AsyncVectorEnv):
             for make in layer.env_fns:
-                yield from verdicts(make(), masks)
+                yield from effects(make(), masks)
         elif hasattr(layer, "remotes"):  # SB3's SubprocVecEnv.
-            for verdict in (Verdict.CHANGES, Verdict.UNKNOWN):
-                found = layer.env_is_wrapped(_Judged(verdict, masks))
+            for effect in (Effect.CHANGES, Effect.UNKNOWN):
+                found = layer.env_is_wrapped(_Judged(effect, masks))
                 if any(found):
-                    yield f"A wrapper in {layer.env_method('__str__')[found.index(True)]}", verdict
+                    yield f"A wrapper in {layer.env_method('__str__')[found.index(True)]}", effect
 
 
 @dataclass
 class _Judged:
     """Stands for a class in `env_is_wrapped`, SB3's one way to visit a worker's wrappers."""
 
-    verdict: Verdict
+    effect: Effect
     masks: bool
 
     def __instancecheck__(self, layer: Any) -> bool:
-        return _verdict(layer, self.masks, only_look=False) is self.verdict
+        return _effect(layer, self.masks, only_look=False) is self.effect
 
 
-def _verdict(layer: Any, masks: bool, only_look: bool) -> Verdict:
+def _effect(layer: Any, masks: bool, only_look: bool) -> Effect:
     kind = type(layer)
     if kind in (gym.wrappers.FlattenObservation, gym.wrappers.vector.FlattenObservation):
-        return Verdict.PASSES_ON  # Ours are flat already.
+        return Effect.PASSES_ON  # Ours are flat already.
     if vars(layer).get("norm_obs"):
-        return Verdict.NORMALISES if is_from_library(kind) else Verdict.CHANGES
+        return Effect.NORMALISES if is_from_library(kind) else Effect.CHANGES
     if isinstance(layer, TRANSFORMING):
-        return Verdict.CHANGES
+        return Effect.CHANGES
     masks = masks and hasattr(kind, "action_masks")
     authors = [cls for cls in kind.__mro__ if PLAYING & set(vars(cls))]
     known = all(is_from_library(cls) and cls.__name__ in HARMLESS | BASES for cls in authors)
     if known and not masks:
-        return Verdict.PASSES_ON
+        return Effect.PASSES_ON
     if layer.observation_space != _wrapped_env(layer).observation_space:
-        return Verdict.CHANGES
+        return Effect.CHANGES
     if only_look and not known:
-        return Verdict.UNKNOWN
+        return Effect.UNKNOWN
     if hasattr(layer.unwrapped, "processes"):  # Copies of its pipes would close the real ones.
-        return Verdict.UNKNOWN
+        return Effect.UNKNOWN
     try:
         return _trial(layer, masks)
     except Exception:  # It is the user's code, and may hold a file or need the wrappers below it.
-        return Verdict.UNKNOWN
+        return Effect.UNKNOWN
 
 
-def _trial(layer: Any, masks: bool) -> Verdict:
+def _trial(layer: Any, masks: bool) -> Effect:
     """Play a copy of the wrapper around a copy of the bare env, and compare what each sees."""
     inner = copy.deepcopy(layer.unwrapped)
     # SB3's wrappers defeat a plain deepcopy, with their `__getattr__` and `class_attributes`.
@@ -170,14 +170,14 @@ def _trial(layer: Any, masks: bool) -> Verdict:
             outer.reset()
         legal = inner.action_masks() if masks else ()
         if np.any(legal) and not np.array_equal(outer.action_masks(), legal):
-            return Verdict.CHANGES
+            return Effect.CHANGES
         _, _, *flags, _ = outer.step(rng.integers(moves, size=count))
         ended = bool(np.any(flags))
         if len(inside) != len(outside) or not all(map(np.array_equal, inside, outside)):
-            return Verdict.CHANGES
+            return Effect.CHANGES
         inside.clear()
         outside.clear()
-    return Verdict.PASSES_ON
+    return Effect.PASSES_ON
 
 
 def _record(env: Any) -> list[Any]:

@@ -17,7 +17,6 @@ from gym_matrixgames.support.limits import LONGEST_MATCH
 from gym_matrixgames_agents import checks
 
 from .catalogue import CATALOGUE
-from .files.frames import game_from_frames, is_frame
 from .files.options import ReadOptions
 from .matrix import Game, from_cells
 from .stones import StoneGame
@@ -81,8 +80,10 @@ def load_game(
             raise ValueError(
                 f"There is no game or file called {game!r}. {checks.suggestion(name, CATALOGUE)}"
             )
+    from .files.frames import game_from_frames, is_frame  # A game by name needs no reader.
+
     if isinstance(game, str | os.PathLike):
-        from .files.reading import read_game  # Most games come from no file.
+        from .files.reading import read_game
 
         return read_game(Path(game), options)
     if unused := set(options.given()) - {"two_matrices"}:

@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 
 import gym_matrixgames_agents as agents
 from gym_matrixgames.engine.drawing import bad_strategy, draw_move
-from gym_matrixgames.engine.escort import try_reset
 from gym_matrixgames.engine.global_generators import generators_lent
 from gym_matrixgames.engine.inspecting import all_players_in, is_built_in, refuse_mind_readers
 from gym_matrixgames.engine.lanes import Lanes, PlainLanes, decide_batch
+from gym_matrixgames.engine.proxy import try_reset
 from gym_matrixgames.engine.running import open_lanes, should_compile
 from gym_matrixgames.engine.streams import AGENT, checked_seed, key_of
 from gym_matrixgames.games.loading import GameLike, load_game

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Sequence
 
 from gym_matrixgames.engine.drawing import bad_strategy, strategy_fault
-from gym_matrixgames.engine.escort import escorted, unescorted
+from gym_matrixgames.engine.proxy import behind_proxy, with_proxies
 from gym_matrixgames.engine.streams import SETUP, stream
 from gym_matrixgames.games.stones import StoneGame, playable
 from gym_matrixgames_agents import StonePlayer, checks
@@ -77,13 +77,13 @@ def _replies(game: StoneGame, opponent: StonePlayer) -> Replies:
             f"{type(opponent).__name__} is not stationary, so there is no exact best reply to it. "
             "Use take(n), random, perfect, or a class that sets stationary = True."
         )
-    (opponent,) = escorted(opponent)
+    (opponent,) = with_proxies(opponent)
     opponent.reset(game, stream(0, 0, SETUP))
     replies: Replies = [[] for _ in range(game.largest_pile + 1)]
     for pile in range(min(game.takes), game.largest_pile + 1):
         opponent.plan(game, pile, 0)
         if strategy_fault(opponent.strategy, len(game.takes)):
-            raise bad_strategy(unescorted(opponent), len(game.takes), f"a pile of {pile}")
+            raise bad_strategy(behind_proxy(opponent), len(game.takes), f"a pile of {pile}")
         for action, chance in enumerate(opponent.strategy):
             if chance > 0:
                 replies[pile].append((pile - game.takes[playable(game, pile, action)], chance))

@@ -35,55 +35,55 @@ def _population(
     return kind(*members, weights=weights)
 
 
+# A name in quotes is imported on first use: from the agents, unless it has a module of its own.
 _PLAYERS: dict[str, Factory | str] = {
-    "mb1": agents.MB1,
-    "mb2": agents.MB2,
-    "mb3": agents.MB3,
-    "fictitious_play": agents.MB2,
-    "smooth_fictitious_play": agents.SmoothFictitiousPlay,
-    "hedge": agents.Hedge,
-    "optimistic_hedge": agents.OptimisticHedge,
-    "regret_matching": agents.RegretMatching,
-    "regret_matching_plus": agents.RegretMatchingPlus,
-    "exp3": agents.Exp3,
-    "wolf_phc": agents.WolfPhc,
-    "reward_inaction": agents.RewardInaction,
-    "reward_penalty": agents.RewardPenalty,
-    "roth_erev": agents.RothErev,
-    "ngram": agents.NGram,
-    "ensemble": agents.Ensemble,
-    "safe": agents.Safe,
-    "minimax": agents.Minimax,
-    "uniform": agents.Uniform,
-    "mixed": agents.Mixed,
-    "random_mix": agents.RandomMix,
-    "sequence": agents.MoveSequence,
-    "blocks": agents.Blocks,
-    "random_blocks": agents.RandomBlocks,
-    "drifting": agents.Drifting,
-    "switching": agents.Switching,
-    "markov": agents.Markov,
-    "beat_last": agents.BeatLast,
-    "win_stay_lose_shift": agents.WinStayLoseShift,
-    "copycat": agents.Copycat,
-    "mind_reader": agents.MindReader,
-    "gullible": agents.Gullible,
-    "delayed_reply": agents.DelayedReply,
-    "overdue": agents.Overdue,
-    "hold_or_cycle": agents.HoldOrCycle,
-    "procedural": agents.Procedural,
-    "tit_for_tat": agents.TitForTat,
-    "grim": agents.Grim,
-    "pavlov": agents.Pavlov,
-    "noisy": agents.Noisy,
+    "mb1": "MB1",
+    "mb2": "MB2",
+    "mb3": "MB3",
+    "fictitious_play": "MB2",
+    "smooth_fictitious_play": "SmoothFictitiousPlay",
+    "hedge": "Hedge",
+    "optimistic_hedge": "OptimisticHedge",
+    "regret_matching": "RegretMatching",
+    "regret_matching_plus": "RegretMatchingPlus",
+    "exp3": "Exp3",
+    "wolf_phc": "WolfPhc",
+    "reward_inaction": "RewardInaction",
+    "reward_penalty": "RewardPenalty",
+    "roth_erev": "RothErev",
+    "ngram": "NGram",
+    "ensemble": "Ensemble",
+    "safe": "Safe",
+    "minimax": "Minimax",
+    "uniform": "Uniform",
+    "mixed": "Mixed",
+    "random_mix": "RandomMix",
+    "sequence": "MoveSequence",
+    "blocks": "Blocks",
+    "random_blocks": "RandomBlocks",
+    "drifting": "Drifting",
+    "switching": "Switching",
+    "markov": "Markov",
+    "beat_last": "BeatLast",
+    "win_stay_lose_shift": "WinStayLoseShift",
+    "copycat": "Copycat",
+    "mind_reader": "MindReader",
+    "gullible": "Gullible",
+    "delayed_reply": "DelayedReply",
+    "overdue": "Overdue",
+    "hold_or_cycle": "HoldOrCycle",
+    "procedural": "Procedural",
+    "tit_for_tat": "TitForTat",
+    "grim": "Grim",
+    "pavlov": "Pavlov",
+    "noisy": "Noisy",
     "population": _population,
-    "move_number": agents.MoveNumber,
-    "stones_left": agents.StonesLeft,
-    "q_learning": agents.StoneQLearning,
-    "take": agents.Take,
-    "random": agents.RandomTake,
-    "perfect": agents.Perfect,
-    # A name in quotes is imported on first use. Most of these belong to layers above this one.
+    "move_number": "MoveNumber",
+    "stones_left": "StonesLeft",
+    "q_learning": "StoneQLearning",
+    "take": "Take",
+    "random": "RandomTake",
+    "perfect": "Perfect",
     "roshambo": "gym_matrixgames.players.roshambo:RoshamboBot",
     "axelrod": "gym_matrixgames.players.axelrod:AxelrodStrategy",
     "best_context": "gym_matrixgames.policies.best_context:BestContext",
@@ -147,7 +147,7 @@ def as_folder(player: object) -> Path | None:
 def how_to_name(guess: str) -> str:
     """A hint on what to write, if `guess` is a built-in player's class or name. Otherwise empty."""
     for name in BUILT_IN:
-        is_class = guess in agents.__all__ and getattr(agents, guess) is _PLAYERS[name]
+        is_class = guess == _PLAYERS[name]
         if is_class or guess.lower().replace("_", "") == name.replace("_", ""):
             hint = f'Pass "{name}" wherever a player is needed, or call mg.make_player("{name}").'
             if is_class:
@@ -196,8 +196,8 @@ def factory_of(name: str) -> Factory:
         raise ValueError(f"Unknown player {name!r}. {checks.suggestion(name, _PLAYERS)}")
     factory = _PLAYERS[name]
     if isinstance(factory, str):
-        module, _, attribute = factory.partition(":")
-        return cast(Factory, getattr(importlib.import_module(module), attribute))
+        module, _, attribute = factory.rpartition(":")
+        return cast(Factory, getattr(importlib.import_module(module or agents.__name__), attribute))
     return factory
 
 

@@ -9,9 +9,9 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import Autoreset
 
 from gym_matrixgames.engine.drawing import BAD_STRATEGY, bad_strategy, draw_move
-from gym_matrixgames.engine.escort import try_reset
 from gym_matrixgames.engine.inspecting import all_players_in, own_methods, refuse_mind_readers
 from gym_matrixgames.engine.lanes import PlainLanes
+from gym_matrixgames.engine.proxy import try_reset
 from gym_matrixgames.engine.streams import AGENT, checked_seed, key_of
 from gym_matrixgames.envs.config import Config, MatrixConfig, StoneConfig, configs_of
 from gym_matrixgames.envs.wrapper_check import check_wrappers, layers

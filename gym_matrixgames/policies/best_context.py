@@ -3,7 +3,7 @@
 import numpy as np
 
 from gym_matrixgames.envs.config import MatrixConfig
-from gym_matrixgames.envs.forecasts import CONTEXTS, EVIDENCE_FADES, HIT_FADES, forecast_count
+from gym_matrixgames.envs.forecasts import CONTEXTS, EVIDENCE_DECAYS, HIT_DECAYS, forecast_count
 from gym_matrixgames.games.matrix import Game, GameSeat
 from gym_matrixgames.support.types import Floats, Mask, Observations
 from gym_matrixgames_agents import checks
@@ -25,7 +25,7 @@ class BestContext(AnyGamePolicy):
     def fit(self, game: Game) -> tuple[Policy, MatrixConfig]:
         seat = game.seat(0)
         if self.part == "blend":
-            policy = _TopForecast(seat, len(EVIDENCE_FADES), len(HIT_FADES))
+            policy = _TopForecast(seat, len(EVIDENCE_DECAYS), len(HIT_DECAYS))
         else:
             policy = _TopForecast(
                 seat, forecast_count(CONTEXTS, seat.opponent_moves, seat.moves), 1

@@ -18,7 +18,7 @@ from gym_matrixgames.support.types import Floats, Mask, Observations
 from gym_matrixgames_agents import Ensemble, Seat
 
 from .as_player import AnyGamePolicy, Policy
-from .neural_network import FADES, LAGS, LAYERS, Weights, log_odds, tables_of
+from .neural_network import DECAYS, LAGS, LAYERS, Weights, log_odds, tables_of
 
 OUR_WEIGHTS = Path(__file__).with_name("neural.npz")
 WEIGHTS_VERSION = 1
@@ -91,7 +91,7 @@ class NeuralPolicy(Policy):
             [
                 ("moves", "f4", (2, WINDOW + LAGS)),
                 ("before", "f4", (LAYERS, k, 1 + guesses)),
-                ("sums", "f4", (2 * LAYERS, len(FADES), len(weights["0.record"]) // len(FADES))),
+                ("sums", "f4", (2 * LAYERS, len(DECAYS), len(weights["0.record"]) // len(DECAYS))),
                 ("gains", "f4", 2),
                 ("at_stake", "f4", (2, k)),
             ]
@@ -154,7 +154,7 @@ class _Remembered:
 
     def fading_sums(self, layer: int, values: Observations) -> Observations:
         sums = self.memory["sums"][:, layer]
-        sums[:] = np.array(FADES, np.float32)[:, None] * sums + values[:, None]
+        sums[:] = np.array(DECAYS, np.float32)[:, None] * sums + values[:, None]
         return sums.reshape(len(sums), -1)
 
     def softmax(self, values: Observations) -> Observations:

@@ -20,7 +20,7 @@ Weights = Mapping[str, Array]
 LAGS = 8
 """A context is this many last moves of each side."""
 LAYERS = 2
-FADES = 0.7, 0.94, 0.992
+DECAYS = 0.7, 0.94, 0.992
 SHARPNESS = 20.0
 """A softmax of scaled payoffs times this is close to a best reply."""
 
@@ -44,7 +44,7 @@ class Past(Protocol):
         """The values of one round ago, or zeros."""
 
     def fading_sums(self, layer: int, values: Array) -> Array:
-        """sum ← fade · sum + value, with the channels repeated for each of FADES."""
+        """sum ← fade · sum + value, with the channels repeated for each of DECAYS."""
 
     def softmax(self, values: Array) -> Array:
         """The softmax over the axis of moves."""
@@ -60,7 +60,7 @@ def tables_of(game: Seat) -> Observations:
     return np.array([*(payoffs - payoffs.mean(axis=(1, 2), keepdims=True)), same], np.float32)
 
 
-def through(table: Array, mixes: Array) -> Array:
+def mapped(table: Array, mixes: Array) -> Array:
     """table @ mixes, along the axis of moves."""
     return (table @ mixes.reshape(len(mixes), -1)).reshape(len(table), *mixes.shape[1:])
 
@@ -91,9 +91,9 @@ def _embedding(weights: Weights, tables: Array, past: Past) -> Array:
     seen = theirs.sum(0)
     total = seen + xp.exp(weights["log_priors"])
     its_habits = (theirs - theirs.mean(0)) / total
-    its_payoffs = through(tables[0], (mine - mine.mean(0)) / total)
+    its_payoffs = mapped(tables[0], (mine - mine.mean(0)) / total)
     its_replies = past.softmax(SHARPNESS * its_payoffs)
-    last_moves = [past.theirs, *(through(table, past.mine) for table in tables)]
+    last_moves = [past.theirs, *(mapped(table, past.mine) for table in tables)]
     by_move = xp.concatenate([its_habits, its_payoffs, its_replies, *last_moves], -1)
     sureness = xp.concatenate([seen / total, xp.log1p(seen) / 4], -1)
     hidden = by_move @ weights["by_move"] + (sureness @ weights["sureness"] + weights["bias"])

@@ -9,7 +9,7 @@ from gym_matrixgames.display.style import drawing
 from gym_matrixgames.players.paper import MODIFICATIONS, STONE_LEARNERS, STONE_OPPONENTS
 from gym_matrixgames.reproduction.claims import Claim, name_of
 from gym_matrixgames.reproduction.comparison import NINE, Record
-from gym_matrixgames.reproduction.runs import CHECKPOINTS, LONG_RUN, ROUNDS, Runs
+from gym_matrixgames.reproduction.runs import CHECKPOINTS, DEFAULT, LONG_RUN, ROUNDS, Runs
 from gym_matrixgames.support.files import write_atomically
 from gym_matrixgames.support.processes import usable_cores
 
@@ -60,12 +60,10 @@ def _lead(records: Records, claims: list[Claim]) -> list[str]:
     verdicts = [
         f"{verdict.capitalize()}: {', '.join(names)}."
         for verdict in ("holds", "holds in part", "does not hold")
-        if (names := [claim.name for claim in claims[::2] if claim.verdict == verdict])
+        if (names := [claim.name for claim in _as_we_read_it(claims) if claim.verdict == verdict])
     ]
     changed = [
-        ours.name
-        for ours, text in zip(claims[::2], claims[1::2], strict=True)
-        if ours.verdict != text.verdict
+        ours.name for ours, text in _in_both_readings(claims) if ours.verdict != text.verdict
     ]
     return [
         f"Table 1: {sum(exact)} of the {len(exact)} values printed for MB1 and MB3 come out to "
@@ -79,12 +77,22 @@ def _lead(records: Records, claims: list[Claim]) -> list[str]:
     ]
 
 
+def _as_we_read_it(claims: list[Claim]) -> list[Claim]:
+    return [claim for claim in claims if claim.reading == DEFAULT]
+
+
+def _in_both_readings(claims: list[Claim]) -> list[tuple[Claim, Claim]]:
+    """Pair each claim, tested on the rules as we read them, with its test on those of the text."""
+    as_written = {claim.name: claim for claim in claims if claim.reading != DEFAULT}
+    return [(ours, as_written[ours.name]) for ours in _as_we_read_it(claims)]
+
+
 def _claims(claims: list[Claim]) -> Section:
     verdicts = [
         [Cell(ours.name), Cell(ours.statement), Cell(ours.verdict), Cell(text.verdict)]
-        for ours, text in zip(claims[::2], claims[1::2], strict=True)
+        for ours, text in _in_both_readings(claims)
     ]
-    tests = [[Cell(claim.name), Cell(claim.test)] for claim in claims[::2]]
+    tests = [[Cell(claim.name), Cell(claim.test)] for claim in _as_we_read_it(claims)]
     parts = [
         [
             *map(Cell, (claim.name, claim.reading, name)),

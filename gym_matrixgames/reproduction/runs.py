@@ -45,7 +45,7 @@ def spec_of(model: str, modification: str, reading: str) -> str:
 
 
 @dataclass(frozen=True)
-class Course:
+class Trajectory:
     """Many matches of one model in one test."""
 
     averages: Floats
@@ -64,7 +64,7 @@ class Runs:
         self.runs = checks.whole("runs", runs, 10, 20_000)
         self.seed = checks.whole("seed", seed)
         self.game, self.stone_game = load_game("chaves"), StoneGame()
-        self.course = cache(self._course)
+        self.course = cache(self._trajectory)
         self.self_play = cache(self._self_play)
         self.win_rates = cache(self._win_rates)
         self.ceiling = cache(self._ceiling)
@@ -74,14 +74,16 @@ class Runs:
         options: dict[str, Any] = {"rounds": rounds, "matches": self.runs, "record": True}
         return simulate(spec, TESTS[test], seed=key_of(self.seed, test), compiled=True, **options)
 
-    def _course(self, test: int, model: str, modification: str, reading: str = DEFAULT) -> Course:
+    def _trajectory(
+        self, test: int, model: str, modification: str, reading: str = DEFAULT
+    ) -> Trajectory:
         spec = spec_of(model, modification, reading)
         run = self._matches(spec, test, ROUNDS)
         averages = run.rewards.cumsum(axis=1) / np.arange(1, ROUNDS + 1)
         if model == "minimax":
-            return Course(averages, np.empty(0))
+            return Trajectory(averages, np.empty(0))
         seen = trace(spec, self.game.seat(0), run, ["estimate"], CHECKPOINTS)
-        return Course(averages, seen["estimate"])
+        return Trajectory(averages, seen["estimate"])
 
     def _apparent_strategies(self, model: str, modification: str) -> dict[int, Floats]:
         """X(n) in Test 2, also well past the paper's last round."""

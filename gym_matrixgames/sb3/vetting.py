@@ -9,7 +9,7 @@ import numpy as np
 
 from gym_matrixgames.envs import record as env_record
 from gym_matrixgames.envs.config import Config, config_from_data, configs_of
-from gym_matrixgames.envs.wrapper_check import Verdict, check_wrappers
+from gym_matrixgames.envs.wrapper_check import Effect, check_wrappers
 from gym_matrixgames.support.files import parse_versioned
 
 from .presets import algorithms_of, require_sb3, uses_masks
@@ -73,13 +73,13 @@ def read_env_record(text: object, start_time: object, source: Path | str) -> dic
 
 def refuse_wrappers(wrappers: dict[str, str], subject: str, has_env: bool) -> None:
     """Raise for recorded wrappers that change the play, or are unknown and cannot be tried."""
-    for name, verdict in wrappers.items():
-        if verdict == Verdict.CHANGES.name:
+    for name, effect in wrappers.items():
+        if effect == Effect.CHANGES.name:
             raise ValueError(
                 f"{subject} was trained under {name}, which changes the observations or actions. "
                 "Train without it, and choose what is seen with observe= and history=."
             )
-        if verdict == Verdict.UNKNOWN.name and not has_env:
+        if effect == Effect.UNKNOWN.name and not has_env:
             raise ValueError(
                 f"{subject} was trained under {name}, which may change the observations or "
                 "actions. To have it tried, load the model with SB3, and call "
@@ -97,7 +97,7 @@ def lost_wrapper(
             return LACKS_STATISTICS
         if np.any(model._last_obs) and all(map(config.could_show, model._last_obs)):
             return "This model last saw the env's own observations, so it needs no statistics."
-    elif Verdict.NORMALISES.name in wrappers.values():
+    elif Effect.NORMALISES.name in wrappers.values():
         return LACKS_STATISTICS
     last = model._last_original_obs if normalises else model._last_obs
     if last is not None and not all(map(config.could_show, last)):

@@ -22,7 +22,6 @@ from gym_matrixgames.games.loading import GameLike, sizes_for
 from gym_matrixgames.players.checking import missing_method, repeats
 from gym_matrixgames.support.errors import describe_error
 from gym_matrixgames.support.files import digest_of, file_digests
-from gym_matrixgames.support.limits import check_fits
 from gym_matrixgames.support.processes import Failure, run_tasks
 from gym_matrixgames.support.types import File
 from gym_matrixgames_agents import StonePlayer
@@ -56,6 +55,49 @@ class Entrant:
     note: str = ""
 
 
+class _Entries:
+    """Sorts a tournament's players into entrants, and those that are left out with a reason."""
+
+    def __init__(self, tasks: list[Task], sources: dict[str, Agent | Recipe | Submission]) -> None:
+        """Admit the built-in players, and find how to build each of the others."""
+        self.tasks, self.names = tasks, list(sources)
+        self.entrants: dict[str, Entrant] = {}
+        self.recipes: dict[str, Recipe] = {}
+        self.left_out: dict[str, str] = {}
+        for name, source in sources.items():
+            if isinstance(source, Agent):
+                self.entrants[name] = _admit(source, self.tasks)
+                self.tasks = [self.entrants[name].task]
+            elif isinstance(source, Recipe):
+                self.recipes[name] = source
+            else:
+                try:
+                    self.recipes[name] = source.recipe(name)
+                except (ValueError, SyntaxError) as error:
+                    self.left_out[name] = describe_error(error)
+
+    def try_out(
+        self, submissions: dict[str, Submission], conditions: Conditions, processes: int
+    ) -> None:
+        """Admit each user's player that gets through its trial."""
+        trials = [(recipe, submissions.get(name)) for name, recipe in self.recipes.items()]
+        run_trial = functools.partial(_try_out, self.tasks, conditions)
+        for (recipe, _), found in run_tasks(run_trial, trials, processes):
+            if isinstance(found, Failure):
+                self.left_out[recipe.name] = str(found)
+            else:
+                self.entrants[recipe.name] = found
+
+    def choose_task(self) -> Task:
+        """Return the game that most entrants play, and leave out the rest."""
+        kinds = [self.entrants[name].task.kind for name in self.names if name in self.entrants]
+        task = next(each for each in self.tasks if not kinds or each.kind == mode(kinds))
+        for name, entrant in self.entrants.items():
+            if entrant.task.kind != task.kind:
+                self.left_out[name] = f"It does not play {task.name}, as most of the others do."
+        return task
+
+
 def plan_tournament(
     players: Sequence[object] | Mapping[str, object] | File,
     sizes: dict[str, int | None],
@@ -64,7 +106,7 @@ def plan_tournament(
     conditions: Conditions,
 ) -> tuple[Plan, dict[str, Recipe]]:
     """Return the plan, and how to build each player that needs a process of its own."""
-    from gym_matrixgames.benchmark.plan import Plan
+    from gym_matrixgames.benchmark.plan import Plan, check_scores_fit
 
     settings = settings | {"protocols": "tournament", "agents": with_submissions(players)}
     experiment = make_experiment(settings | {"rounds": sizes["rounds"] or SIZES["rounds"]})
@@ -76,34 +118,12 @@ def plan_tournament(
     sources = {n: source_of(n, experiment.objects.get(("agents", n))) for n in experiment.agents}
     submissions = {name: each for name, each in sources.items() if isinstance(each, Submission)}
     defaults = CLASS_SIZES if submissions else SIZES
-    entrants: dict[str, Entrant] = {}
-    recipes: dict[str, Recipe] = {}
-    left_out: dict[str, str] = {}
-    for name, source in sources.items():
-        if isinstance(source, Agent):
-            entrants[name] = _admit(source, tasks)
-            tasks = [entrants[name].task]
-            continue
-        try:
-            recipes[name] = source.recipe(name) if isinstance(source, Submission) else source
-        except (ValueError, SyntaxError) as error:
-            left_out[name] = describe_error(error)
-    if len(tasks) == 1:
-        sizes_for(tasks[0].game, defaults, **sizes)  # A wrong flag is reported before any trial.
-
-    trials = [(recipes[name], submissions.get(name)) for name in recipes]
-    for (recipe, _), found in run_tasks(
-        functools.partial(_try_out, tasks, conditions), trials, processes
-    ):
-        if isinstance(found, Failure):
-            left_out[recipe.name] = str(found)
-        else:
-            entrants[recipe.name] = found
-    kinds = [entrants[name].task.kind for name in sources if name in entrants]
-    task = next(each for each in tasks if not kinds or each.kind == mode(kinds))
-    for name, entrant in entrants.items():
-        if entrant.task.kind != task.kind:
-            left_out[name] = f"It does not play {task.name}, as most of the others do."
+    entries = _Entries(tasks, sources)
+    if len(entries.tasks) == 1:  # A wrong flag is reported before any trial.
+        sizes_for(entries.tasks[0].game, defaults, **sizes)
+    entries.try_out(submissions, conditions, processes)
+    task = entries.choose_task()
+    entrants, recipes, left_out = entries.entrants, entries.recipes, entries.left_out
 
     # A data file, helper or log that some player opens is no submission.
     in_use = {file for entrant in entrants.values() for file in entrant.files}
@@ -115,7 +135,7 @@ def plan_tournament(
         raise ValueError(f"Fewer than two players can play.{reasons}")
 
     length, count = sizes_for(task.game, defaults, **sizes)
-    check_fits(200 * count, f"Scoring {count:,} matches", "Ask for fewer.")
+    check_scores_fit(count)
     experiment = replace(
         experiment, agents=tuple(names), opponents=tuple(names), rounds=length, matches=count
     )
@@ -148,14 +168,15 @@ def _task_of(name: str, kind: str, tasks: list[Task]) -> Task:
 def _admit(agent: Agent, tasks: list[Task]) -> Entrant:
     """Check a player that the referee will play itself."""
     assert agent.packed is not None
-    task = _task_of(agent.spec, _kind_of_game(agent.unpack()), tasks)
+    player = agent.unpack()
+    task = _task_of(agent.spec, _kind_of_game(player), tasks)
     files = {ITSELF: digest_of(agent.packed.pickled)} if agent.packed.from_user else {}
     try:
-        task.check(agent.unpack(), 1)
+        task.check(player, 1)
         agent = agent.learner.prepare(agent, task, TableSettings("online", Budget(), (), 0))
     except ValueError as error:
         raise ValueError(f"{agent.spec} on {task.name}: {error}") from error
-    return Entrant(agent, task, task.column(agent.unpack(), agent.spec, ""), files)
+    return Entrant(agent, task, task.column(player, agent.spec, ""), files)
 
 
 class Description(NamedTuple):
@@ -187,7 +208,8 @@ def _try_out(
             about = process.examine(describe)
             task = _task_of(recipe.name, about.kind, tasks)
             player = remote_player(process, about.kind)
-            vars(player)["stationary"] = about.stationary
+            if isinstance(player, StonePlayer):
+                player.stationary = about.stationary
             repeated = [repeats(player, task.simulate_options(seat)) for seat in (0, 1)]
             column = task.column(player, recipe.name, "")
             files = _files(process, submission)

@@ -242,4 +242,4 @@ class RemoteStonePlayer(_Remote, StonePlayer):
 
 
 def remote_player(process: PlayerProcess, kind: str) -> RemotePlayer | RemoteStonePlayer:
-    return (RemoteStonePlayer if kind == "stones" else RemotePlayer)(process)
+    return RemoteStonePlayer(process) if kind == "stones" else RemotePlayer(process)

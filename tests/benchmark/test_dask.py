@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -76,12 +77,36 @@ def test_dask_needs_no_shared_disk_and_survives_a_lost_worker(cli, tmp_path, wit
 def test_jobs_that_only_shared_a_dying_worker_get_another_try(monkeypatch):
     from distributed import KilledWorker
 
-    def submit(jobs, client):
-        death = KilledWorker("task", SimpleNamespace(address="worker"), 3)
-        return [(job, death if "crashes" in jobs else "done") for job in jobs]
+    class Future:
+        """Its worker dies if the job that crashes is on the cluster at the same time."""
 
-    monkeypatch.setattr(cluster, "_submit", submit)
-    outcomes = dict(cluster.run_on_dask(["first", "crashes", "last"], None))
+        def __init__(self, function, job, *_, **__):
+            held.append(pickle.loads(job))
+
+        def result(self):
+            if "crashes" in held:
+                raise KilledWorker("task", SimpleNamespace(address="worker"), 3)
+            return "done"
+
+        def release(self):
+            pass
+
+    class Finished(list):
+        def has_ready(self):
+            return True
+
+        def __next__(self):
+            if len(self) == 1:
+                client.submit = submit_afresh
+            return self.pop()
+
+    def submit_afresh(*arguments, **options):
+        held.clear()
+        return Future(*arguments, **options)
+
+    held, client = [], SimpleNamespace(submit=Future, loop=None, status="running")
+    monkeypatch.setattr("distributed.as_completed", lambda futures, loop: Finished(futures))
+    outcomes = dict(cluster.run_on_dask(["first", "crashes", "last"], client))
     assert outcomes["first"] == outcomes["last"] == "done"
     assert isinstance(outcomes["crashes"], Failure)
 

@@ -10,7 +10,6 @@ import pytest
 from benchmark_helpers import MINE, QUICK
 
 import gym_matrixgames as mg
-from gym_matrixgames.players import registry
 
 pytestmark = [pytest.mark.usefixtures("without_figures", "cli"), pytest.mark.slow]
 # Against rock, the three moves win 0, 1 and -1.
@@ -42,9 +41,8 @@ def payoffs(results, name=None):
 
 @pytest.mark.parametrize("out", [None, "out"])
 @pytest.mark.parametrize("spec", ["mine.py", "noisy(mine.py, 0)", "noisy('mine.py', 0)", "named"])
-def test_an_edit_to_a_data_file_changes_the_score_and_the_old_one_is_kept(spec, out, monkeypatch):
+def test_an_edit_to_a_data_file_changes_the_score_and_the_old_one_is_kept(spec, out):
     write("mine.py", agent("int(Path('move').read_text())", "from pathlib import Path"))
-    monkeypatch.setattr(registry, "_PLAYERS", dict(registry._PLAYERS))
     mg.register_player("named", lambda: mg.make_player(f"sequence([{Path('move').read_text()}])"))
     write("move", "2")
     first = mg.run_benchmark([spec, "mb2"], out=out, **TINY)

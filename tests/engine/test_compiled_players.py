@@ -19,9 +19,18 @@ SHIFT, SHARED, STEPS = 1, [0.0], (1, 2, 0)
 def deep(n):
     return 0 if n == 0 else 1 + deep(n - 1)
 
+def between(x, low, high):
+    if x < low:
+        return low
+    return min(x, high)
+
 class Odd(mg.Player):
     compiled = True
     tally = [0]
+
+    def bump(self, values, place, by):
+        values[place % 3] = (values[place % 3] + by) % 4
+        return values[place % 3]
 
     def reset(self, game, rng):
         self.strategy, self.n, self.k, self.x, self.on = [1.0, 0.0, 0.0], 0, 1, 0.5, True
@@ -48,13 +57,17 @@ def odd(body, reset=""):
     return module["Odd"](), module
 
 
+def attributes(player):
+    return {k: attributes(v) if isinstance(v, mg.Player) else v for k, v in vars(player).items()}
+
+
 def outcome(body, reset="", rounds=120, compiled=True):
     """The moves and the players' last attributes, or else the error; and the warnings."""
     with warnings.catch_warnings(record=True, action="always") as warned:
         try:
             how = {"seed": 0, "record": True, "keep_players": True, "compiled": compiled}
             run = mg.simulate(odd(body, reset)[0], "uniform", rounds=rounds, matches=3, **how)
-            found = run.actions.tolist(), [vars(player) for player in run.players]
+            found = run.actions.tolist(), [attributes(player) for player in run.players]
         except Exception as error:
             found = type(error)
     return found, [str(w.message) for w in warned if w.category is not RuntimeWarning]

@@ -37,7 +37,7 @@ GAMES = dict.fromkeys(("tit_for_tat", "grim", "pavlov"), "prisoners_dilemma")
     "spec", [*SPECS, "population(random, perfect, stones_left)"], ids=lambda spec: spec[:24]
 )
 @pytest.mark.slow
-def test_a_match_depends_only_on_the_seed_and_its_index(spec, monkeypatch):
+def test_a_match_depends_only_on_the_seed_and_its_index(spec):
     def play(count, **how):
         if isinstance(mg.make_player(spec), mg.StonePlayer):
             return mg.simulate_stones(
@@ -53,8 +53,10 @@ def test_a_match_depends_only_on_the_seed_and_its_index(spec, monkeypatch):
 
     many = play(9, compiled=True)
     assert np.array_equal(many[:2], play(2, compiled=False))
-    monkeypatch.setattr("gym_matrixgames.engine.native.blocks.MOST_LANES", 2)
     assert np.array_equal(many[:7], play(7, compiled=True, threads=2))
+    # More matches than are played side by side.
+    assert np.array_equal(play(2100, compiled=True, threads=2), play(2100, compiled=True))
+    assert np.array_equal(many, play(2100, compiled=True)[:9])
 
 
 @pytest.mark.parametrize(

@@ -18,12 +18,13 @@ FORMS = {
     "{w}": "({w} + {w}); ({w} * {w}); ({w} - {w}); ({w} // 3); ({w} // -2); ({w} % -5); (-{w}); "
     "max({w}, {w}); min({w}, {w}, {w}); abs({w}); int({r}); round({r}); int({f}); ({w}) ** 2; "
     "({w} if {f} else {w}); ({w} or {w}); ({w} and {w}); math.floor({r}); math.ceil({r}); "
-    "{v}.argmax(); np.argmin({v}); max(STEPS); len({v}[{w} % 4 :])",
+    "{v}.argmax(); np.argmin({v}); max(STEPS); len({v}[{w} % 4 :]); between({w}, -2, {w})",
     "{r}": "({r} + {w}); ({r} * {r}); ({r} - {r}); ({w} / self.n); ({r} % 1.7); ({r} % -0.6); "
     "({r} // 0.7); min({r}, {w}); max({r}, {r}); ({r}) ** 2; abs({r}) ** 0.5; float({w}); "
     "math.tanh({r}); math.log(1 + abs({r})); math.sin({r}); math.cos({w}); math.sqrt(abs({r})); "
     "math.exp(-abs({r})); math.pow(1.1, {w} % 9); ({r} if {f} else {w}); (-{r}); max(self.a); "
-    "{v}.max(); {v}.min(); {v}[{w} % 3 - 3]; ({r} * {f})",
+    "{v}.max(); {v}.min(); {v}[{w} % 3 - 3]; ({r} * {f}); between({r}, {w}, 2.5); "
+    "self.bump(self.a, {w}, {r}); self.bump(self.v, {w}, {w}); self.inner.strategy[{w} % 3]",
     "{f}": "({r} < {w}); ({w} <= {w} < {r}); ({r} == {r}); ({f} and {w} != 1); ({f} or {f}); "
     "(not {f}); (not {r}); bool({w}); ({w} in STEPS); ({w} not in (0, 7)); {v}.any(); {v}.all()",
     "{v}": "({v} + {v}); ({v} * {r}); ({w} - {v}); ({v} / 3); {v}[::-1]; {v}.copy()",
@@ -43,8 +44,10 @@ LINES = [
     "m = {w} % 20\nwhile m > 0:\n    m -= 3\n    self.k += m",
     "self.a[0], self.a[{w} % 3] = self.a[1], {r} % 4",
     "view = self.v[1:]\nview[0] = {r} % 2",
+    "if {f}: self.inner.observe(game, {w} % 3, theirs)",
     "if self.n % 5 == 0 and {f}: return",
 ]
+RESET = "self.inner = mg.make_player('hedge'); self.inner.reset(game, rng)"
 RISKY_LINES = [
     "self.k = {w} * self.k",
     "self.k = {r}",
@@ -80,6 +83,6 @@ def program(seed):
 
 @pytest.mark.slow
 def test_generated_players_play_the_same_on_both_paths():
-    warned = [warnings_when_compiled(program(seed)) for seed in range(8)]
+    warned = [warnings_when_compiled(program(seed), RESET) for seed in range(8)]
     assert max(map(len, warned)) <= 1
     assert warned.count([]) >= 3, "Too few of them were really compiled."

@@ -27,14 +27,12 @@ class Logged:
 
 
 @pytest.mark.parametrize("compiled", PATHS)
-def test_one_call_per_round_gives_what_one_call_per_match_does(compiled, monkeypatch):
-    monkeypatch.setattr("gym_matrixgames.engine.running.MOST_LANES", 3)  # For the plain path.
+def test_one_call_per_round_gives_what_one_call_per_match_does(compiled):
     how = {"rounds": 2, "matches": 4, "seed": 0, "exact": True, "record": True}
     player = mg.from_policy(function := Logged())
     run = mg.simulate(player, "mb1", compiled=compiled, keep_players=True, **how)
     # One call tries the player out, and one follows the last round.
-    width = 4 if compiled else 3
-    assert [len(batch) for batch in function.batches[:4]] == [1, width, width, width]
+    assert [len(batch) for batch in function.batches[:4]] == [1, 4, 4, 4]
 
     alone = mg.simulate(Noisy(player, 0), "mb1", compiled=False, keep_players=True, **how)
     for name in ("actions", "expected_payoffs", "opponent_regrets", "exploitabilities"):

@@ -39,9 +39,9 @@ def remembering(game=GAME, seat=0):
 
 @pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("seat", [0, 1])
-def test_in_either_seat_on_either_side(seat, compiled, monkeypatch):
-    monkeypatch.setattr("gym_matrixgames.engine.running.MOST_LANES", 3)  # So lanes are used again.
-    how = {"rounds": 9, "matches": 7, "seed": 0, "record": True, "compiled": compiled}
+def test_in_either_seat_on_either_side(seat, compiled):
+    # With more matches than are played side by side, lanes are used again.
+    how = {"rounds": 5, "matches": 1030, "seed": 0, "record": True, "compiled": compiled}
     for play in (
         lambda player, **how: mg.simulate(player, "mb1", GAME, seat=seat, **how).actions,
         lambda player, **how: mg.simulate("mb1", player, GAME, seat=1 - seat, **how).rewards,

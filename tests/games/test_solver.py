@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+from scipy.optimize import OptimizeResult
 
 import gym_matrixgames as mg
-from gym_matrixgames.games import solver
 
 small_games = arrays(
     np.int64, array_shapes(min_dims=2, max_dims=2, max_side=4), elements=st.integers(-3, 3)
@@ -111,13 +111,17 @@ def test_each_seat_has_its_own_payoffs_and_security_level():
 
 
 def test_a_wrong_answer_from_the_lp_is_not_passed_on(monkeypatch):
-    monkeypatch.setattr(solver, "_linear_program", lambda table, _: (np.eye(len(table))[0],) * 2)
+    def first_moves(c, **_):
+        first = np.eye(len(c) - 1)[0]
+        return OptimizeResult(x=first, success=True, ineqlin={"marginals": -first})
+
+    monkeypatch.setattr("scipy.optimize.linprog", first_moves)
     assert mg.Game(np.eye(2)).maximin.tolist() == [0.5, 0.5]
     with pytest.raises(ValueError, match="verified"):
         mg.Game(np.eye(41)).maximin  # noqa: B018 (too large for exact fractions)
 
 
 def test_scattered_penalties_are_solved_exactly_where_the_lp_fails(monkeypatch):
-    monkeypatch.setattr(solver, "_linear_program", lambda *_: None)
+    monkeypatch.setattr("scipy.optimize.linprog", lambda **_: OptimizeResult(x=None))
     payoffs = np.array([[-1e18, 3, 1], [2, -1, 0.5], [-1, 2, -1e18]])
-    assert solver.solve(payoffs).value == pytest.approx(float(exact_value(payoffs)))
+    assert mg.Game(payoffs).value == pytest.approx(float(exact_value(payoffs)))

@@ -98,7 +98,6 @@ def test_mistakes(name, game, message):
 
 def test_without_the_extra(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "axelrod", None)
-    monkeypatch.setattr(adapter, "_library", None)
     assert 'pip install ".[axelrod]"' in cli("match", "axelrod('Grudger')", "grim").err
     assert "axelrod(name" in cli("list").out
 

@@ -8,7 +8,6 @@ import pytest
 from class_helpers import ROCK, ROCKS, SMALL, hand_in, payoffs, tournament, write
 
 import gym_matrixgames as mg
-from gym_matrixgames.players import registry
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("cli", "without_figures")]
 
@@ -80,8 +79,7 @@ class Favourite(mg.Player):
         self.strategy = [1 - self.paper, self.paper, 0]
 
 
-def test_what_init_draws_is_drawn_for_each_match(monkeypatch):
-    monkeypatch.setattr(registry, "_PLAYERS", dict(registry._PLAYERS))
+def test_what_init_draws_is_drawn_for_each_match():
     mg.register_player("favourite", Favourite)
     hand_in("on_top.py", "self.strategy = [1 - PAPER, PAPER, 0]", "PAPER = random.random()")
     results = tournament(Favourite, "favourite", ROCKS, matches=1)

@@ -25,12 +25,12 @@ LAYOUTS = {
         "ana/mine.py": "from base import A as Old\n" + player(base="Old"),
     },
     "a shared base": {
-        "_course.py": player("Base", plays="self.strategy = self.mix"),
-        "ana.py": "import _course\nclass A(_course.Base): mix = [0, 1, 0]",
+        "_trajectory.py": player("Base", plays="self.strategy = self.mix"),
+        "ana.py": "import _trajectory\nclass A(_trajectory.Base): mix = [0, 1, 0]",
     },
     "a shared package": {
-        "_course/base.py": player("Base", plays="self.strategy = self.mix"),
-        "ana.py": "from _course.base import Base\nclass A(Base): mix = [0, 1, 0]",
+        "_trajectory/base.py": player("Base", plays="self.strategy = self.mix"),
+        "ana.py": "from _trajectory.base import Base\nclass A(Base): mix = [0, 1, 0]",
     },
     "a pickle of its own class": {
         "ana/model.py": "class Net: pass",

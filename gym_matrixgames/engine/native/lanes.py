@@ -13,14 +13,14 @@ from gym_matrixgames_agents.copying import copy_of, rough_copy_of
 from gym_matrixgames_agents.player import AnyPlayer, Seat, Stones
 
 from .. import streams
-from ..escort import escorted, unescorted
 from ..lanes import Batch, Loop, NotCompiledWarning, field_of
+from ..proxy import behind_proxy, with_proxies
 from . import abi
 from .checks import guards
 from .jit import kernel, move_sampler
 from .layout import NotCompilable, blank
 from .plans import LanePlan
-from .players import abilities_of, write_header
+from .players import method_flags_of, write_header
 
 
 class NativeLanes:
@@ -35,7 +35,7 @@ class NativeLanes:
         self.batch = Batch(plan.batched, count) if plan.batched else None
         model = plan.player if plan.layout else plan.original
         copies = (copy_of(model) for _ in range(1 if plan.layout else count))
-        self.objects: list[Any] = escorted(*copies)
+        self.objects: list[Any] = with_proxies(*copies)
         self._connect()
 
     def _connect(self) -> None:
@@ -50,10 +50,10 @@ class NativeLanes:
         self._template = plan.template if layout else blank(self.memory.shape[1])
         if layout is None:
             for memory in (self._template, self.memory):
-                write_header(memory, callback, abilities_of(self.objects[0]))
+                write_header(memory, callback, method_flags_of(self.objects[0]))
         else:
             layout.link(plan.player, self.memory)
-        redraw = layout.entry if layout and layout.abilities & abi.REDRAW else 0
+        redraw = layout.entry if layout and layout.method_flags & abi.REDRAW else 0
         self.view = abi.LaneView(
             memory=self.memory.ctypes.data,
             stride=self.memory.shape[1],
@@ -99,7 +99,7 @@ class NativeLanes:
                 refusal = str(error)
             for array, before in saved:
                 array[...] = before
-        self.objects = escorted(*map(self.snapshot, range(self.count)))
+        self.objects = with_proxies(*map(self.snapshot, range(self.count)))
         self.plan.run_as_python(refusal)
         self._connect()
         warnings.warn(self.plan.warning, NotCompiledWarning, stacklevel=2)
@@ -118,10 +118,10 @@ class NativeLanes:
 
     def snapshot(self, lane: int) -> AnyPlayer:
         if self.plan.layout is None:
-            return cast(AnyPlayer, rough_copy_of(unescorted(self.objects[lane])))
+            return cast(AnyPlayer, rough_copy_of(behind_proxy(self.objects[lane])))
         # `reset` also sets the attributes that compiled code never sees.
         player = copy_of(self.plan.original)
-        self._reset(escorted(player)[0], lane)
+        self._reset(with_proxies(player)[0], lane)
         self.plan.layout.read(self.memory[lane], player)
         if self.batch:
             vars(player)["policy_memory"] = self.batch.memory[[lane]]
@@ -156,7 +156,7 @@ class NativeLanes:
         else:
             player.observe(game, first, second)
         if layout:
-            layout.write(unescorted(player), self.memory[lane])
+            layout.write(behind_proxy(player), self.memory[lane])
         else:
             # The loop reports NaN as a bad strategy, with the round.
             fits = len(player.strategy) == self.view.size

@@ -12,8 +12,8 @@ from gym_matrixgames_agents.player import AnyPlayer, Seat, Stones
 
 from .. import streams
 from ..drawing import strategy_fault
-from ..escort import Escort, escorted, try_reset
 from ..lanes import BatchedPlayer, Loop
+from ..proxy import Proxy, try_reset, with_proxies
 from ..rehearsal import random_calls
 from ..workers import Side
 from . import abi
@@ -116,12 +116,12 @@ class Trial:
 
     def __init__(self, player: Any, layout: PlayerLayout, game: PackedGame) -> None:
         self.player, self.layout, self.game = copy_of(player), layout, game
-        (self.escorted,) = escorted(self.player)
+        (self.with_proxies,) = with_proxies(self.player)
 
     def _reset(self, index: int) -> tuple[Bytes, Any]:
         """The player at the start of a match, as memory, and the generator that it was given."""
         rng, memory = streams.stream(0, index, streams.SETUP), blank(self.layout.size)
-        self.escorted.reset(self.game.game, rng)
+        self.with_proxies.reset(self.game.game, rng)
         self.layout.write(self.player, memory)
         return memory, rng
 
@@ -136,13 +136,15 @@ class Trial:
 
     def redraws_as_it_resets(self, template: Bytes) -> bool:
         """Whether `redraw` on a copy of `template` makes the same draws and player as `reset`."""
-        for index in range(MATCHES if self.escorted is self.player else USERS_RESETS):
+        for index in range(MATCHES if self.with_proxies is self.player else USERS_RESETS):
             redrawn, words = template.copy(), _state_of(streams.stream(0, index, streams.SETUP))
             _, rng = self._reset(index)
             returned = self.layout.call(redrawn, "redraw", words.ctypes.data)
             if not returned or self._differences(redrawn) or (words != _state_of(rng)).any():
                 return False
-            generators = self.escorted.generators if isinstance(self.escorted, Escort) else None
+            generators = (
+                self.with_proxies.generators if isinstance(self.with_proxies, Proxy) else None
+            )
             if generators and generators.were_used(rng):
                 return False
         return True

@@ -40,7 +40,7 @@ class Inner(NamedTuple):
     layouts: list["PlayerLayout"]
 
 
-def abilities_of(player: Any) -> int:
+def method_flags_of(player: Any) -> int:
     """The methods that a player has, as a bit mask of `abi.METHODS`."""
     return sum(abi.METHODS[name] for name in own_methods(player))
 
@@ -55,7 +55,7 @@ class PlayerLayout:
         cls = type(player)
         if not opts_in(player):
             raise NotOptedIn(f"{cls.__name__} does not set compiled = True in its own class body.")
-        methods, self.abilities = own_methods(player), abilities_of(player)
+        methods, self.method_flags = own_methods(player), method_flags_of(player)
         self.cls, self.guarded = cls, not is_built_in(cls)
         self.check = SubsetCheck(player, game, methods) if self.guarded else None
         self.functions: list[FunctionType] = reachable([getattr(cls, m) for m in methods], cls)
@@ -89,7 +89,7 @@ class PlayerLayout:
 
     @functools.cached_property
     def entry(self) -> int:
-        if not self.abilities:
+        if not self.method_flags:
             return 0
         # The package's own classes passed this check if they were ever compiled.
         if not self.guarded and not is_compiled(self.key):
@@ -99,12 +99,12 @@ class PlayerLayout:
     def is_in_cache(self) -> bool:
         """Whether this player's class, and every class inside it, has been compiled before."""
         inside = (layout for inner in self.inner.values() for layout in inner.layouts)
-        has_code = not self.abilities or is_compiled(self.key)
+        has_code = not self.method_flags or is_compiled(self.key)
         return has_code and all(layout.is_in_cache() for layout in inside)
 
     def call(self, memory: Bytes, method: str, *arguments: int) -> bool:
         """Call a method of the player in `memory`, from Python. Return whether it returned."""
-        if not self.abilities & abi.METHODS[method]:
+        if not self.method_flags & abi.METHODS[method]:
             return True
         words = memory[abi.DONE : abi.STRATEGY].view(np.int64)
         words[: 1 + len(arguments)] = 0, *arguments
@@ -142,11 +142,11 @@ class PlayerLayout:
     def link(self, player: Any, memory: Bytes) -> None:
         """Write the addresses of the code, which hold in this process only."""
         for layout, _, part in self.walk(player, memory):
-            write_header(part, layout.entry, layout.abilities)
+            write_header(part, layout.entry, layout.method_flags)
 
     def write(self, player: Any, memory: Bytes) -> None:
         for layout, inner, part in self.walk(player, memory):
-            write_header(part, layout.entry, layout.abilities)
+            write_header(part, layout.entry, layout.method_flags)
             write_fields(layout.fields, inner, part)
             if layout.guarded and layout._kinds_in(inner) != layout._kinds:
                 raise NotCompilable("Its attributes must have the same types after every reset.")
@@ -156,8 +156,8 @@ class PlayerLayout:
             read_fields(layout.fields, part, inner)
 
 
-def write_header(memory: Bytes, entry: int, abilities: int) -> None:
-    memory[..., : abi.DONE].view(np.int64)[...] = entry, abilities
+def write_header(memory: Bytes, entry: int, method_flags: int) -> None:
+    memory[..., : abi.DONE].view(np.int64)[...] = entry, method_flags
 
 
 def _refuse_shared_state(attributes: dict[str, Any]) -> None:

@@ -4,8 +4,6 @@ from dataclasses import dataclass, field
 
 from gym_matrixgames_agents import checks
 
-from .cells import COMMA, POINT
-
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -26,7 +24,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         for name, value in self.given().items():
             if name == "decimal":
-                checks.one_of("decimal sign", value, (POINT, COMMA))
+                checks.one_of("decimal sign", value, (".", ","))
             elif name != "delimiter":
                 object.__setattr__(self, name, checks.flag(name, value))
         if self.delimiter is not None:

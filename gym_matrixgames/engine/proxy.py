@@ -18,7 +18,7 @@ Kind = TypeVar("Kind", bound=AnyPlayer)
 MOST_CALLS_KEPT = 20_000
 
 
-class Escort:
+class Proxy:
     """Stands between the engine and a user's player.
 
     It gives the player global generators of its own, reads its strategy into a list of floats,
@@ -53,12 +53,12 @@ class Escort:
             self.strategy = read_strategy(getattr(self.player, "strategy", None))
 
 
-class MatrixEscort(Escort, Player):
+class MatrixProxy(Proxy, Player):
     def observe(self, game: Seat, mine: int, theirs: int) -> None:
         self.call("observe", game, mine, theirs)
 
 
-class StoneEscort(Escort, StonePlayer):
+class StoneProxy(Proxy, StonePlayer):
     def plan(self, game: Stones, stones: int, turn: int) -> None:
         self.call("plan", game, stones, turn)
 
@@ -72,13 +72,13 @@ class StoneEscort(Escort, StonePlayer):
         self.call("abandon", game)
 
 
-def escorted(*copies: Kind) -> list[Kind]:
-    """Give each copy of one player an escort, if there is a user's class in it."""
+def with_proxies(*copies: Kind) -> list[Kind]:
+    """Give each copy of one player a proxy, if there is a user's class in it."""
     if not users_parts(copies[0]):
         return list(copies)
-    escort = MatrixEscort if isinstance(copies[0], Player) else StoneEscort
+    proxy = MatrixProxy if isinstance(copies[0], Player) else StoneProxy
     watch, draws = SharingWatch(), draws_from_globals(copies[0])
-    return [cast(Kind, escort(each, watch, draws)) for each in copies]
+    return [cast(Kind, proxy(each, watch, draws)) for each in copies]
 
 
 def draws_from_globals(player: AnyPlayer) -> bool:
@@ -86,8 +86,8 @@ def draws_from_globals(player: AnyPlayer) -> bool:
     return bool(users_parts(player)) and may_draw(shared_by(player))
 
 
-def unescorted(player: Kind) -> Kind:
-    return cast(Kind, player.player) if isinstance(player, Escort) else player
+def behind_proxy(player: Kind) -> Kind:
+    return cast(Kind, player.player) if isinstance(player, Proxy) else player
 
 
 def try_reset(player: Kind, game: Seat | Stones) -> Kind:
@@ -96,5 +96,5 @@ def try_reset(player: Kind, game: Seat | Stones) -> Kind:
     Of a user's plain class it is a copy, since `reset` may open what cannot be copied later.
     """
     tried = rough_copy_of(player) if users_parts(player) and not can_compile(player) else player
-    escorted(tried)[0].reset(cast(Any, game), stream(0, 0, SETUP))
+    with_proxies(tried)[0].reset(cast(Any, game), stream(0, 0, SETUP))
     return tried
