@@ -70,7 +70,7 @@ def test_numbered_lines_with_one_missing_are_not_silently_a_matrix(tmp_path):
         mg.load_game(path)
 
 
-def test_two_nested_lists_get_a_message_unless_only_one_reading_fits(tmp_path):
+def test_nested_lists_with_two_readings_leave_a_doubt_that_an_option_settles(tmp_path):
     both = [[[3, 0], [5, 1]], [[3, 5], [0, 1]]]
     (path := tmp_path / "game.json").write_text(str(both))
     for given in (both, np.array(both), path):
@@ -78,8 +78,11 @@ def test_two_nested_lists_get_a_message_unless_only_one_reading_fits(tmp_path):
             mg.load_game(given)
         assert mg.load_game(given, two_matrices=True).payoffs.tolist() == both[0]
         assert mg.load_game(given, two_matrices=False).payoffs.tolist() == [[3, 5], [3, 0]]
+
+
+def test_nested_lists_with_only_one_reading_get_no_warning():
     assert is_right(mg.load_game([MINE.tolist(), THEIRS.tolist()]))
-    assert mg.load_game([[(3, 3), (0, 5)], [(5, 0), (1, 1)]]).payoffs.tolist() == both[0]
+    assert mg.load_game([[(3, 3), (0, 5)], [(5, 0), (1, 1)]]).payoffs.tolist() == [[3, 0], [5, 1]]
 
 
 @pytest.mark.parametrize(("lines", "named"), [([0], 2), ([6, 7, 8], 8)])

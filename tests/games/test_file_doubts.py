@@ -101,14 +101,20 @@ def test_named_summaries_are_refused_or_left_out(load):
     assert (game.payoffs.tolist(), game.column_labels) == (WIDE, ("L", "M", "R"))
 
 
-def test_decimals_or_pairs(load):
+def test_decimals_that_could_be_pairs_leave_a_doubt_that_the_decimal_mark_settles(load):
     text = "7,2;1,14\n13,6;9,4"
     with pytest.warns(UserWarning, match="could be a pair"):
         assert load(text).payoffs.tolist() == [[7.2, 1.14], [13.6, 9.4]]
     assert load(text, decimal=",").zero_sum
     assert both(load(text, decimal=".")) == ([[7, 1], [13, 9]], [[2, 14], [6, 4]])
     assert both(load("100,100;0,150", decimal=".")) == ([[100, 0]], [[100, 150]])
+
+
+def test_the_delimiter_settles_which_sign_joins_a_pair(load):
     assert both(load("3;3,0;5", delimiter=",")) == ([[3, 0]], [[3, 5]])
+
+
+def test_cells_with_commas_under_a_size_are_pairs_with_a_warning(load):
     with pytest.warns(UserWarning, match="read as a pair"):
         assert both(load("3 2\n7,5 1,8\n2,6 9,0\n4,1 3,3")) == (A, B)
 
@@ -148,10 +154,13 @@ def test_refusals(load, text, options, message):
         load(text, **options)
 
 
-def test_two_arrays():
+def test_two_arrays_are_the_two_players_payoffs():
     assert both(mg.load_game((np.array(A), np.array(B)))) == (A, B)
     assert both(mg.load_game([np.array(WIDE), np.array(WIDE)])) == (WIDE, WIDE)
     assert both(mg.load_game([A, B], two_matrices=True)) == (A, B)
+
+
+def test_two_matrices_that_could_be_pairs_are_read_as_pairs_with_a_warning():
     as_pairs = ([[7, 2, 4], [5, 6, 1]], [[1, 9, 3], [8, 0, 3]])
     for doubtful in ([A, B], (A, B), np.array([A, B])):
         with pytest.warns(UserWarning, match="two_matrices=True"):
@@ -172,11 +181,14 @@ def with_stored_results(rows, stored, calculated):
     return edited.getvalue()
 
 
-def test_formulas(load):
+def test_a_formula_gives_its_stored_result_only_if_it_was_calculated(load):
     rows = [[7, "=A1-7"], [2, 9]]
     assert load(with_stored_results(rows, 0, True)).payoffs.tolist() == [[7, 0], [2, 9]]
     with pytest.raises(ValueError, match=r"row 1, column 2.*recalculate"):
         load(with_stored_results(rows, 0, False))
+
+
+def test_a_row_of_formulas_that_give_nothing_gets_a_warning(load):
     with pytest.warns(UserWarning, match="row 2.*gives nothing"):
         load(with_stored_results([[7, 1], ['=""', '=""'], [2, 9], [4, 3]], "", True))
 

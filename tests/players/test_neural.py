@@ -106,8 +106,11 @@ def test_it_needs_no_extra(python):
     assert float(python("-c", "\n".join(lines))) > 0.9
 
 
-def test_the_weights_are_small_plain_arrays(weights_file):
+def test_the_file_of_weights_is_small(weights_file):
     assert weights_file.stat().st_size < 2e6
+
+
+def test_the_weights_are_plain_arrays_of_format_1(weights_file):
     with np.load(weights_file, allow_pickle=False) as saved:
         assert saved["version"] == 1 and all(a.dtype.kind in "if" for a in saved.values())
 

@@ -83,17 +83,27 @@ def test_logs_as_people_keep_them(file, changes, tmp_path):
     same_scores(tmp_path / "class.xlsx")
 
 
+CODED = edited(person="student", rock="3", paper="1", scissors="x", none="9")
+CODES = {3: "rock", 1: "paper", "X": 2, 9: None}
+
+
 @pytest.mark.filterwarnings("error")
-def test_options_name_any_columns_and_codes(cli, file):
-    path = file(edited(person="student", rock="3", paper="1", scissors="x", none="9"))
-    codes = {3: "rock", 1: "paper", "X": 2, 9: None}
-    notes = same_scores(path, columns={"person": "Student"}, codes=codes).notes
+def test_options_name_any_columns_and_codes(file):
+    notes = same_scores(file(CODED), columns={"person": "Student"}, codes=CODES).notes
     assert "In move, read 3 as rock, 1 as paper, x as scissors, 9 as no move." in notes
-    flags = [f"--code={code}={move}" for code, move in codes.items()]
-    ran = cli("recorded", path, "--agent=beat_last", "--column=person=student", *flags)
+
+
+@pytest.mark.filterwarnings("error")
+def test_flags_name_any_columns_and_codes(cli, file):
+    flags = [f"--code={code}={move}" for code, move in CODES.items()]
+    ran = cli("recorded", file(CODED), "--agent=beat_last", "--column=person=student", *flags)
     assert "Everybody 2 -0.167" in (shown := " ".join(ran.out.split())) and "3 as rock" in shown
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_number_without_a_code_is_refused_if_others_have_one(file):
     with pytest.raises(ValueError, match="other numbers have codes, but 1 has none"):
-        same_scores(path, columns={"person": "student"}, codes={3: "rock", "x": 2})
+        same_scores(file(CODED), columns={"person": "student"}, codes={3: "rock", "x": 2})
 
 
 def test_it_says_what_it_ignored_and_what_numbers_were_read_as(file):
@@ -108,8 +118,15 @@ def test_a_file_without_names_is_one_person(file):
     scores = mg.score_recorded("beat_last", paths)
     assert scores.people == list(map(str, paths))
     assert scores.expected_payoffs == pytest.approx([0.5, 0, -0.5])
+
+
+def test_a_file_given_twice_is_refused(file):
+    paths = [file(f"move,opponent_move\n0,0\n{n},0", f"{n}.csv") for n in range(3)]
     with pytest.raises(ValueError, match="given twice"):
         mg.score_recorded("mb1", paths * 2)
+
+
+def test_a_person_in_two_files_is_refused(file):
     with pytest.raises(ValueError, match="'Ana' is in both"):
         mg.score_recorded("mb1", [file(CLASS), file(CLASS, "more.csv")])
 
@@ -191,9 +208,12 @@ def test_a_name_has_one_spelling(file, line):
         mg.score_recorded("mb1", file(CLASS + line))
 
 
-def test_warnings(file):
+def test_an_agent_that_learns_from_its_own_moves_gets_a_warning(file):
     with pytest.warns(UserWarning, match="as if it had chosen"):
         mg.score_recorded("noisy(exp3)", file(CLASS))
+
+
+def test_a_person_with_no_round_to_score_is_left_out_with_a_warning(file):
     with pytest.warns(UserWarning, match="'Cy' has no round"):
         assert len(mg.score_recorded("mb1", file(CLASS + "Cy,late,1,NA,rock")).people) == 2
 
@@ -207,11 +227,14 @@ def test_a_bad_strategy_is_not_scored(file):
         mg.score_recorded(Careless(), file(CLASS))
 
 
-def test_the_command(cli, file):
+def test_the_command_prints_the_scores_with_their_notes(cli, file):
     ran = cli("recorded", file(CLASS), "--agent", "beat_last", "--agent", "exp3")
     shown = " ".join(ran.out.split())
     assert "early 1 0.333 0.667" in shown and "Everybody 2 -0.167 ± 6.353 0.500 ± 2.118" in shown
     assert "6 rounds scored, and 2 left out" in shown and "exp3 learns as if" in shown
+
+
+def test_the_command_refuses_the_stone_game(cli):
     assert "matrix games" in cli("recorded", "moves.csv", "--agent=mb1", "--game=stones").err
 
 

@@ -12,6 +12,7 @@ import gym_matrixgames as mg
 
 WIDE = mg.Game(np.random.default_rng(0).normal(size=(3, 4)))
 BOTH_PATHS = [False, pytest.param(True, marks=pytest.mark.slow)]
+PAIRINGS = ["mb1 mb2 --matches=2", "move_number random --runs=2"]
 
 
 @pytest.fixture(autouse=True)
@@ -57,6 +58,9 @@ def test_the_frame_has_a_row_for_each_round_of_each_match():
     row = frame.set_index(["match", "round"]).loc[2, 5]
     assert row.opponent_strategy_3 == run.opponent_strategies[2, 5, 3]
     assert (row.action, row.opponent_reward) == (run.actions[2, 5], -run.rewards[2, 5])
+
+
+def test_the_frame_has_no_columns_for_strategies_that_were_not_kept():
     assert mg.simulate("mb1", "mb2", matches=1, record=True).to_frame().shape == (200, 6)
 
 
@@ -66,8 +70,14 @@ def test_what_was_not_kept_is_asked_for():
         run.to_frame()
     with pytest.raises(AttributeError, match="strategies=True"):
         run.plot()
+
+
+def test_a_match_that_was_not_played_cannot_be_drawn():
     with pytest.raises(ValueError, match="match"):
         mg.simulate("mb1", "mb2", matches=2, strategies=True).plot(2)
+
+
+def test_strategies_too_many_for_memory_are_refused():
     with pytest.raises(MemoryError, match="strategies off"):
         mg.simulate("mb1", "mb2", matches=10**5, rounds=10**7, strategies=True)
 
@@ -77,18 +87,31 @@ def test_printing_says_who_earned_what():
     earned = mg.load_game("chaves").payoffs[:2, 1].mean()
     first, second = (line.split()[-3:] for line in str(run).splitlines()[3:5])
     assert (first[:2], second[:2]) == ([f"{-earned:.3f}", "-2.306"], [f"{earned:.3f}", "2.306"])
+
+
+def test_a_pickled_run_prints_the_same():
+    run = mg.simulate("sequence([1])", "sequence([0, 1])", rounds=10, matches=1, seat=1)
     assert str(pickle.loads(pickle.dumps(run))) == str(run)
+
+
+def test_printing_stone_runs_says_who_won_how_often():
     won = str(mg.simulate_stones("perfect", "random", games=5, runs=1)).splitlines()[3]
     assert won.split()[:2] == ["perfect", "100.0"]
 
 
-def test_the_figure_shows_the_payoff_and_the_path_in_the_simplex():
-    run = mg.simulate("sequence([0, 1])", "markov", WIDE, matches=2, seed=0, strategies=True)
-    figure = run.plot(1)
-    payoff = lines(panel(figure, "The payoff"))
-    assert payoff["mean so far"][-1] == pytest.approx([200, run.mean_payoffs[1]])
+@pytest.fixture(scope="module")
+def wide_run():
+    return mg.simulate("sequence([0, 1])", "markov", WIDE, matches=2, seed=0, strategies=True)
+
+
+def test_the_figure_shows_the_payoff_beside_the_games_value(wide_run):
+    payoff = lines(panel(wide_run.plot(1), "The payoff"))
+    assert payoff["mean so far"][-1] == pytest.approx([200, wide_run.mean_payoffs[1]])
     assert payoff["the game's value"][0, 1] == WIDE.value
-    path = lines(panel(figure, "The path"))  # Only one side has three moves.
+
+
+def test_the_figure_shows_the_path_in_the_simplex(wide_run):
+    path = lines(panel(wide_run.plot(1), "The path"))  # Only one side has three moves.
     assert path["mean so far"][-1] == pytest.approx([0.5, 0])
     _, right, top = WIDE.maximin
     assert path["minimax"][0] == pytest.approx([right + top / 2, top * 3**0.5 / 2])
@@ -109,23 +132,39 @@ def takes_of_one(axes, piles):
     return [layer.contains_point((pile, 0.5)) for pile in piles]
 
 
-def test_the_stone_figure_puts_the_learned_table_beside_perfect_play():
-    runs = mg.simulate_stones("stones_left", "perfect", runs=2, seed=0, keep_players=True)
-    figure, piles = runs.plot(), range(2, 21)
+@pytest.fixture(scope="module")
+def stone_runs():
+    return mg.simulate_stones("stones_left", "perfect", runs=2, seed=0, keep_players=True)
+
+
+def test_the_stone_figure_puts_the_learned_table_beside_perfect_play(stone_runs):
+    figure, piles = stone_runs.plot(), range(2, 21)
     assert takes_of_one(panel(figure, "Perfect"), piles) == [pile % 3 == 1 for pile in piles]
-    table = np.array(runs.players[0].table)
+    table = np.array(stone_runs.players[0].table)
     clear = [pile for pile in piles if abs(table[pile, 0] - 0.5) > 0.01]
     assert takes_of_one(panel(figure, "Its play"), clear) == (table[clear, 0] > 0.5).tolist()
-    rates, edges, _ = panel(figure, "Learning").patches[0].get_data()
-    assert np.average(rates, weights=np.diff(edges)) == pytest.approx(runs.wins.mean())
-    assert runs.to_frame().groupby("run").won.sum().tolist() == runs.wins.sum(axis=1).tolist()
+
+
+def test_the_stone_figures_learning_curve_averages_to_the_win_rate(stone_runs):
+    rates, edges, _ = panel(stone_runs.plot(), "Learning").patches[0].get_data()
+    assert np.average(rates, weights=np.diff(edges)) == pytest.approx(stone_runs.wins.mean())
+
+
+def test_the_stone_frame_has_the_wins_of_each_run(stone_runs):
+    won = stone_runs.to_frame().groupby("run").won.sum()
+    assert won.tolist() == stone_runs.wins.sum(axis=1).tolist()
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("players", ["mb1 mb2 --matches=2", "move_number random --runs=2"])
+@pytest.mark.parametrize("players", PAIRINGS)
 def test_the_command_draws_it(players, cli):
     ran = cli("match", *players.split(), "--figure=seen.png")
     assert ran.out == cli("match", *players.split()).out
     assert plt.imread("seen.png").std() > 0.1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("players", PAIRINGS)
+def test_the_command_refuses_a_figure_of_an_unknown_format(players, cli):
     ran = cli("match", *players.split(), "--figure=seen.doc")
     assert ran.status == 2 and ".png" in ran.err and not Path("seen.doc").exists()

@@ -27,7 +27,6 @@ def test_the_native_vec_env_agrees_with_sb3s_own(env_id):
     native = sb3.native_vec_env(env_id, 3, **options)
     dummy = DummyVecEnv([lambda: gym.make(env_id, **options)] * 3)
     dummy._seeds = list(native.seed(0))
-    assert not set(dummy._seeds) & set(sb3.native_vec_env(env_id, 3).seed(1))
     assert np.array_equal(native.reset(), dummy.reset())
     for actions in np.random.default_rng(0).integers(2, size=(30, 3)):
         (*ours, infos), (*theirs, expected) = native.step(actions), dummy.step(actions)
@@ -36,6 +35,12 @@ def test_the_native_vec_env_agrees_with_sb3s_own(env_id):
         np.testing.assert_equal(
             [{k: v for k, v in info.items() if k != "episode"} for info in infos], expected
         )
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_native_vec_envs_with_neighbouring_seeds_share_no_envs_seed(env_id):
+    first, second = (sb3.native_vec_env(env_id, 3).seed(seed) for seed in (0, 1))
+    assert not set(first) & set(second)
 
 
 def test_sb3s_own_vec_envs_work():
@@ -49,16 +54,19 @@ def test_sb3s_own_vec_envs_work():
     assert np.array_equal(*seen)
 
 
-def test_evaluate_policy_scores_handwritten_agents():
+def test_evaluate_policy_scores_a_handwritten_agent_in_sb3s_own_vec_env():
     env = make_vec_env("MatrixGame-v0", 2, env_kwargs={"opponent": "blocks"})
     assert evaluate_policy(mg.as_policy("mb1", env, seed=0), env, 6)[0] / 200 == pytest.approx(
         4.042, abs=0.02
     )
+
+
+def test_evaluate_policy_scores_a_stone_player_in_the_native_vec_env():
     env = sb3.native_vec_env("StoneGame-v0", 4, opponent="perfect")
     assert evaluate_policy(mg.as_policy("perfect", env), env, 12) == (1, 0)
 
 
-def test_the_presets_really_learn():
+def test_the_preset_really_learns_a_matrix_game():
     def payoff(opponent):
         model = sb3.train("ppo", opponent=opponent, seed=0, observe=SEEN["observe"][:3])
         return mg.simulate(
@@ -67,6 +75,9 @@ def test_the_presets_really_learn():
 
     assert payoff(TEST_4) >= 2.73
     assert payoff("random_mix") >= 3.45
+
+
+def test_the_preset_really_learns_the_stone_game():
     model = sb3.train("ppo", "StoneGame-v0", train_steps=20_480, seed=0)
     assert (
         mg.simulate_stones(sb3.as_player(model), "random", games=1, runs=2000, seed=1).wins.mean()
@@ -151,20 +162,30 @@ def model():
     return sb3.train("ppo", game="rps", train_steps=20, preset="online", seed=0)
 
 
-def test_a_policy_takes_either_seat_and_runs_in_batches(model, monkeypatch):
+def run_by_pytorch(model, monkeypatch):
+    """The model as a player that PyTorch runs, and the size of each batch that it is given."""
+    batches = []
+
     class Counting(type(model.policy)):  # A subclass is run by PyTorch, and SB3's own by NumPy.
         def get_distribution(self, seen):
             batches.append(len(seen))
             return super().get_distribution(seen)
 
-    player, batches = sb3.as_player(model), []
-    plain = mg.simulate(player, player, "rps", rounds=10, matches=3, seed=0, compiled=False)
     monkeypatch.setattr(model.policy, "__class__", Counting)
+    return sb3.as_player(model), batches
+
+
+def test_a_policy_takes_either_seat_and_runs_in_batches(model, monkeypatch):
     player = sb3.as_player(model)
+    plain = mg.simulate(player, player, "rps", rounds=10, matches=3, seed=0, compiled=False)
+    player, batches = run_by_pytorch(model, monkeypatch)
     batched = mg.simulate(player, player, "rps", rounds=10, matches=500, seed=0)
     assert np.array_equal(batched.mean_payoffs[:3], plain.mean_payoffs)
     assert batches.count(500) == 22 and len(batches) < 30
 
+
+def test_a_policy_is_the_same_opponent_in_both_kinds_of_vector_env(model, monkeypatch):
+    player, _ = run_by_pytorch(model, monkeypatch)
     rewards = []
     for mode in ("vector_entry_point", "sync"):
         env = gym.make_vec("MatrixGame-v0", 2, mode, game="rps", opponent=player, rounds=3)
@@ -174,7 +195,7 @@ def test_a_policy_takes_either_seat_and_runs_in_batches(model, monkeypatch):
 
 
 @pytest.mark.parametrize("save", [sb3.save_model, PPO.save])
-def test_a_saved_policy_plays_as_its_model_does_and_only_in_its_game(model, tmp_path, save):
+def test_a_saved_policy_plays_as_its_model_does(model, tmp_path, save):
     save(model, path := tmp_path / "policy.zip")
     spec = f"policy({str(path)!r})"
     runs = (
@@ -182,15 +203,25 @@ def test_a_saved_policy_plays_as_its_model_does_and_only_in_its_game(model, tmp_
         for p in (spec, sb3.as_player(model))
     )
     assert np.array_equal(*(run.expected_payoffs for run in runs))
+
+
+@pytest.mark.parametrize("save", [sb3.save_model, PPO.save])
+def test_a_saved_policy_plays_only_in_its_game(model, tmp_path, save):
+    save(model, path := tmp_path / "policy.zip")
+    spec = f"policy({str(path)!r})"
     with pytest.raises(ValueError, match="trained in seat 0 of rps"):
         mg.simulate(spec, "mb1", "chaves")
 
 
-def test_a_saved_model_trains_on_with_its_own_observation(model, tmp_path):
+def test_a_saved_model_trains_on(model, tmp_path):
     sb3.save_model(model, path := tmp_path / "policy.zip")
     loaded = sb3.load_model(path, gym.make(IDS[0], game="rps"))
     assert PPO.load(path).num_timesteps == loaded.num_timesteps == 20
     assert loaded.learn(10).num_timesteps == 10
+
+
+def test_a_saved_model_refuses_an_env_with_another_observation(model, tmp_path):
+    sb3.save_model(model, path := tmp_path / "policy.zip")
     with pytest.raises(ValueError, match="observe="):
         sb3.load_model(path, gym.make(IDS[0], game="rps", observe=("frequencies", "own_history")))
 
@@ -211,6 +242,9 @@ def test_a_small_budget_still_trains_or_is_refused():
     assert sb3.train("dqn", train_steps=104, preset="sb3")._n_updates == 1
     with pytest.raises(ValueError, match="104"):
         sb3.train("dqn", train_steps=103, preset="sb3")
+
+
+def test_a_training_frequency_in_episodes_is_refused():
     with pytest.raises(ValueError, match="in steps"):
         sb3.train("dqn", hyperparameters={"train_freq": (1, "episode")})
 
@@ -225,6 +259,9 @@ def test_a_callback_follows_training_without_changing_the_budget():
     curve = EvalCallback(Monitor(gym.make(IDS[0], rounds=5)), eval_freq=10, verbose=0)
     model = sb3.train("a2c", train_steps=20, preset="online", callback=curve, rounds=5)
     assert model.num_timesteps == curve.n_calls == 20 and 0 <= curve.last_mean_reward <= 30
+
+
+def test_a_callback_that_is_not_sb3s_is_refused():
     with pytest.raises(ValueError, match="SB3 callback"):
         sb3.train(callback=print)
 
@@ -240,21 +277,33 @@ def test_general_sum_games_look_further_ahead():
     model = sb3.train("ppo", opponent="copycat", seed=0, **game)
     run = mg.simulate(sb3.as_player(model), "copycat", **game, matches=2, seed=0, compiled=False)
     assert run.mean_payoffs.mean() >= 2.95
+
+
+def test_a_constant_sum_game_looks_no_further_ahead_than_a_zero_sum_one():
     shares = np.array([[0.1, 0.7], [0.6, 0.2]])
     constant_sum = mg.Game(shares, 0.9 - shares)
     assert sb3.train("maskable_ppo", game=constant_sum, train_steps=128).gamma == 0.6
 
 
-def test_normalised_observations_are_refused(model):
-    def plain():
-        return gym.make(IDS[0], game="rps")
+def rps():
+    return gym.make(IDS[0], game="rps")
 
-    for env in (VecNormalize(DummyVecEnv([plain])), gym.wrappers.NormalizeObservation(plain())):
+
+def normalised_envs():
+    return VecNormalize(DummyVecEnv([rps])), gym.wrappers.NormalizeObservation(rps())
+
+
+def test_as_player_refuses_an_env_only_if_it_normalises_observations(model):
+    for env in normalised_envs():
         with pytest.raises(ValueError, match="Normalised"):
             sb3.as_player(model, env)
+    sb3.as_player(model, VecNormalize(DummyVecEnv([rps]), norm_obs=False))
+
+
+def test_as_policy_refuses_normalised_observations():
+    for env in normalised_envs():
         with pytest.raises(ValueError, match="normalise"):
             evaluate_policy(mg.as_policy("mb2", env), env, 1, warn=False)
-    sb3.as_player(model, VecNormalize(DummyVecEnv([plain]), norm_obs=False))
 
 
 def test_bad_settings_are_named():

@@ -32,6 +32,7 @@ FAULTY = {
 
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="its faults are POSIX's")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a memory limit")
 
 
 @posix_only
@@ -95,7 +96,7 @@ def test_a_slow_agent_can_be_given_more_time_and_the_same_folder_takes_the_new_r
     assert not patient.failures and patient.ranking["rank"].notna().sum() == 3
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a memory limit")
+@linux_only
 def test_a_submission_may_use_only_so_much_memory():
     hand_in("hoards.py", "while True: self.seen.append([0.0] * 1000)")
     hand_in("large.py", PAPER, "TABLE = np.zeros(40_000_000)")
@@ -103,6 +104,11 @@ def test_a_submission_may_use_only_so_much_memory():
         results = tournament(ROCKS, memory_limit=0.6)  # Two copies of the table would not fit.
     (reason,) = results.failures
     assert "memory limit of 0.6 GB" in reason and "hoards.py, line 6" in reason
+
+
+@linux_only
+def test_the_default_memory_limit_is_2_gb():
+    hand_in("large.py", PAPER, "TABLE = np.zeros(40_000_000)")
     hand_in("hoards.py", PAPER, "TABLE = np.zeros(300_000_000)")
     with pytest.warns(UserWarning, match="Left out: hoards"):
         assert "memory limit of 2 GB" in tournament(ROCKS, out="default").failures[0]
