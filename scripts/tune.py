@@ -94,7 +94,7 @@ if __name__ == "__main__":
             for name, specs in candidates(game).items()
             if name in (only - tables or [name])
         }
-        if protocol == "online":
+        if (game, protocol) == ("stones", "online"):
             found.pop("q_table", None)
         if tables <= {game, protocol} and any(found.values()):
             search(game, protocol, found)

@@ -5,6 +5,11 @@ import pytest
 
 PEERS = "OpenSpiel", "CartPole", "Nashpy", "uncompiled", "Greenberg", "3×3"
 RUNS = {
+    "against_axelrod": (
+        "planner --strategies 3 --matches 1 --seeds 1 --train-steps 256",
+        ["3 strategies", "planner ", "ppo, the mean"],
+    ),
+    "two_learners": ("--rounds 50 --matches 1", ["planner: 11.00", "a ratio of"]),
     "benchmark_matrix": ("--rollouts 1 --runs 2", ["2.306 +- 0.000", "PPO, untrained"]),
     "benchmark_stones": ("--block 5 --runs 2", ["all 50 games", "best possible is 100.0"]),
     "first_minute": ("--quick", ["without Numba", "four agents"]),

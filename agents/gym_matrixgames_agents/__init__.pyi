@@ -2,7 +2,7 @@
 
 from .changing import Drifting, Markov, Switching
 from .chaves import MB1, MB2, MB3
-from .dilemma import Grim, Pavlov, TitForTat
+from .dilemma import AlwaysDefect, Grim, MemoryOne, Pavlov, TitForTat
 from .ensemble import Ensemble
 from .fixed import Minimax, Mixed, RandomMix, Uniform
 from .long_memory import DelayedReply, HoldOrCycle, Overdue
@@ -16,9 +16,12 @@ from .no_regret import (
     RegretMatchingPlus,
     SmoothFictitiousPlay,
 )
+from .planner import Planner
 from .player import Player, Seat, StonePlayer, Stones
 from .procedural import Procedural
+from .q_table import QTable
 from .reactive import BeatLast, Copycat, Gullible, WinStayLoseShift
+from .reciprocator import Reciprocator
 from .reinforcement import RewardInaction, RewardPenalty, RothErev, WolfPhc
 from .safe import Safe
 from .scripted import Blocks, MoveSequence, RandomBlocks
@@ -31,6 +34,7 @@ __all__ = [
     "MB1",
     "MB2",
     "MB3",
+    "AlwaysDefect",
     "BeatLast",
     "Blocks",
     "Copycat",
@@ -43,6 +47,7 @@ __all__ = [
     "Hedge",
     "HoldOrCycle",
     "Markov",
+    "MemoryOne",
     "MindReader",
     "Minimax",
     "Mixed",
@@ -54,12 +59,15 @@ __all__ = [
     "Overdue",
     "Pavlov",
     "Perfect",
+    "Planner",
     "Player",
     "Population",
     "Procedural",
+    "QTable",
     "RandomBlocks",
     "RandomMix",
     "RandomTake",
+    "Reciprocator",
     "RegretMatching",
     "RegretMatchingPlus",
     "RewardInaction",

@@ -59,6 +59,9 @@ class Seat(Protocol):
     def maximin(self) -> NDArray[np.float64]:
         """A strategy that guarantees `value`."""
 
+    def other_seat(self) -> "Seat":
+        """The game as the other player sees it. A compiled class can call this only in `reset`."""
+
 
 class Stones(Protocol):
     """The rules of a stone game. Action `i` takes `takes[i]` stones."""

@@ -3,6 +3,7 @@
 from numpy.random import Generator
 
 from . import checks
+from .agreements import agreements, evenly, parts_in
 from .mixes import TIE, best_reply_to_move, play_pure, uniform
 from .player import Player, Seat
 
@@ -17,9 +18,18 @@ class BeatLast(Player):
 
 
 class WinStayLoseShift(Player):
-    """Repeat a move that paid more than the game's value; otherwise go on to the next move."""
+    """Repeat a move that paid more than the game's value; otherwise go on to the next move.
+
+    It opens with its part of an outcome that suits both, if there is one, and else with maximin.
+    """
 
     compiled = True
+
+    def reset(self, game: Seat, rng: Generator) -> None:
+        super().reset(game, rng)
+        parts, _ = parts_in(agreements(game))
+        if parts.any():
+            self.strategy = evenly(parts)
 
     def observe(self, game: Seat, mine: int, theirs: int) -> None:
         won = game.payoffs[mine][theirs] - game.value > TIE * game.span

@@ -152,6 +152,11 @@ class Learner:
     trains: bool = True
     trained_by_user: bool = False
     """Whether a user wrote the training."""
+    online_in: tuple[str, ...] = ("matrix", "stones")
+    """The kinds of game that `play_online` is for."""
+
+    def plays_online(self, task: Task) -> bool:
+        return self.play_online is not None and task.kind in self.online_in
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from gym_matrixgames.engine.inspecting import all_players_in
 from gym_matrixgames.envs.making import make_env
 from gym_matrixgames.players.policy_learner import PolicyLearner
 from gym_matrixgames.players.registry import (
+    BUILT_IN,
     PlayerLike,
     build_agent,
     make_player,
@@ -35,7 +36,7 @@ from gym_matrixgames_agents.stone_learners import TableLearner
 from .experiment import TRAINING_ENVS
 from .frozen import Counted, Frozen
 from .job import Agent, Learner, Players, TableSettings, Trained, TrainingSetup, pack
-from .q_table import prepare_q_table, train_q_table
+from .q_table import play_q_table_online, prepare_q_table, train_q_table
 from .records import ARGMAX, SAMPLED
 from .tasks import OnlineRun, Task, observing
 from .users_learners import learners_in, prepare_policy_learner, pretrain, train_policy_learner
@@ -44,16 +45,21 @@ if TYPE_CHECKING:
     from gym_matrixgames.sb3.training import Training
 
 BY_NAME = dict.fromkeys(ALGORITHMS, "network") | {"q_table": "q_table"}
-"""The agents that exist only once they are trained, with their kinds."""
+"""The agents that the benchmark itself trains, with their kinds."""
 STEPS_IN_A_GAME, MOST_ENVS = 6, 256
 
 
-def make_agent(spec: str, thing: PlayerLike | PolicyLearner | None = None) -> Agent:
-    """Build an agent from a spec, or from an object and the name that it goes by."""
+def make_agent(
+    spec: str, thing: PlayerLike | PolicyLearner | None = None, may_train: bool = False
+) -> Agent:
+    """Build an agent from a spec, or from an object and the name that it goes by.
+
+    Unless it `may_train`, a name that is also a player's stands for that player.
+    """
     from_user = thing is not None or names_users_code(spec)
     if thing is None:
         call = specs.parse(spec)
-        if call.name in BY_NAME:
+        if call.name in BY_NAME and (may_train or call.name not in BUILT_IN):
             if call.args or _holds_call(list(call.kwargs.values())):
                 raise ValueError(
                     f"{spec}: give each setting a name and a literal value, as in "
@@ -227,7 +233,9 @@ LEARNERS = {
     "saved": Learner("saved", prepare_player, no_training, trains=False),
     "supervised": Learner("supervised", prepare_player, no_training, play_online, trains=False),
     "network": Learner("network", prepare_network, train_network, train_network_online),
-    "q_table": Learner("table", prepare_q_table, train_q_table),
+    "q_table": Learner(
+        "table", prepare_q_table, train_q_table, play_q_table_online, online_in=("matrix",)
+    ),
     "policy_learner": Learner(
         "own policy", prepare_policy_learner, train_policy_learner, trained_by_user=True
     ),

@@ -14,10 +14,11 @@ NETWORKS = ("ppo", "a2c", "dqn")
 RAW_MOVES = ("history", "frequencies", "own_history")
 HISTORY = 10
 CONTROL = "best_context"
-RELATED, UNRELATED = "(related)", "(unrelated)"
+RELATED, UNRELATED, RECIPROCAL = "(related)", "(unrelated)", "(reciprocal)"
 GROUPS = {
     RELATED: "Held out, but related to the rules that procedural draws",
     UNRELATED: "Unrelated, since procedural cannot express them",
+    RECIPROCAL: "Reciprocators, each with a setting that training never draws",
 }
 
 
@@ -55,10 +56,16 @@ class Lineup:
     held_out: dict[str, str]
     """The generalist's test opponents, with their groups. Nothing is trained or tuned on them."""
     tuned: dict[str, Tuned]
+    familiar: tuple[str, ...] = ()
+    """Opponents that the other protocols meet, besides those of the game's source."""
 
     def champions(self, tuned_for: str) -> tuple[str, ...]:
         tuned = self.tuned[tuned_for]
         return tuned.classic, tuned.modern, tuned.deep
+
+    def exploited(self) -> tuple[str, ...]:
+        """The agents whose worst case is measured."""
+        return "mb1", "mb2", *self.champions("generalist"), "hedge", SAFE_ENSEMBLE
 
     def agents(self, tuned_for: str, full: bool) -> tuple[str, ...]:
         tuned = self.tuned[tuned_for]
@@ -116,6 +123,7 @@ MATRIX = Lineup(
         "reward_penalty",
         "roth_erev",
         "ngram",
+        "planner",
         "safe(mb1, budget=5)",
     ),
     population={"procedural": 7, "fictitious_play": 1, "hedge": 1, "ngram": 1},
@@ -161,8 +169,40 @@ MATRIX = Lineup(
     },
 )
 
-EXPLOITED = "mb1", "mb2", *MATRIX.champions("generalist"), "hedge", SAFE_ENSEMBLE
-"""The agents whose worst case is measured."""
+
+def _reciprocator(**settings: float) -> str:
+    """A spec that draws no setting. Those that are not named are the ones of tit for tat."""
+    plain: dict[str, float] = {"patience": 0, "punishment": 1, "escalation": 0}
+    plain |= {"forgiveness": 0, "probing": 0, "suspicion": 0}
+    return f"reciprocator({', '.join(f'{name}={n}' for name, n in (plain | settings).items())})"
+
+
+_RECIPROCATORS = {
+    _reciprocator(punishment=3): "stern",
+    _reciprocator(punishment=1000): "unforgiving",
+    _reciprocator(escalation=2): "escalating",
+    _reciprocator(patience=3, punishment=8): "patient",
+    _reciprocator(forgiveness=0.2): "generous",
+    _reciprocator(probing=0.1): "probing",
+    _reciprocator(suspicion=3): "suspicious",
+    _reciprocator(punishment=6, probing=0.02, forgiveness=0.05): "moody",
+}
+SHORT_NAMES |= _RECIPROCATORS
+_DILEMMA_CONTROLS = "tit_for_tat", "always_defect"
+
+GENERAL_SUM = replace(
+    MATRIX,
+    population=MATRIX.population | {"reciprocator": 40},
+    held_out=MATRIX.held_out | dict.fromkeys(_RECIPROCATORS, RECIPROCAL),
+    familiar=tuple(
+        spec for spec, name in _RECIPROCATORS.items() if name in ("stern", "generous", "probing")
+    ),
+    tuned={
+        protocol: replace(tuned, modern="planner", controls=(*tuned.controls, *_DILEMMA_CONTROLS))
+        for protocol, tuned in MATRIX.tuned.items()
+    },
+)
+"""For a game in which both can gain, so that a move also pays through the answers to it."""
 
 _STONES_TRAINED_FIRST = Tuned(
     observe=("pile",),

@@ -84,7 +84,8 @@ class _Planner:
 
     def _make_agent(self, group: str, spec: str) -> Agent:
         key = key_of(self.experiment.seed, group, spec)  # For what a user's `__init__` draws.
-        return call_seeded(key, make_agent, spec, self.experiment.objects.get((group, spec)))
+        given = self.experiment.objects.get((group, spec))
+        return call_seeded(key, make_agent, spec, given, group == "agents")
 
     def tasks(self) -> list[Task]:
         """The games that the user named, or those standard ones that the players can play."""
@@ -148,7 +149,7 @@ class _Planner:
     def agents(self, task: Task, protocol: Protocol, budget: Budget) -> list[Agent]:
         experiment, lineup = self.experiment, task.lineup
         in_full = self.full and task.name not in self.more_games
-        standard = protocol.agents or lineup.agents(protocol.tuned_for, in_full)
+        standard = protocol.agents(task) or lineup.agents(protocol.tuned_for, in_full)
         if experiment.agents:
             standard = lineup.champions(protocol.tuned_for) if experiment.champions else ()
         if not has_sb3():
@@ -166,11 +167,11 @@ class _Planner:
         prepared = []
         for spec in dict.fromkeys([*experiment.agents, *standard]):
             agent = self.agent("agents", spec)
-            if _plays(agent, task) and protocol.admits(agent):
+            if _plays(agent, task) and protocol.admits(agent, task):
                 try:
                     prepared.append(agent.learner.prepare(agent, task, table))
                 except ValueError as error:
-                    if spec in experiment.agents or spec != tuned.supervised:
+                    if spec in experiment.agents or spec not in (tuned.supervised, *tuned.controls):
                         raise ValueError(f"{spec} on {task.name}: {error}") from error
         return prepared
 

@@ -54,9 +54,9 @@ class Protocol:
     """The games that the full preset adds."""
     extra: str = ""
     """The extra of this package that it cannot run without."""
-    agents: tuple[str, ...] = ()
+    agents: Callable[[Task], tuple[str, ...]] = lambda task: ()
     """Its standard agents, if they are not those of the game's line-up."""
-    admits: Callable[[Agent], object] = lambda agent: True
+    admits: Callable[[Agent, Task], bool] = lambda agent, task: True
     opponents: Callable[[Task], dict[str, str]] = source_opponents
     """Its standard opponents, with their groups. With none, it takes none from the user."""
     population: Callable[[Task], dict[str, float]] = lambda task: {}
@@ -272,8 +272,8 @@ PROTOCOLS = {
         standard_in=("default", "full"),
         # One match is noisy, and more seeds narrow an interval faster than more matches would.
         seeds=(12, 12, 20),
-        admits=lambda agent: agent.learner.play_online,
-        limits="online is only for agents that start from nothing and are not q_table.",
+        admits=lambda agent, task: agent.learner.plays_online(task),
+        limits="online is for agents that start from nothing; q_table only in matrix games.",
     ),
     "exploiter": Protocol(
         in_short="an upper bound on the worst case",
@@ -288,7 +288,7 @@ PROTOCOLS = {
         standard_in=("full",),
         kinds=("matrix",),
         extra="sb3",
-        agents=lineups.EXPLOITED,
+        agents=lambda task: task.lineup.exploited(),
         opponents=lambda task: {},
         population=lambda task: task.lineup.population,
         own_columns=exploiter_columns,

@@ -1,13 +1,18 @@
-"""The control for the networks: tabular Q-learning on the history that they see."""
+"""`q_table` as the control for the networks: trained as they are, and then frozen.
+
+Where nobody trains first, it is the player of that name, which learns within the match.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
 from gym_matrixgames.engine.streams import lane_seeds
-from gym_matrixgames.envs.config import Config
+from gym_matrixgames.envs.config import Config, MatrixConfig
 from gym_matrixgames.envs.episodes import Episodes
 from gym_matrixgames.envs.making import make_env
+from gym_matrixgames.games.matrix import is_general_sum
+from gym_matrixgames.players.registry import make_player
 from gym_matrixgames.policies.as_player import Policy, policy_player
 from gym_matrixgames.sb3.presets import shaped_rewards
 from gym_matrixgames.support.types import Floats, Mask, Observations
@@ -17,7 +22,7 @@ from gym_matrixgames_agents.mixes import TIE
 from .experiment import TRAINING_ENVS
 from .job import Agent, Players, TableSettings, Trained, TrainingSetup
 from .records import SAMPLED
-from .tasks import Task
+from .tasks import OnlineRun, Task
 
 LAST_EXPLORATION, EXPLORING_SHARE = 0.05, 0.5
 
@@ -27,20 +32,31 @@ def _greedy(values: Floats) -> Floats:
     return np.asarray(values >= values.max(axis=1, keepdims=True) - TIE, dtype=np.float64)
 
 
-class QTable(Policy):
+def _usual_discount(config: Config) -> float:
+    if not isinstance(config, MatrixConfig):
+        return 1.0
+    return 0.9 if is_general_sum(config.game) else 0.5
+
+
+class TrainedTable(Policy):
     """Tabular Q-learning that explores ε-greedily.
 
     Q(s, a) ← Q(s, a) + (r + γ·max Q(s′, ·) − Q(s, a)) / visits(s, a)^0.7.
+    A `step` replaces that falling rate, and `exploration` is where ε ends.
     The state is the last `depth` moves of the observation, all of them by default, and the pile.
     """
 
     def __init__(self, config: Config, value: float | None, **options: object) -> None:
         for name in options:
-            checks.one_of("q_table option", name, ("depth", "gamma"))
+            checks.one_of("q_table option", name, ("depth", "gamma", "step", "exploration"))
         # A game with a value per round is only ever cut off, so its last state still has a future.
         layout, self.endless = config.layout, value is not None
         depth = min(checks.whole("depth", options.get("depth", layout.history)), layout.history)
-        self.gamma = checks.number("gamma", options.get("gamma", 0.5 if self.endless else 1), 0, 1)
+        self.gamma = checks.number("gamma", options.get("gamma", _usual_discount(config)), 0, 1)
+        self.step = checks.number("step", options["step"], 0, 1) if "step" in options else None
+        self.last_exploration = checks.number(
+            "exploration", options.get("exploration", LAST_EXPLORATION), 0, 1
+        )
         widths = {
             "history": depth * layout.opponent_moves,
             "own_history": depth * layout.moves,
@@ -79,7 +95,7 @@ class QTable(Policy):
             setup.watch(counter.spent, lambda: players)
             before = self.states(envs.observations)
             best = _greedy(self.values(before))
-            epsilon = max(1 - counter.progress / EXPLORING_SHARE, LAST_EXPLORATION)
+            epsilon = max(1 - counter.progress / EXPLORING_SHARE, self.last_exploration)
             exploring = rng.random(TRAINING_ENVS) < epsilon
             best[exploring] = 1.0
             actions = (best * rng.uniform(1, 2, best.shape)).argmax(axis=1)
@@ -91,7 +107,8 @@ class QTable(Policy):
             ):
                 visits[state, action] = count = visits.get((state, action), 0) + 1
                 row = self.table.setdefault(state, [0.0] * self.moves)
-                row[action] += (target - row[action]) / count**0.7
+                error = target - row[action]
+                row[action] += error / count**0.7 if self.step is None else self.step * error
             counter.add(TRAINING_ENVS, int(envs.ended.sum()))
             if envs.ended.any():
                 envs.restart(envs.ended.copy())
@@ -99,12 +116,19 @@ class QTable(Policy):
 
 
 def prepare_q_table(agent: Agent, task: Task, table: TableSettings) -> Agent:
-    observed = " + ".join(QTable(task.config, task.value, **agent.settings).parts)
+    if not table.budget.training:
+        make_player(agent.spec)  # To check its options.
+        return agent
+    observed = " + ".join(TrainedTable(task.config, task.value, **agent.settings).parts)
     knows_payoffs = "no" if task.value is None else "value and range"
     return replace(agent, observed=observed, knows_payoffs=knows_payoffs)
 
 
 def train_q_table(agent: Agent, setup: TrainingSetup) -> Trained:
-    table = QTable(setup.task.config, setup.task.value, **agent.settings)
+    table = TrainedTable(setup.task.config, setup.task.value, **agent.settings)
     players = {SAMPLED: policy_player(table, setup.task.config, False)}
     return Trained(players, table.learn(setup, players))
+
+
+def play_q_table_online(agent: Agent, setup: TrainingSetup) -> OnlineRun:
+    return setup.task.play_online(agent.spec, setup.opponent, setup.budget, setup.seed)

@@ -175,7 +175,7 @@ class WinRate(Metric):
 
 PAYOFF = Metric("payoff", "mean payoff per round")
 GAIN = Metric("gain", "gain over the value per round")
-REGRET = Metric("regret", "regret per round", higher_is_better=False)
+REGRET = Metric("regret", "best-reply regret per round", higher_is_better=False)
 EXPLOITABILITY = Metric("exploitability", "exploitability per round", higher_is_better=False)
 OPPONENT_GAIN = Metric("opponent_gain", "the opponent's gain over its value per round")
 WIN_RATE = WinRate("win_rate", "percent of games won", margin=0.02, percent=True)

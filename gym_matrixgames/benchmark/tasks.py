@@ -17,7 +17,7 @@ from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.envs.config import Config, MatrixConfig, StoneConfig, config_as_data
 from gym_matrixgames.games.catalogue import chaves
 from gym_matrixgames.games.loading import GameLike, load_either, load_game
-from gym_matrixgames.games.matrix import Game
+from gym_matrixgames.games.matrix import Game, is_general_sum
 from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames.players.best_replies import best_win_rate
 from gym_matrixgames.players.paper import STONE_OPPONENTS, TESTS
@@ -73,6 +73,8 @@ class MatrixTask:
         self.config = MatrixConfig(game, rounds, history, lineups.RAW_MOVES)
         self.fingerprint = key_of(config_as_data(self.config))
         self.value, self.span = game.value, game.seat(0).span
+        if is_general_sum(game.seat(0)):
+            self.lineup = lineups.GENERAL_SUM
 
     def simulate_options(self, seat: int = 0) -> dict[str, Any]:
         """The arguments that give `simulate` this game."""
@@ -91,7 +93,8 @@ class MatrixTask:
         ours, papers = self.game.seat(0).relative, chaves().seat(0).relative
         if np.shape(ours) == np.shape(papers) and np.allclose(ours, papers):
             scripted = {spec: f"Test {test}" for test, spec in TESTS.items()}
-        return scripted | {"random_mix": "random_mix", "fictitious_play": "fictitious_play"}
+        others = "random_mix", "fictitious_play", *self.lineup.familiar
+        return scripted | {spec: lineups.SHORT_NAMES.get(spec, spec) for spec in others}
 
     def column(self, opponent: AnyPlayer, label: str, group: str) -> Column:
         ceiling = ceilings.ceiling(self.game, self.rounds, opponent)

@@ -48,5 +48,5 @@ def list_command() -> None:
             console.print(_indented(Text(specs.usage(name, factory), style="bold"), 2))
             console.print(_indented((inspect.getdoc(factory) or "").partition("\n")[0], 6))
         console.print()
-    console.print(f"The benchmark also trains: {', '.join(ALGORITHMS)}, q_table.")
+    console.print(f"The benchmark also trains: {', '.join(ALGORITHMS)}.")
     console.print("Your own player is module:Class or path/to/file.py:Class.")

@@ -17,7 +17,8 @@ from .workers import FAULT, FAULTY_SIDE, PLAYED, STARTED
 
 # Rows of the totals, with one column per match. Each is followed by the same for the opponent.
 PAYOFF, EXPECTED, REGRET, EXPLOITABILITY = 0, 2, 4, 6
-TOTALS = 8
+MIXES = 8
+"""From this row on: the sum of the agent's strategies, and then that of the opponent's."""
 MOST_UNMEASURED = 2**15
 
 Table = Sequence[Sequence[float]]
@@ -155,7 +156,7 @@ def measure_lanes(
     first: int,
     lanes: int,
 ) -> None:
-    """Add this round's expected payoff, regret and exploitability to each lane's totals.
+    """Add this round's strategies, and the terms of `measure`, to each lane's totals.
 
     With one lane, plain Python only keeps the strategies, for `finish_measuring` to add in bulk.
     """
@@ -176,9 +177,14 @@ def finish_measuring(agents: Players, opponents: Players, totals: Floats, match:
     agents.unmeasured, opponents.unmeasured = [], []
     for side, lanes in enumerate((agents, opponents)):
         terms = measure_rounds(lanes.game.payoffs, mixes[side], mixes[1 - side])
-        rows = totals[EXPECTED + side :: 2, match]
-        terms[:, 0] += rows
-        rows[:] = terms.cumsum(axis=1)[:, -1]
+        _add_in_order(totals[EXPECTED + side : MIXES : 2, match], terms)
+    _add_in_order(totals[MIXES:, match], np.vstack(mixes))
+
+
+def _add_in_order(totals: Floats, terms: Floats) -> None:
+    """Add each row of `terms` to its total, term by term, so that it rounds as a loop does."""
+    terms[:, 0] += totals
+    totals[:] = terms.cumsum(axis=1)[:, -1]
 
 
 def _measure_at_once(
@@ -193,6 +199,9 @@ def _measure_at_once(
         mixes = agents.player(lane).strategy, opponents.player(lane).strategy
         for side in range(2):
             measure(tables[side], mixes[side], mixes[1 - side], totals[:, first + lane], side)
+            start = MIXES + side * len(mixes[0])
+            for move in range(len(mixes[side])):
+                totals[start + move, first + lane] += mixes[side][move]
 
 
 measure_lanes.compiled_as = _measure_at_once  # type: ignore[attr-defined]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
@@ -12,6 +13,7 @@ from pettingzoo import AECEnv, ParallelEnv
 from gym_matrixgames.engine.streams import DEALING, OPPONENT, checked_seed, key_of, stream
 from gym_matrixgames.games import stones as rules
 from gym_matrixgames.games.loading import GameLike, load_game
+from gym_matrixgames.support.types import Observations
 
 from .base import checked_action, reset_needed
 from .config import (
@@ -93,7 +95,11 @@ class MatrixGameParallelEnv(_TwoPlayers, ParallelEnv):  # type: ignore[misc]
     `Discrete(rows)` for "player_0", and `Discrete(columns)` for "player_1". A step needs both.
 
     ## Observation Space
-    Each player gets the `Box` that `MatrixGame-v0` would show to an agent in its seat.
+    Each player gets the `Box` that `MatrixGame-v0` would show to an agent in its seat. With
+    `observe=()` the game is stateless, and each player always observes one zero.
+
+    ## State
+    `state()` is both observations end to end, with that of "player_0" first, in `state_space`.
 
     ## Rewards
     Each player's own payoff in that round, as the matrix gives it.
@@ -129,8 +135,16 @@ class MatrixGameParallelEnv(_TwoPlayers, ParallelEnv):  # type: ignore[misc]
         render_mode: str | None = None,
     ) -> None:
         self._game = load_game(game)
-        configs = [MatrixConfig(self._game, rounds, history, observe, seat) for seat in (0, 1)]
+        parts = [observe] if isinstance(observe, str) else list(observe)
+        self._is_stateless = not parts or (
+            history == 0 and set(parts) <= {"history", "own_history"}
+        )
+        if self._is_stateless:
+            parts = ["clock"]  # One number, which is never shown. A network needs some input.
+        configs = [MatrixConfig(self._game, rounds, history, parts, seat) for seat in (0, 1)]
         self._prepare(configs, render_mode)
+        size = sum(config.layout.size for config in configs)
+        self.state_space = spaces.Box(0.0, 1.0, (size,), np.float32)
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[Any, Any]:
         refuse_choices(options, BOTH_ARE_YOURS)
@@ -166,7 +180,18 @@ class MatrixGameParallelEnv(_TwoPlayers, ParallelEnv):  # type: ignore[misc]
             infos,
         )
 
+    def _fixed_options(self) -> dict[str, Any]:
+        return super()._fixed_options() | ({"observe": []} if self._is_stateless else {})
+
+    def state(self) -> Observations:
+        """Return what both players observe, for a centralised critic."""
+        if not self._started:
+            raise gym.error.ResetNeeded("state() was called before reset(). Call reset() first.")
+        return np.concatenate(list(self._observations().values()))
+
     def _observations(self) -> dict[str, Any]:
+        if self._is_stateless:
+            return {player: np.zeros(1, np.float32) for player in PLAYERS}
         return {p: self._observers[seat].observation.copy() for seat, p in enumerate(PLAYERS)}
 
 

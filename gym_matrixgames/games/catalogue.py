@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gym_matrixgames.support.limits import MOST_MOVES
+from gym_matrixgames.support.limits import LARGEST_PAYOFF, MOST_MOVES
 from gym_matrixgames_agents import checks
 
 from .matrix import Game
@@ -13,7 +13,11 @@ from .matrix import Game
 HANDS = ("rock", "paper", "scissors")
 
 
-def _symmetric(name: str, payoffs: list[list[int]], labels: tuple[str, ...]) -> Game:
+def _payoff(name: str, given: object) -> float:
+    return checks.number(name, given, -LARGEST_PAYOFF, LARGEST_PAYOFF)
+
+
+def _symmetric(name: str, payoffs: list[list[float]], labels: tuple[str, ...]) -> Game:
     return Game(payoffs, np.transpose(payoffs), name=name, row_labels=labels, column_labels=labels)
 
 
@@ -58,9 +62,19 @@ def shapley() -> Game:
     return _symmetric("shapley", [[0, 0, 1], [1, 0, 0], [0, 1, 0]], ("0", "1", "2"))
 
 
-def prisoners_dilemma() -> Game:
-    """The prisoner's dilemma, with the payoffs 5, 3, 1 and 0."""
-    return _symmetric("prisoners_dilemma", [[3, 0], [5, 1]], ("cooperate", "defect"))
+def prisoners_dilemma(
+    temptation: float = 5, reward: float = 3, punishment: float = 1, sucker: float = 0
+) -> Game:
+    """The prisoner's dilemma, by default with Axelrod's payoffs."""
+    given = {"temptation": temptation, "reward": reward, "punishment": punishment, "sucker": sucker}
+    t, r, p, s = payoffs = [_payoff(name, payoff) for name, payoff in given.items()]
+    if not t >= r > p >= s:
+        raise ValueError(
+            f"A prisoner's dilemma has temptation >= reward > punishment >= sucker, not {given}. "
+            "For another 2x2 game, give its table of payoffs."
+        )
+    options = "" if payoffs == [5, 3, 1, 0] else f"({t:g}, {r:g}, {p:g}, {s:g})"
+    return _symmetric(f"prisoners_dilemma{options}", [[r, s], [t, p]], ("cooperate", "defect"))
 
 
 def stag_hunt() -> Game:
@@ -71,6 +85,33 @@ def stag_hunt() -> Game:
 def chicken() -> Game:
     """Whoever swerves loses a little; if nobody does, both lose a lot."""
     return _symmetric("chicken", [[0, -1], [1, -10]], ("swerve", "straight"))
+
+
+def battle_of_the_sexes() -> Game:
+    """Both want to meet, but each prefers another place."""
+    name, places = "battle_of_the_sexes", ("ballet", "football")
+    return Game(
+        [[3, 0], [0, 2]], [[2, 0], [0, 3]], name=name, row_labels=places, column_labels=places
+    )
+
+
+def coordination() -> Game:
+    """Both earn 1 if they make the same move, and otherwise nothing."""
+    return _symmetric("coordination", [[1, 0], [0, 1]], ("left", "right"))
+
+
+def climbing() -> Game:
+    """Claus and Boutilier's (1998) common payoffs, with the best between two heavy losses."""
+    payoffs = [[11, -30, 0], [-30, 7, 6], [0, 0, 5]]
+    return Game(payoffs, payoffs, name="climbing")
+
+
+def penalty(k: float = -100) -> Game:
+    """Claus and Boutilier's (1998) two best outcomes; both get k if they pick different ones."""
+    if (k := _payoff("k", k)) > 0:
+        raise ValueError(f"k is the payoff for a mismatch, so it is at most 0. Write k={-k:g}.")
+    payoffs = np.array([[10, 0, k], [0, 2, 0], [k, 0, 10]])
+    return Game(payoffs, payoffs, name=f"penalty({k:g})")
 
 
 def blotto() -> Game:
@@ -109,6 +150,10 @@ _GAMES: tuple[Callable[..., Game], ...] = (
     prisoners_dilemma,
     stag_hunt,
     chicken,
+    battle_of_the_sexes,
+    coordination,
+    climbing,
+    penalty,
     blotto,
     dominated,
     random,

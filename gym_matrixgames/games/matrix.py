@@ -147,7 +147,10 @@ class GameSeat(ReadOnly):
 
     @cached_property
     def opponent_scaled(self) -> tuple[tuple[float, ...], ...]:
-        return tuple(zip(*self._game.seat(1 - self._index).scaled, strict=True))
+        return tuple(zip(*self.other_seat().scaled, strict=True))
+
+    def other_seat(self) -> GameSeat:
+        return self._game.seat(1 - self._index)
 
     @cached_property
     def _solution(self) -> Solution:
@@ -167,6 +170,14 @@ class GameSeat(ReadOnly):
     @property
     def duality_gap(self) -> float:
         return self._solution.gap
+
+
+def is_general_sum(game: GameSeat) -> bool:
+    """Whether the game is anything but zero-sum, in whatever units each side is paid."""
+    near = np.unravel_index(np.abs(game.payoffs - game.value).argmin(), game.payoffs.shape)
+    gains, losses = game.payoffs, -game.opponent_payoffs
+    gains, losses = ((table - table[near]) / (np.ptp(table) or 1) for table in (gains, losses))
+    return not np.allclose(gains, losses, rtol=1e-6, atol=0)
 
 
 def game_data(game: Game) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The strategies of the Axelrod library, as players of symmetric 2×2 games."""
 
+import copy
 import difflib
 import functools
 import warnings
@@ -39,6 +40,21 @@ def _known_name(name: object) -> str:
     )
 
 
+def _checked_parameters(name: str, given: dict[str, Any]) -> dict[str, Any]:
+    """Refuse unknown parameters, and read "C" and "D" as the library's actions."""
+    for key in given:
+        known = [*_strategies()[name].init_params(), "rounds", "cooperate"]
+        checks.one_of(f"parameter of {name}", key, known)
+    return {key: _with_actions(value) for key, value in given.items()}
+
+
+def _with_actions(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return [_with_actions(item) for item in value]
+    is_action = isinstance(value, str) and value in ("C", "D")
+    return _library().Action.from_char(value) if is_action else value
+
+
 class AxelrodStrategy(Player):
     """A strategy of the Axelrod library, for symmetric 2x2 games. Needs an extra.
 
@@ -48,6 +64,7 @@ class AxelrodStrategy(Player):
         name: The strategy's name or its class's name, in any letter case.
         rounds: The length of the match, for a strategy that reads it. Default: 200.
         cooperate: The move that means to cooperate. Default: 0.
+        **parameters: The strategy's own, such as `p=0.3`. Write an action as "C" or "D".
 
     Raises:
         ValueError: If the name is unknown, or the game is not a symmetric 2x2 game.
@@ -63,12 +80,15 @@ class AxelrodStrategy(Player):
         [[0, 0, 1, 1]]
     """
 
-    def __init__(self, name: str, rounds: int | None = None, cooperate: int | None = None) -> None:
+    def __init__(
+        self, name: str, rounds: int | None = None, cooperate: int | None = None, **parameters: Any
+    ) -> None:
         require("axelrod", "axelrod", "A strategy of the Axelrod library")
         self.rounds = USUAL_ROUNDS if rounds is None else checks.whole("rounds", rounds, 1)
         self.cooperate = None if cooperate is None else checks.whole("cooperate", cooperate, 0, 1)
         self.name = _known_name(name)
-        sample, classifiers = _strategies()[self.name](), _library().Classifiers
+        self.parameters = _checked_parameters(self.name, parameters)
+        sample, classifiers = self._new_strategy(), _library().Classifiers
         if not classifiers.obey_axelrod(sample):
             raise ValueError(
                 f"{self.name} breaks the library's own rules of fair play, so its matches would "
@@ -82,6 +102,12 @@ class AxelrodStrategy(Player):
                 f"{self._length_advice()}",
                 stacklevel=2,
             )
+
+    def _new_strategy(self) -> Any:
+        try:
+            return _strategies()[self.name](**copy.deepcopy(self.parameters))
+        except Exception as error:
+            raise ValueError(f"{self.name} does not take {self.parameters}: {error}") from error
 
     def _length_advice(self) -> str:
         return f"Write axelrod({self.name!r}, rounds=...) with the length of the match."
@@ -106,7 +132,7 @@ class AxelrodStrategy(Player):
     def _start(self, played: list[tuple[int, int]]) -> None:
         library = _library()
         self._actions = [library.Action.C, library.Action.D][:: -1 if self.cooperate else 1]
-        self._player, self._opponent = _strategies()[self.name](), library.Player()
+        self._player, self._opponent = self._new_strategy(), library.Player()
         try:
             with np.errstate(divide="raise", invalid="raise"):
                 self._player.set_match_attributes(self.rounds, library.Game(*self.payoffs))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -11,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from gym_matrixgames.display.document import Cell, Table, counted, interval_text, percent_text
 from gym_matrixgames.games.matrix import Game
 from gym_matrixgames.games.stones import StoneGame
+from gym_matrixgames.support.limits import check_fits
 from gym_matrixgames.support.statistics import estimate, win_rate
 from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import checks
@@ -20,6 +23,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SIDES = "", "opponent_"
+MEASURES = {
+    "Best-reply regret": "regrets",
+    "External regret": "external_regrets",
+    "Exploitability": "exploitabilities",
+}
 
 
 class _Result:
@@ -54,17 +62,26 @@ class _Result:
 class Matches(_Result):
     """The matches of `simulate`. Each score is an array: one mean per round for each match.
 
-    Each array has a twin for the other side, with `opponent_` before its name. Reading an
+    Each side's array has a twin for the other, with `opponent_` before its name. Reading an
     attribute that was not asked for raises `AttributeError`. Below, A is the agent's payoff
-    matrix, and x and y are the strategies of the agent and the opponent in one round.
+    matrix, and x and y are the strategies of the agent and the opponent in one round. Their
+    averages over the match are x̄ and ȳ.
 
     Attributes:
         mean_payoffs: What the agent earned.
         expected_payoffs: With `exact`: xAy, which is free of the noise of that round's draws.
-        regrets: With `exact`: max(Ay) − xAy, what the best reply to y would have added.
+        regrets: With `exact`: the best-reply regret max(Ay) − xAy, what each round's best reply
+            to y would have added.
+        external_regrets: With `exact`: max(Aȳ) less the expected payoff, what the best single move
+            in hindsight would have added. No-regret learners bound it. It can be negative.
         exploitabilities: With `exact`: value − min(xA), what an opponent who saw x could take.
+        average_strategies: With `exact`: x̄, with shape (matches, moves).
+        nash_convs: With `exact`: what the two sides together would gain by each replying best to
+            the other's average strategy. It is 0 if x̄ and ȳ are a Nash equilibrium.
         actions: With `record`: the agent's moves, with shape (matches, rounds).
         rewards: With `record`: its payoffs, with the same shape.
+        joint_frequencies: With `record`: the share of rounds with each pair of moves, with shape
+            (matches, the agent's moves, the opponent's moves).
         strategies: With `strategies`: x in each round, with shape (matches, rounds, moves).
         players: With `keep_players`: the agent as each match left it.
         seed: The seed that repeats these matches, also when none was given.
@@ -79,6 +96,11 @@ class Matches(_Result):
     opponent_expected_payoffs: Floats
     opponent_regrets: Floats
     opponent_exploitabilities: Floats
+    external_regrets: Floats
+    average_strategies: Floats
+    opponent_external_regrets: Floats
+    opponent_average_strategies: Floats
+    nash_convs: Floats
 
     actions: NDArray[np.int32]
     rewards: Floats
@@ -91,18 +113,30 @@ class Matches(_Result):
         side + name: option
         for option, names in [
             ("exact", ["expected_payoffs", "regrets", "exploitabilities"]),
+            ("exact", ["external_regrets", "average_strategies"]),
             ("record", ["actions", "rewards"]),
             ("strategies", ["strategies"]),
         ]
         for name in names
         for side in SIDES
     }
+    _ON_REQUEST |= {"nash_convs": "exact", "joint_frequencies": "record"}
 
     def __init__(
         self, names: Sequence[str], game: Game, seat: int, rounds: int, **found: Any
     ) -> None:
         super().__init__(names, **found)
         self._game, self._seats, self._rounds = game, (game.seat(seat), game.seat(1 - seat)), rounds
+
+    @cached_property
+    def joint_frequencies(self) -> Floats:
+        """Counted on first use, since in a large game it takes more memory than the moves."""
+        matches, seat = len(self.actions), self._seats[0]
+        shape = matches, seat.moves, seat.opponent_moves
+        check_fits(16 * math.prod(shape), "joint_frequencies", "Ask for fewer matches.")
+        places = np.arange(matches)[:, None], self.actions, self.opponent_actions
+        counts = np.bincount(np.ravel_multi_index(places, shape).ravel(), None, math.prod(shape))
+        return np.asarray(counts.reshape(shape) / self._rounds)
 
     def to_frame(self) -> pandas.DataFrame:
         """One row for each round of each match. It needs `record` or `strategies`.
@@ -142,24 +176,25 @@ class Matches(_Result):
 
     def _table(self) -> Table:
         exact, rows = "regrets" in vars(self), []
+        measures = MEASURES if exact else {}
         for name, side, seat in zip(self._names, SIDES, self._seats, strict=True):
             payoffs = getattr(self, side + ("expected_payoffs" if exact else "mean_payoffs"))
             columns = [payoffs, [seat.value], payoffs - seat.value]
-            if exact:
-                columns += getattr(self, side + "regrets"), getattr(self, side + "exploitabilities")
+            columns += [getattr(self, side + measure) for measure in measures.values()]
             rows.append([Cell(name), *(_cell(units, seat.span) for units in columns)])
         count = len(self.mean_payoffs)
         note = "Expected means" if exact else "Means"
         note += " per round, with 95% intervals. " if count > 1 else " per round. "
         note += "Value: what the player can guarantee."
-        note += exact * (
-            " Regret: what the best reply to each round's strategy would have added. "
-            "Exploitability: how far below its value the player could have been pushed by an "
-            "opponent who saw its strategy."
-        )
+        if exact:
+            note += (
+                " Best-reply regret: what the best reply in each round would have added. External "
+                "regret: what the best single move in hindsight would have added. Exploitability: "
+                "how far below its value an opponent who saw its strategy could have pushed it."
+            )
         return Table(
             f"{self._game.name}: {counted(count, 'match')} of {counted(self._rounds, 'round')}",
-            ["Player", "Payoff", "Value", "Gain", *["Regret", "Exploitability"] * exact],
+            ["Player", "Payoff", "Value", "Gain", *measures],
             rows,
             note,
         )

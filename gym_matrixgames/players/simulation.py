@@ -11,9 +11,9 @@ from gym_matrixgames.engine.inspecting import all_players_in, refuse_mind_reader
 from gym_matrixgames.engine.matrix_loop import (
     EXPECTED,
     EXPLOITABILITY,
+    MIXES,
     PAYOFF,
     REGRET,
-    TOTALS,
     play_rounds,
 )
 from gym_matrixgames.engine.running import run
@@ -24,10 +24,11 @@ from gym_matrixgames.games.loading import GameLike, load_game
 from gym_matrixgames.games.matrix import GameSeat
 from gym_matrixgames.games.stones import NOBODY, StoneGame
 from gym_matrixgames.support.limits import LONGEST_RUN, check_fits
+from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import MindReader, Player, StonePlayer, checks
 
 from .registry import Kind, PlayerLike, own_player
-from .results import Matches, StoneRuns
+from .results import SIDES, Matches, StoneRuns
 
 
 def simulate(
@@ -56,9 +57,9 @@ def simulate(
         matches: How many matches.
         seat: Whether `player` chooses rows (0) or columns (1).
         seed: By default a new one, which the result keeps.
-        record: Keep every round's moves and rewards.
+        record: Keep every round's moves and rewards, and how often each pair of moves came.
         strategies: Also keep what each side meant to play in each round, which `plot` draws.
-        exact: Also compute expected payoff, regret and exploitability from the strategies.
+        exact: Also compute expected payoff, regrets, exploitability and average strategies.
         keep_players: Keep `player` as each match left it.
         compiled: True compiles every player that can be, and False none. By default, only large
             jobs are compiled. The result is the same.
@@ -87,7 +88,7 @@ def simulate(
     matches = checks.whole("matches", matches, 1, LONGEST_RUN)
     exact, strategies = checks.flag("exact", exact), checks.flag("strategies", strategies)
     record, moves = checks.flag("record", record) or strategies, (seats[0].moves, seats[1].moves)
-    sums = TOTALS if exact else 2
+    sums = MIXES + sum(moves) if exact else 2
     check_fits(
         matches * (16 * sums + rounds * (record * 24 + strategies * 8 * sum(moves))),
         f"{'Recording' if record else 'Scoring'} {matches:,} matches of {rounds:,} rounds",
@@ -121,7 +122,7 @@ def simulate(
     kept = run(work, compiled, threads, checks.flag("keep_players", keep_players))
 
     found: dict[str, Any] = {"seed": seed} | ({"players": kept} if keep_players else {})
-    for side, prefix in enumerate(("", "opponent_")):
+    for side, prefix in enumerate(SIDES):
         found[prefix + "mean_payoffs"] = totals[PAYOFF + side] / rounds
         if exact:
             found[prefix + "expected_payoffs"] = totals[EXPECTED + side] / rounds
@@ -133,7 +134,21 @@ def simulate(
             found[prefix + "rewards"] = seats[side].payoffs[actions[side], actions[1 - side]]
         if strategies:
             found[prefix + "strategies"] = np.split(mixes, [moves[0]], axis=2)[side]
+    if exact:
+        found |= _measures_of_averages(seats, totals / rounds)
     return Matches(_names(player, opponent), game, seat, rounds, **found)
+
+
+def _measures_of_averages(seats: tuple[GameSeat, GameSeat], means: Floats) -> dict[str, Floats]:
+    """Each side's average strategy and external regret, and the NashConv of the two averages."""
+    averages = np.split(means[MIXES:].T, [seats[0].moves], axis=1)
+    found, nash_convs = {}, np.zeros(means.shape[1])
+    for side, prefix in enumerate(SIDES):
+        earns = np.einsum("ij,nj->ni", seats[side].payoffs, averages[1 - side])
+        found[prefix + "average_strategies"] = averages[side]
+        found[prefix + "external_regrets"] = earns.max(axis=1) - means[EXPECTED + side]
+        nash_convs += np.maximum(earns.max(axis=1) - (earns * averages[side]).sum(axis=1), 0.0)
+    return found | {"nash_convs": nash_convs}
 
 
 def _own_players(

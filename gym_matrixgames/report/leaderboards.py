@@ -5,12 +5,13 @@ import numpy as np
 from gym_matrixgames.benchmark.analysis import AcrossGames
 from gym_matrixgames.benchmark.leaderboard import Leaderboard, Row
 from gym_matrixgames.benchmark.leaderboard_kinds import RoundRobin
-from gym_matrixgames.benchmark.records import MEAN
+from gym_matrixgames.benchmark.records import MEAN, REGRET
 from gym_matrixgames.display.document import Cell, Table, counted, figure_text
 from gym_matrixgames.support.statistics import Estimate
 
 from .findings import ceiling_text, idle_text, number_text, score_text
 
+HEADINGS = {REGRET: "Best-reply regret"}
 SCALE = (
     "A normalised score of 0 is the game's value, which minimax guarantees. 1 is the best possible "
     "payoff against that opponent. For one that reacts, that is the game's largest payoff, which "
@@ -105,13 +106,14 @@ def tables_of(table: Leaderboard) -> list[Table]:
         for row in table.rows
     ]
     note = (
-        "Means per round over the opponents. Gain is payoff less the game's value. Regret is what "
-        "the best reply to each round's strategy would have added. Exploitability is how far "
-        "below the value an opponent who saw the agent's strategy could have pushed it. "
+        "Means per round over the opponents. Gain is payoff less the game's value. Best-reply "
+        "regret is what the best reply in each round would have added; it is never less than the "
+        "external regret that no-regret learners bound. Exploitability is how far below the value "
+        "an opponent who saw the agent's strategy could have pushed it. "
         f"{_intervals_text(table)}"
     )
-    title = f"{table.game}, {table.protocol}: gain, regret and exploitability"
-    header = ["Agent", *(metric.name.capitalize() for metric in metrics)]
+    title = f"{table.game}, {table.protocol}: gain, best-reply regret and exploitability"
+    header = ["Agent", *(HEADINGS.get(m, m.name.capitalize()) for m in metrics)]
     return [_leaderboard(table), Table(title, header, rows, note, folded=True)]
 
 

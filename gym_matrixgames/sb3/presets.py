@@ -16,14 +16,14 @@ import numpy as np
 from gym_matrixgames.envs.config import Config, MatrixConfig
 from gym_matrixgames.envs.forecasts import sees_forecasts
 from gym_matrixgames.envs.wrapper_check import is_from_library
-from gym_matrixgames.games.matrix import GameSeat
+from gym_matrixgames.games.matrix import is_general_sum
 from gym_matrixgames.support.errors import require
 from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import checks
 from gym_matrixgames_agents.mixes import TIE
 
 PRESETS = ("online", "specialist", "generalist", "sb3")
-GENERAL_SUM = {"gamma": 0.9, "gae_lambda": 0.95, "ent_coef": 0.01}
+GENERAL_SUM = {"gamma": 0.97, "gae_lambda": 0.95, "ent_coef": 0.01}
 """The settings that differ in a general-sum game.
 
 Where both sides can gain, a move pays through the replies to it, so learners must look ahead.
@@ -56,6 +56,8 @@ class Algorithm:
     """What differs from `settings` for one game and preset."""
     on_raw_moves: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By preset: what differs in a matrix game if none of our forecasts is observed."""
+    in_general_sum: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By preset: what differs in a general-sum game, besides `GENERAL_SUM`."""
     most_rollouts: int = 1000
     """The most rollouts on raw moves. A longer budget gets longer rollouts and larger batches."""
 
@@ -82,6 +84,11 @@ PPO = Algorithm(
         "generalist": _RAW
         | {"n_envs": 512, "n_steps": 4, "batch_size": 512}
         | {"learning_rate": 0.006, "ent_coef": 0.1, "clip_range": 0.4},
+    },
+    # A rollout must be long enough to hold a punishment together with what provoked it.
+    in_general_sum={
+        "generalist": {"n_envs": 128, "n_steps": 32, "batch_size": 1024}
+        | {"learning_rate": 0.003, "clip_range": 0.2}
     },
 )
 _A2C = {"gae_lambda": 0.5, "ent_coef": 0.05, "anneal": True}
@@ -206,14 +213,6 @@ def shaped_rewards(config: Config, rewards: Floats) -> Floats:
     return np.where(np.abs(gains) < TIE, 0.0, np.maximum(gains, -DEEPEST_LOSS))
 
 
-def _is_general_sum(game: GameSeat) -> bool:
-    """Whether both sides can gain at once."""
-    near = np.unravel_index(np.abs(game.payoffs - game.value).argmin(), game.payoffs.shape)
-    gains, losses = game.payoffs, -game.opponent_payoffs
-    gains, losses = ((table - table[near]) / (np.ptp(table) or 1) for table in (gains, losses))
-    return not np.allclose(gains, losses, rtol=1e-6, atol=0)
-
-
 def settings_for(algorithm: str, config: Config, preset: str, steps: int) -> dict[str, Any]:
     """A preset's hyperparameters, fitted to the game and to a budget of about `steps`."""
     chosen = ALGORITHMS[checks.one_of("algorithm", algorithm, ALGORITHMS)]
@@ -229,8 +228,9 @@ def settings_for(algorithm: str, config: Config, preset: str, steps: int) -> dic
         settings["policy_kwargs"] = chosen.network
     raw = isinstance(config, MatrixConfig) and not sees_forecasts(config.slices)
     settings = copy.deepcopy(settings | chosen.on_raw_moves.get(preset, {}) if raw else settings)
-    if isinstance(config, MatrixConfig) and _is_general_sum(config.game):
+    if isinstance(config, MatrixConfig) and is_general_sum(config.game):
         settings |= {name: value for name, value in GENERAL_SUM.items() if name in settings}
+        settings |= chosen.in_general_sum.get(preset, {})
     while (envs := settings["n_envs"]) > FEWEST_ENVS and (
         steps % envs or steps < STEPS_PER_ENV * envs
     ):

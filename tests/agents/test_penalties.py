@@ -10,7 +10,7 @@ from gym_matrixgames_agents import Safe, Uniform
 
 PENALTIES = [-9999, -1e10, -1e18]
 INFORMED = ["mb1", "mb2", "mb3", "ngram", "ensemble", "beat_last", "smooth_fictitious_play"]
-INFORMED += ["hedge", "optimistic_hedge", "regret_matching", "regret_matching_plus"]
+INFORMED += ["hedge", "optimistic_hedge", "regret_matching", "regret_matching_plus", "planner"]
 PLAIN = {"matches": 2, "seed": 0, "compiled": False}
 
 
@@ -43,7 +43,9 @@ def test_learners_that_see_only_their_rewards(agent, penalty):
     assert (run.actions[:, 400:] == 2).mean() > 0.85
 
 
-@pytest.mark.parametrize("agent", ["mb2", "hedge", "regret_matching_plus", "ensemble", "exp3"])
+@pytest.mark.parametrize(
+    "agent", ["mb2", "hedge", "regret_matching_plus", "ensemble", "exp3", "planner"]
+)
 def test_a_rare_penalty_counts_at_its_true_size(agent):
     game = mg.Game([[-1e9, 3], [0, 1], [0, 2]])
     rounds = 400 if agent == "exp3" else 80

@@ -108,7 +108,7 @@ def test_a_person_plays_and_the_moves_replay(cli, monkeypatch):
         ("benchmark --opponent mixed([1])", "3 moves"),
         ("benchmark bad.py", "TOML"),
         ("benchmark --agent mb1 --out bad.py", "is a file"),
-        ("benchmark --agent q_table --protocol online", "nothing to play"),
+        ("benchmark --agent q_table --game stones --protocol online", "nothing to play"),
         ("reproduce --out bad.py", "bad.py"),
         ("roshambo perfect", "stone game"),
     ],

@@ -22,6 +22,7 @@ ARGUMENTS = {
     "safe": "(mb2, budget=2)",
     "noisy": "(markov)",
     "population": "(mb2, random_mix, noisy(markov))",
+    "memory_one": "([.9, .2, .7, .1])",
     "take": "(2)",
     "replay": f"({str(FIXTURES / 'moves.csv')!r})",
     "saved": f"({str(FIXTURES / 'learner.json')!r})",
@@ -30,7 +31,8 @@ ARGUMENTS = {
 OUTSIDERS = "policy", "roshambo", "axelrod"
 SPECS = [name + ARGUMENTS.get(name, "") for name in BUILT_IN if name not in OUTSIDERS]
 POLICIES = ("best_context", "neural")  # NumPy decides for these.
-GAMES = dict.fromkeys(("tit_for_tat", "grim", "pavlov"), "prisoners_dilemma")
+GAMES = dict.fromkeys(("tit_for_tat", "grim", "pavlov", "always_defect"), "prisoners_dilemma")
+GAMES |= {"memory_one" + ARGUMENTS["memory_one"]: "prisoners_dilemma", "reciprocator": "penalty"}
 
 
 @pytest.mark.parametrize(

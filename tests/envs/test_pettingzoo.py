@@ -47,3 +47,22 @@ def test_the_stone_rules_are_the_gymnasium_envs(seed):
             both.step(info["opponent_action"])
         assert np.array_equal(both.observe("player_0")["observation"], observation)
         assert both.rewards == {"player_0": reward, "player_1": -reward}
+
+
+def test_the_state_is_what_both_players_observe():
+    from pettingzoo.test.state_test import test_parallel_env
+
+    env = MatrixGameParallelEnv("random(2, 3)", history=1, observe=["history"])
+    env.reset(seed=0)
+    env.step({"player_0": 1, "player_1": 2})
+    assert env.state().tolist() == [0, 0, 1, 0, 1] and env.state() in env.state_space
+    test_parallel_env(env)
+
+
+@pytest.mark.parametrize("options", [{"observe": ()}, {"observe": ["history"], "history": 0}])
+def test_a_stateless_game_always_shows_the_same(options):
+    env = MatrixGameParallelEnv("climbing", rounds=3, **options)
+    seen = [env.reset(seed=0)[0], *(env.step({"player_0": n, "player_1": 0})[0] for n in range(3))]
+    assert {tuple(each[player]) for each in seen for player in each} == {(0,)}
+    assert seen[0]["player_0"] in env.observation_space("player_0") and env.observe == []
+    checks.parallel_api_test(env)

@@ -96,6 +96,26 @@ def test_mistakes(name, game, message):
         mg.simulate(f"axelrod({name!r})", "uniform", game, rounds=1, matches=1)
 
 
+@pytest.mark.parametrize(
+    ("strategy", "moves"),
+    [
+        ("'Random', p=0", [1, 1, 1, 1]),
+        ("'NTitsForMTats', N=2, M=1", [0, 1, 1, 0]),
+        ("'WinShiftLoseStay', initial='C'", [0, 0, 1, 0]),
+        ("'Adaptive', initial_plays=['D', 'D', 'C', 'D']", [1, 1, 0, 1]),
+    ],
+)
+def test_a_strategys_own_parameters_are_passed_on(strategy, moves):
+    how = {"rounds": 4, "matches": 2, "record": True}
+    run = mg.simulate(f"axelrod({strategy})", "sequence([1, 0, 0, 0])", DILEMMA, **how)
+    assert run.actions.tolist() == [moves, moves]
+
+
+def test_an_unknown_parameter_is_refused():
+    with pytest.raises(ValueError, match="Unknown parameter of Random 'q'"):
+        mg.make_player("axelrod('Random', q=0)")
+
+
 def test_without_the_extra(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "axelrod", None)
     assert 'pip install ".[axelrod]"' in cli("match", "axelrod('Grudger')", "grim").err
