@@ -44,7 +44,7 @@ nav:
   - neural.md
   - roshambo.md
   - people.md
-  - axelrod.md
+  - cooperation.md
   - reproduction.md
   - speed.md
   - glossary.md

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from . import checks
 from .agreements import agreements, evenly, parts_in, punishments
-from .mixes import Numbers, Vector, copy_into, fill, softmax, uniform
+from .mixes import Numbers, Vector, copy_into, fill, normalise, softmax, uniform
 from .player import Player, Seat
 
 CONTEXTS = ((0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (0, 2), (2, 2), (3, 3))
@@ -211,3 +211,8 @@ class Planner(Player):
         self.value_moves(game, self.estimate, self.own_past, self.their_past)
         temperature = 0.005 + 0.2 * max(self.shortfall - 0.5, 0.0)
         softmax(self.strategy, self.q, 1 / temperature)
+        # Even a rare slip would now and then be punished for ever.
+        negligible = 0.01 * max(self.strategy)
+        for i in range(game.moves):
+            self.strategy[i] = self.strategy[i] if self.strategy[i] > negligible else 0.0
+        normalise(self.strategy, self.strategy)

@@ -188,7 +188,7 @@ _RECIPROCATORS = {
     _reciprocator(punishment=6, probing=0.02, forgiveness=0.05): "moody",
 }
 SHORT_NAMES |= _RECIPROCATORS
-_DILEMMA_CONTROLS = "tit_for_tat", "always_defect"
+DILEMMA_CONTROLS = "tit_for_tat", "always_defect"
 
 GENERAL_SUM = replace(
     MATRIX,
@@ -198,7 +198,7 @@ GENERAL_SUM = replace(
         spec for spec, name in _RECIPROCATORS.items() if name in ("stern", "generous", "probing")
     ),
     tuned={
-        protocol: replace(tuned, modern="planner", controls=(*tuned.controls, *_DILEMMA_CONTROLS))
+        protocol: replace(tuned, modern="planner", controls=(*tuned.controls, *DILEMMA_CONTROLS))
         for protocol, tuned in MATRIX.tuned.items()
     },
 )

@@ -9,7 +9,7 @@ from matplotlib.text import Text
 
 from gym_matrixgames.benchmark.analysis import AcrossGames, learning_rows, rules_of
 from gym_matrixgames.benchmark.leaderboard import Leaderboard, Row
-from gym_matrixgames.benchmark.lineups import CONTROL, SHORT_NAMES
+from gym_matrixgames.benchmark.lineups import CONTROL, DILEMMA_CONTROLS, SHORT_NAMES
 from gym_matrixgames.benchmark.records import ARGMAX, MEAN
 from gym_matrixgames.benchmark.verdicts import BETTER, LEVEL, UNDECIDED, WORSE, Verdict
 from gym_matrixgames.display.document import Picture
@@ -134,13 +134,12 @@ def _curve_label(table: Leaderboard, row: Row) -> str:
 
 def _draw_rules(axes: Axes, table: Leaderboard) -> None:
     asked = {agent for q in table.plan.questions for agent in (q.agent, q.other_agent)}
-    standard = (*table.task.lineup.always, *asked, CONTROL)
+    first = {*asked, CONTROL, *DILEMMA_CONTROLS}
+    standard = {*table.task.lineup.always, *first}
     rules = rules_of(table)
     # The champion need not be the best classic rule here, and the figure must not hide that one.
     best = next((row for row in rules if group_of(row) == CLASSIC), None)
-    rules.sort(
-        key=lambda row: (row != best, row.agent not in {*asked, CONTROL}, row.agent not in standard)
-    )
+    rules.sort(key=lambda row: (row != best, row.agent not in first, row.agent not in standard))
     levels = {row: scale_of(table) * table.ranking(row).mean() for row in rules[:MOST_RULES]}
     colours = {row: COLOURS[0] if group_of(row) == CLASSIC else "#333333" for row in levels}
     for row, level in levels.items():

@@ -49,8 +49,8 @@ def test_neither_the_seat_nor_either_sides_units_make_a_difference(seed):
 
 @pytest.mark.parametrize(("game", "best"), [(DILEMMA, 3), ("stag_hunt", 4), ("climbing", 11)])
 def test_against_itself_it_keeps_to_the_best_outcome_from_the_start(game, best):
-    run = mg.simulate("planner", "planner", game, rounds=60, **HOW)
-    assert (run.rewards == best).all() and (run.opponent_rewards == best).all()
+    run = mg.simulate("planner", "planner", game, rounds=60, exact=True, **HOW)
+    assert run.expected_payoffs[0] == run.opponent_expected_payoffs[0] == best
 
 
 @pytest.mark.slow
