@@ -5,6 +5,7 @@ from .chaves import MB1, MB2, MB3
 from .dilemma import AlwaysDefect, Grim, MemoryOne, Pavlov, TitForTat
 from .ensemble import Ensemble
 from .fixed import Minimax, Mixed, RandomMix, Uniform
+from .flawed import Flawed
 from .long_memory import DelayedReply, HoldOrCycle, Overdue
 from .mind_reader import MindReader
 from .ngram import NGram
@@ -16,6 +17,7 @@ from .no_regret import (
     RegretMatchingPlus,
     SmoothFictitiousPlay,
 )
+from .opponent_model import OpponentModel
 from .planner import Planner
 from .player import Player, Seat, StonePlayer, Stones
 from .procedural import Procedural
@@ -42,6 +44,7 @@ __all__ = [
     "Drifting",
     "Ensemble",
     "Exp3",
+    "Flawed",
     "Grim",
     "Gullible",
     "Hedge",
@@ -55,6 +58,7 @@ __all__ = [
     "MoveSequence",
     "NGram",
     "Noisy",
+    "OpponentModel",
     "OptimisticHedge",
     "Overdue",
     "Pavlov",

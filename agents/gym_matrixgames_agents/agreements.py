@@ -41,8 +41,12 @@ def parts_in(pairs: Mask) -> tuple[Mask, Mask]:
 
 
 def punishments(game: Seat) -> Mask:
-    """Mark this player's moves that leave the other side the least, if it replies best."""
-    left = np.max(game.other_seat().relative, axis=0)
+    """Mark this player's moves that leave the other side the least, if it replies best.
+
+    A move that risks a huge penalty of its own is no threat, unless all of them do.
+    """
+    safe = np.min(game.relative, axis=1) >= 0
+    left = np.where(safe | ~safe.any(), np.max(game.other_seat().relative, axis=0), np.inf)
     return np.asarray(left <= left.min() + TIE)
 
 

@@ -7,19 +7,20 @@ from numpy.random import Generator
 
 from . import checks
 from .agreements import agreements, evenly, parts_in, punishments
-from .mixes import Numbers, Vector, copy_into, fill, normalise, softmax, uniform
+from .mixes import Numbers, Vector, copy_into, fill, play_pure, softmax, uniform
 from .player import Player, Seat
 
+# A context is how many of our last moves, and of the opponent's, a predictor looks at. Each comes
+# after the shorter ones, so the first few are always those that fit into a state of the plan.
 CONTEXTS = ((0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (0, 2), (2, 2), (3, 3))
 LONG_CONTEXTS = ((3, 0), (4, 0), (5, 0), (6, 0), (0, 3), (0, 4), (0, 5), (0, 6))
-"""How many of our last moves, and of the opponent's, a predictor looks at."""
 DECAYS = (1.0, 0.6)
 """What is left of a context's counts each time that it comes round again."""
 NO_PARENT = -1
 MOST_COUNTS = 2**14
 """A predictor whose table would be larger is left out."""
-STATES = (((2, 2), 6), ((1, 1), 144), ((1, 0), 1024))
-"""The context that is a state of the plan, in games with up to so many pairs of moves."""
+MOST_TERMS = {(2, 2): 6**3, (1, 1): 144**2, (1, 0): 2**15}
+"""A state is the first of these contexts for which one sweep has at most so many terms."""
 
 
 class Planner(Player):
@@ -28,10 +29,11 @@ class Planner(Player):
     1. Each predictor counts the opponent's moves after one kind of context, such as the last two
        pairs of moves. They are averaged by how well each has lately forecast it.
     2. Until the counts say otherwise, it expects the opponent to keep its part of an outcome that
-       suits both if we have just kept ours, and to punish us if we have not.
+       suits both if we have just kept ours, and to punish us if we have not. It is never the first
+       to break such an agreement.
     3. The predictors with the shortest contexts make a Markov decision process. Value iteration
        finds what each of its states is worth.
-    4. It plays the move that is best for the coming round and the state that it leads to.
+    4. It favours the move that is best for the coming round and the state that it leads to.
 
     Args:
         discount: The weight of each later round. With 0, it does not look ahead.
@@ -49,6 +51,9 @@ class Planner(Player):
     """Where both can gain: the log-odds against a predictor that ignores our moves."""
     evidence_decay = 0.99
     sweeps = 3
+    """Of value iteration in each round, which goes on from the last round's values."""
+    temperature, heating = 0.005, 0.2
+    tolerance, shortfall_decay = 0.5, 0.9
 
     def __init__(self, discount: float = 0.95, prior: bool = True) -> None:
         self.discount = checks.number("discount", discount, 0, 0.999)
@@ -60,14 +65,17 @@ class Planner(Player):
         """The forecast for the coming round."""
         self.prior = np.full((m, k), 1 / k)
         """What is expected, with no counts, after each of our moves."""
-        can_agree = self.uses_prior and bool(agreements(game).any())
+        self.agreed = agreements(game) & self.uses_prior
+        can_agree = bool(self.agreed.any())
         if can_agree:
             self.expect_reciprocity(game)
         self.rounds, self.shortfall = 0, 0.0
+        """The shortfall is a fading sum of what it has earned below the game's value."""
         self.own_past = self.their_past = 0
         """Each side's last moves, read as the digits of one number."""
 
-        a, b = next((context for context, most in STATES if m * k <= most), (0, 0))
+        small = ((a, b) for (a, b), most in MOST_TERMS.items() if m**a * k**b * m * k <= most)
+        a, b = next(small, (0, 0))
         self.own_states: int = m**a
         self.their_states: int = k**b
         self.start_predictors(game, CONTEXTS.index((a, b)), self.doubt if can_agree else 0.0)
@@ -78,8 +86,14 @@ class Planner(Player):
         self.q, self.strategy = [0.0] * m, uniform(m)
         for _ in range(5):  # Later plans go on from the last values, and this one from nothing.
             self.plan(game)
-        self.forecasts[:] = self.estimate
+        self.forecasts[:] = self.estimate  # These are what `update_evidence` will judge.
         self.choose(game)
+
+        parts = parts_in(self.agreed)[0]
+        self.is_unbroken = can_agree and bool(np.array(game.relative)[parts].min() >= 0)
+        """Whether every round so far has been an agreement, and one that risks no penalty."""
+        if self.is_unbroken:
+            self.strategy = evenly(parts)
 
     def expect_reciprocity(self, game: Seat) -> None:
         """Set the prior, and the forecast for the first round, in a game where both can gain."""
@@ -88,7 +102,7 @@ class Planner(Player):
             mix = self.trust * np.array(likely) + (1 - self.trust) * np.array(otherwise)
             return [float((1 - self.slip) * p + self.slip / len(mix)) for p in mix]
 
-        agreed = agreements(game)
+        agreed = self.agreed
         keeps, punishes = evenly(parts_in(agreed)[1]), evenly(punishments(game.other_seat()))
         self.estimate = mostly(keeps, punishes)
         self.prior[:] = [
@@ -103,10 +117,11 @@ class Planner(Player):
         kinds = [(a, b, decay) for a, b in fitting for decay in DECAYS]
         self.depths = [max(a, b) for a, b, _ in kinds]
         self.decays = [decay for _, _, decay in kinds]
-        self.own_pasts: list[int] = [m**a for a, _, _ in kinds]
-        self.their_pasts: list[int] = [k**b for _, b, _ in kinds]
-        self.own_memory, self.their_memory = max(m, *self.own_pasts), max(self.their_pasts)
-        # A parent looks one round less far back. One that sees our last move has only the prior.
+        self.own_contexts: list[int] = [m**a for a, _, _ in kinds]
+        self.their_contexts: list[int] = [k**b for _, b, _ in kinds]
+        self.own_memory, self.their_memory = max(m, *self.own_contexts), max(self.their_contexts)
+        # A parent looks one round less far back. One that sees just our last move starts from the
+        # prior, since what followed our other moves says nothing of the answer to this one.
         self.parents = [
             NO_PARENT if a == 1 or a + b == 0 else kinds.index((max(a - 1, 0), max(b - 1, 0), d))
             for a, b, d in kinds
@@ -117,7 +132,7 @@ class Planner(Player):
         """The predictors' tables end to end, with a row for each context."""
         self.forecasts = np.zeros((len(kinds), k))
         self.handicaps = [doubt if a == 0 else 0.0 for a, _, _ in kinds]
-        self.evidence, self.weights = [0.0] * len(kinds), [0.0] * len(kinds)
+        self.evidence, self.scores, self.weights = ([0.0] * len(kinds) for _ in range(3))
         self.planning_weights = [0.0] * len(DECAYS) * (state_context + 1)
         """Those of the first few predictors, which look no further back than a state does."""
         self.weigh_predictors()
@@ -130,11 +145,15 @@ class Planner(Player):
         self.their_past = (self.their_past * game.opponent_moves + theirs) % self.their_memory
         self.rounds += 1
         below_value = (game.value - game.origin) / game.span - game.scaled[mine][theirs]
-        self.shortfall = max(0.9 * self.shortfall + below_value, 0.0)
+        self.shortfall = max(self.shortfall_decay * self.shortfall + below_value, 0.0)
 
         self.plan(game)
+        # This comes last, so that `forecasts` is left holding those for the coming round.
         self.forecast(game, self.estimate, self.weights, self.own_past, self.their_past)
         self.choose(game)
+        self.is_unbroken = self.is_unbroken and bool(self.agreed[mine, theirs])
+        if self.is_unbroken:
+            play_pure(self.strategy, mine)
 
     def update_evidence(self, theirs: int) -> None:
         """evidence ← decay · evidence + ln(the probability given to the move that came)"""
@@ -145,14 +164,14 @@ class Planner(Player):
     def weigh_predictors(self) -> None:
         """weight ∝ exp(evidence − handicap)"""
         for p in range(len(self.weights)):
-            self.weights[p] = self.evidence[p] - self.handicaps[p]
-        softmax(self.planning_weights, self.weights, 1.0)
-        softmax(self.weights, self.weights, 1.0)
+            self.scores[p] = self.evidence[p] - self.handicaps[p]
+        softmax(self.weights, self.scores, 1.0)
+        softmax(self.planning_weights, self.scores, 1.0)  # Over the first few scores.
 
     def row(self, p: int, own_past: int, their_past: int) -> int:
         """Where predictor p counts what follows these pasts."""
-        own, theirs = own_past % self.own_pasts[p], their_past % self.their_pasts[p]
-        return self.first_rows[p] + own * self.their_pasts[p] + theirs
+        own, theirs = own_past % self.own_contexts[p], their_past % self.their_contexts[p]
+        return self.first_rows[p] + own * self.their_contexts[p] + theirs
 
     def count(self, game: Seat, theirs: int) -> None:
         """counts ← decay · counts + e(theirs), in the context that the move followed."""
@@ -191,7 +210,10 @@ class Planner(Player):
             copy_into(self.values, self.new_values)
 
     def value_moves(self, game: Seat, answer: Numbers, own_past: int, their_past: int) -> float:
-        """Q(i) = Σ answer[j] · (payoff[i][j] + discount · V(next state)). Return the largest."""
+        """Q(i) = Σ answer[j] · (payoff[i][j] + discount · V(next state)). Fill `q`.
+
+        Return the largest.
+        """
         best = -math.inf
         for i in range(game.moves):
             q, own = 0.0, (own_past * game.moves + i) % self.own_states
@@ -209,10 +231,5 @@ class Planner(Player):
         value. Then it is being foreseen, or is out of step with a twin, and chance is the way out.
         """
         self.value_moves(game, self.estimate, self.own_past, self.their_past)
-        temperature = 0.005 + 0.2 * max(self.shortfall - 0.5, 0.0)
+        temperature = self.temperature + self.heating * max(self.shortfall - self.tolerance, 0.0)
         softmax(self.strategy, self.q, 1 / temperature)
-        # Even a rare slip would now and then be punished for ever.
-        negligible = 0.01 * max(self.strategy)
-        for i in range(game.moves):
-            self.strategy[i] = self.strategy[i] if self.strategy[i] > negligible else 0.0
-        normalise(self.strategy, self.strategy)

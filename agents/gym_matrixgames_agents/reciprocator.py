@@ -41,8 +41,8 @@ def _chance(name: str, given: float | None) -> float:
 class Reciprocator(Player):
     """Keep to an outcome that suits both, and punish the other side when it does not.
 
-    Each setting that is left out is drawn anew for each match. So is the outcome, if several
-    are equally fair.
+    Each setting that is left out is drawn anew for each match. If several outcomes are equally
+    fair, it opens with any, and then takes up the one that the other side has opened with.
 
     Args:
         patience: How many breaches in a row it puts up with.
@@ -79,13 +79,11 @@ class Reciprocator(Player):
         self.own_parts, self.their_parts = map(np.ascontiguousarray, fairest_pairs(game).nonzero())
         self.punishing_mix = evenly(punishments(game))
         self.strategy = uniform(game.moves)
-        self.breaches = 0
+        self.breaches, self.is_opening = 0, True
         self.redraw(game, rng)
 
     def redraw(self, game: Seat, rng: Generator) -> None:
-        pair = draw_between(0, len(self.own_parts) - 1, rng)
-        self.own_part, self.their_part = int(self.own_parts[pair]), int(self.their_parts[pair])
-        self.cheat = best_reply_to_move(game.relative, self.their_part)
+        self.aim_for(game, draw_between(0, len(self.own_parts) - 1, rng))
         self.patience = _given_or_drawn(self.given[0], PATIENCE, rng)
         self.punishment = _given_or_drawn(self.given[1], PUNISHMENT, rng)
         self.escalation = _given_or_drawn(self.given[2], ESCALATION, rng)
@@ -94,7 +92,15 @@ class Reciprocator(Player):
         self.rounds_to_punish = _given_or_drawn(self.given[5], SUSPICION, rng)
         self.choose()
 
+    def aim_for(self, game: Seat, pair: int) -> None:
+        self.own_part, self.their_part = int(self.own_parts[pair]), int(self.their_parts[pair])
+        self.cheat = best_reply_to_move(game.relative, self.their_part)
+
     def observe(self, game: Seat, mine: int, theirs: int) -> None:
+        for pair in range(len(self.own_parts) if self.is_opening else 0):
+            if theirs != self.their_part and theirs == self.their_parts[pair]:
+                self.aim_for(game, pair)
+        self.is_opening = False
         self.breaches = 0 if theirs == self.their_part else self.breaches + 1
         self.rounds_to_punish = max(self.rounds_to_punish - 1, 0.0)
         if self.rounds_to_punish == 0 and self.breaches > self.patience:

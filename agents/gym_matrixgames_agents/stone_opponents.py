@@ -79,14 +79,18 @@ class Perfect(StonePlayer):
         self.mistakes = checks.number("mistakes", mistakes, 0, 1)
 
     def plan(self, game: Stones, stones: int, turn: int) -> None:
-        legal, winning = 0, 0
-        for take in game.takes:
-            if take <= stones:
-                legal += 1
-                winning += 0 if game.winning[stones - take] else 1
-        careless = self.mistakes if winning else 1.0
-        for action in range(len(game.takes)):
-            left = stones - game.takes[action]
-            self.strategy[action] = careless / legal if left >= 0 else 0.0
-            if left >= 0 and not game.winning[left]:
-                self.strategy[action] += (1 - careless) / winning
+        play_perfectly(self.strategy, game, stones, self.mistakes)
+
+
+def play_perfectly(strategy: list[float], game: Stones, stones: int, mistakes: float) -> None:
+    legal, winning = 0, 0
+    for take in game.takes:
+        if take <= stones:
+            legal += 1
+            winning += 0 if game.winning[stones - take] else 1
+    careless = mistakes if winning else 1.0
+    for action in range(len(game.takes)):
+        left = stones - game.takes[action]
+        strategy[action] = careless / legal if left >= 0 else 0.0
+        if left >= 0 and not game.winning[left]:
+            strategy[action] += (1 - careless) / winning

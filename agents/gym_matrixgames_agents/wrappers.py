@@ -103,6 +103,8 @@ class StonePopulation(StonePlayer):
         ]
         self.knows_payoffs = any(player.knows_payoffs for player in players)
         self.weights = member_weights(weights, len(players))
+        self.keeps_member = False
+        """True in a match, which is against one opponent: the member is drawn only at a reset."""
 
     @property
     def chosen(self) -> int:
@@ -146,6 +148,8 @@ class StonePopulation(StonePlayer):
         self.choose_next()
 
     def choose_next(self) -> None:
+        if self.keeps_member:
+            return
         used, other = self.games % LONG_LAG, (self.games + LONG_LAG - SHORT_LAG) % LONG_LAG
         self.chances[used] = (self.chances[used] + self.chances[other]) % 1.0
         self.games += 1

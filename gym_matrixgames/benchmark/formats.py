@@ -12,7 +12,7 @@ from .verdicts import questions_for
 RESULTS_FORMAT, JOB_FORMAT, VERSION = "gym-matrixgames results", "gym-matrixgames job", 4
 """Version 2 gave each table its own seeds, questions and groups of opponents, and each job what
 it observed and its curves' CPU time. Version 3 gave a generalist's job its worst case, and a
-table the players that it left out. Version 4 gave a table its agents' history,
+table the players that it left out. Version 4 gave a table its agents' history and its rules,
 and a tournament its notes, files and setup."""
 
 
@@ -53,7 +53,10 @@ def _questions_of_version_1(stored: dict[str, Any], experiment: dict[str, Any]) 
     if stored["protocol"] == "tournament":
         return []
     agents = stored["agents"]
-    tuned = TASKS[stored["kind"]].lineup.tuned[PROTOCOLS[stored["protocol"]].tuned_for]
+    tuned_for = PROTOCOLS[stored["protocol"]].tuned_for
+    if (stored["kind"], tuned_for) == ("stones", "generalist"):
+        tuned_for = "specialist"  # It played single games, as that protocol still does.
+    tuned = TASKS[stored["kind"]].lineup.tuned[tuned_for]
     for family in ("classic", "modern"):
         if (champion := getattr(tuned, family)) not in agents:
             name = champion.partition("(")[0]

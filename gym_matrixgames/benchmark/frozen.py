@@ -1,4 +1,4 @@
-"""Wrappers for a handwritten stone learner, which trains by playing and is then held still."""
+"""Wrappers for a handwritten stone learner, which trains by playing before it is scored."""
 
 import random
 
@@ -74,3 +74,12 @@ class Frozen(StonePlayer):
 class _Refrozen(Frozen):
     def finish(self, game: Stones, won: bool) -> None:
         self.reset(game, self.rng)
+
+
+class LearningOn(Frozen):
+    """Starts each match as a copy of `trained`, and goes on learning within it."""
+
+    compiled = True
+
+    def finish(self, game: Stones, won: bool) -> None:
+        self.learner.finish(game, won)

@@ -15,6 +15,7 @@ from numpy.random import default_rng
 from gym_matrixgames import sb3
 from gym_matrixgames.engine.inspecting import all_players_in
 from gym_matrixgames.envs.making import make_env
+from gym_matrixgames.games.stones import StoneGame
 from gym_matrixgames.players.policy_learner import PolicyLearner
 from gym_matrixgames.players.registry import (
     BUILT_IN,
@@ -24,17 +25,17 @@ from gym_matrixgames.players.registry import (
     names_users_code,
     player_names,
 )
-from gym_matrixgames.players.simulation import simulate_stones
+from gym_matrixgames.players.simulation import play_stones
 from gym_matrixgames.policies.as_player import AnyGamePolicy, PolicyPlayer
 from gym_matrixgames.policies.neural import Neural
 from gym_matrixgames.sb3.presets import ALGORITHMS, require_sb3, settings_for
 from gym_matrixgames.support import specs
-from gym_matrixgames_agents import StonePlayer, checks
+from gym_matrixgames_agents import OpponentModel, StonePlayer, checks
 from gym_matrixgames_agents.player import AnyPlayer
 from gym_matrixgames_agents.stone_learners import TableLearner
 
 from .experiment import TRAINING_ENVS
-from .frozen import Counted, Frozen
+from .frozen import Counted, Frozen, LearningOn
 from .job import Agent, Learner, Players, TableSettings, Trained, TrainingSetup, pack
 from .q_table import play_q_table_online, prepare_q_table, train_q_table
 from .records import ARGMAX, SAMPLED
@@ -90,7 +91,10 @@ def _kind_of(thing: AnyPlayer | PolicyLearner) -> str:
         return "pretrained"
     if any(isinstance(part, Neural) for part in all_players_in(thing)):
         return "supervised"
-    learns = isinstance(thing, StonePlayer) and not thing.stationary
+    # Like MB2, `opponent_model` learns one opponent, so counts from others would only mislead it.
+    learns = isinstance(thing, StonePlayer) and not (
+        thing.stationary or type(thing) is OpponentModel
+    )
     return "stone_learner" if learns else "handwritten"
 
 
@@ -127,33 +131,35 @@ def play_online(agent: Agent, setup: TrainingSetup) -> OnlineRun:
 
 
 def train_stone_learner(agent: Agent, setup: TrainingSetup) -> Trained:
-    """Train a stone learner by playing games, and freeze it for scoring."""
+    """Train a stone learner by playing. It is then frozen, unless it is to play matches."""
+    game, match_length = setup.task.game, setup.task.config.layout.games
+    assert isinstance(game, StoneGame)
 
     def after(games: int) -> Counted:
         # The same seed gives the same games, so a shorter run is the start of a longer one.
-        how: dict[str, Any] = {"runs": 1, "seed": setup.seed, "keep_players": True}
-        player = Counted(agent.unpack())
-        run = simulate_stones(
-            player, setup.opponent, **setup.task.simulate_options(), games=games, **how
+        how: dict[str, Any] = {"keep_players": True, "match_length": match_length}
+        run = play_stones(
+            Counted(agent.unpack()), setup.opponent, game, games, 1, setup.seed, **how
         )
         trained: Counted = run.players[0]
         return trained
 
+    def players_of(learner: StonePlayer) -> Players:
+        if match_length > 1:
+            return {SAMPLED: LearningOn(learner, deterministic=False)}
+        return {mode: Frozen(learner, mode == ARGMAX) for mode in (SAMPLED, ARGMAX)}
+
     def players_after(games: int) -> Players:
         if games:
-            return _frozen(after(games).learner)
+            return players_of(after(games).learner)
         fresh = agent.unpack()
-        fresh.reset(setup.task.config.game, default_rng(setup.seed))
-        return _frozen(fresh)
+        fresh.reset(game, default_rng(setup.seed))
+        return players_of(fresh)
 
     for checkpoint in setup.checkpoints:
         setup.watch(checkpoint, functools.partial(players_after, checkpoint))
     trained = after(setup.budget.train_games)
-    return Trained(_frozen(trained.learner), trained.steps)
-
-
-def _frozen(learner: StonePlayer) -> Players:
-    return {mode: Frozen(learner, mode == ARGMAX) for mode in (SAMPLED, ARGMAX)}
+    return Trained(players_of(trained.learner), trained.steps)
 
 
 # The algorithms of stable-baselines3.

@@ -15,10 +15,13 @@ RAW_MOVES = ("history", "frequencies", "own_history")
 HISTORY = 10
 CONTROL = "best_context"
 RELATED, UNRELATED, RECIPROCAL = "(related)", "(unrelated)", "(reciprocal)"
+SEEN, UNSEEN = "(seen kinds)", "(new kinds)"
 GROUPS = {
+    SEEN: "Flaws of the kinds in training, with other settings",
+    UNSEEN: "Flaws of kinds that training never has",
     RELATED: "Held out, but related to the rules that procedural draws",
     UNRELATED: "Unrelated, since procedural cannot express them",
-    RECIPROCAL: "Reciprocators, each with a setting that training never draws",
+    RECIPROCAL: "Reciprocators with fixed settings, close relatives of those in training",
 }
 
 
@@ -42,7 +45,7 @@ class Tuned:
     deep_in_full: str = ""
     """A network that trains for longer, and is judged too."""
     supervised: str = ""
-    """A forecaster that comes trained. Where it can play, it is judged against `modern`."""
+    """A forecaster that comes trained, and is slow. The full preset judges it against `modern`."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,7 @@ class Lineup:
 
     def agents(self, tuned_for: str, full: bool) -> tuple[str, ...]:
         tuned = self.tuned[tuned_for]
-        chosen = [*self.always, *self.champions(tuned_for), *tuned.controls, tuned.supervised]
+        chosen = [*self.always, *self.champions(tuned_for), *tuned.controls]
         if full:
             chosen += *tuned.others, tuned.deep_in_full
             # The sources' agents also stay as published. Any other learner appears once.
@@ -85,12 +88,14 @@ def without_networks(specs: tuple[str, ...]) -> tuple[str, ...]:
 UNSEEN_SCHEDULE = "blocks([(2, 14), (0, 31), (1, 9), (2, 6), (1, 27), (0, 12)])"
 CYCLE = "sequence([0, 0, 1, 2, 1])"
 ON_CONTEXTS = "ppo(observe=['contexts'], budget_times=0.25)"  # It learns nothing more after that.
+ON_THE_PILE = "ppo(observe=['pile'])"
 SAFE_ENSEMBLE = "safe(ensemble, budget=5)"
 LONG_PPO = "ppo(budget_times=50)"
 LONG_RECURRENT = "recurrent_ppo(observe=['history', 'own_history'], budget_times=10)"
 SHORT_NAMES = {UNSEEN_SCHEDULE: "new blocks", CYCLE: "cycle of 5"}
 SHORT_NAMES |= {
     ON_CONTEXTS: "ppo on contexts",
+    ON_THE_PILE: "ppo on the pile",
     LONG_PPO: "long ppo",
     LONG_RECURRENT: "long recurrent_ppo",
 }
@@ -215,12 +220,17 @@ _STONES_TRAINED_FIRST = Tuned(
 STONES = Lineup(
     always=STONE_LEARNERS,
     full=(),
-    population=dict.fromkeys(("random", "take(1)", "take(2)", "perfect(mistakes=0.5)"), 1),
-    held_out=dict.fromkeys(
-        ("perfect", "perfect(mistakes=0.1)", "random([0.8, 0.2])", "random([0.2, 0.8])"), ""
-    ),
+    population={"flawed(chance=0.9)": 2, "flawed(spots=2)": 1, "flawed(spots=2, chance=0.6)": 1},
+    held_out=dict.fromkeys(("flawed", "flawed(chance=0.5)", "flawed(spots=3, chance=0.3)"), SEEN)
+    | dict.fromkeys(("flawed(mends=3)", "flawed(provoked=True)"), UNSEEN),
     tuned={
-        "generalist": _STONES_TRAINED_FIRST,
+        "generalist": replace(
+            _STONES_TRAINED_FIRST,
+            observe=("pile", "frequencies"),
+            modern="opponent_model",
+            others=(*_STONES_TRAINED_FIRST.others, _STONES_TRAINED_FIRST.modern),
+            controls=("perfect", ON_THE_PILE),
+        ),
         "specialist": _STONES_TRAINED_FIRST,
         "online": replace(_STONES_TRAINED_FIRST, deep="a2c", deep_mode=SAMPLED),
     },

@@ -57,7 +57,7 @@ def make_plan(experiment: Experiment) -> Plan:
         for name, protocol in PROTOCOLS.items():
             is_its_game = task.name not in planner.more_games or task.name in protocol.more_games
             if name in names and is_its_game and task.kind in protocol.kinds:
-                planner.add_table(task, name, protocol)
+                planner.add_table(protocol.task_for(task), name, protocol)
     plan = planner.plan
     for name in set(asked) - {table.protocol for table in plan.tables}:
         if not experiment.agents or len(asked) == 1:
@@ -150,6 +150,8 @@ class _Planner:
         experiment, lineup = self.experiment, task.lineup
         in_full = self.full and task.name not in self.more_games
         standard = protocol.agents(task) or lineup.agents(protocol.tuned_for, in_full)
+        if self.full and not protocol.agents(task):
+            standard += tuple(filter(None, [lineup.tuned[protocol.tuned_for].supervised]))
         if experiment.agents:
             standard = lineup.champions(protocol.tuned_for) if experiment.champions else ()
         if not has_sb3():
@@ -242,6 +244,7 @@ class _Planner:
                 protocol=name,
                 value=task.value,
                 span=task.span,
+                rules=task.rules,
                 budget=budget,
                 seeds=seeds,
                 agents={agent.spec: agent.settings for agent in agents},

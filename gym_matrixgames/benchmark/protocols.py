@@ -50,6 +50,8 @@ class Protocol:
     """The presets of the benchmark that run it without being asked."""
     kinds: tuple[str, ...] = ("matrix", "stones")
     """The kinds of game that it is for."""
+    task_for: Callable[[Task], Task] = lambda task: task
+    """What it plays, if that is not the game as it was given."""
     more_games: tuple[str, ...] = ()
     """The games that the full preset adds."""
     extra: str = ""
@@ -249,6 +251,7 @@ PROTOCOLS = {
         tuned_for="generalist",
         standard_in=("default", "full"),
         seeds=(8, 5, 8),  # Fewer could not rule out failures that would undo a network's lead.
+        task_for=lambda task: task.in_matches(),
         more_games=lineups.MORE_GAMES,
         opponents=lambda task: task.lineup.held_out,
         population=lambda task: task.lineup.population,

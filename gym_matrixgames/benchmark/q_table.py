@@ -15,6 +15,7 @@ from gym_matrixgames.games.matrix import is_general_sum
 from gym_matrixgames.players.registry import make_player
 from gym_matrixgames.policies.as_player import Policy, policy_player
 from gym_matrixgames.sb3.presets import shaped_rewards
+from gym_matrixgames.support.budget import games_ended
 from gym_matrixgames.support.types import Floats, Mask, Observations
 from gym_matrixgames_agents import checks
 from gym_matrixgames_agents.mixes import TIE
@@ -101,7 +102,7 @@ class TrainedTable(Policy):
             actions = (best * rng.uniform(1, 2, best.shape)).argmax(axis=1)
             rewards = shaped_rewards(setup.task.config, envs.step(actions))
             future = self.values(self.states(envs.observations)).max(axis=1)
-            targets = rewards + self.gamma * future * (self.endless | ~envs.ended)
+            targets = rewards + self.gamma * future * (self.endless | (rewards == 0))
             for state, action, target in zip(
                 before, actions.tolist(), targets.tolist(), strict=True
             ):
@@ -109,7 +110,7 @@ class TrainedTable(Policy):
                 row = self.table.setdefault(state, [0.0] * self.moves)
                 error = target - row[action]
                 row[action] += error / count**0.7 if self.step is None else self.step * error
-            counter.add(TRAINING_ENVS, int(envs.ended.sum()))
+            counter.add(TRAINING_ENVS, games_ended(rewards))
             if envs.ended.any():
                 envs.restart(envs.ended.copy())
         return counter.steps

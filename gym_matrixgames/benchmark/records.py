@@ -38,7 +38,7 @@ class Budget:
 
     @property
     def scored(self) -> int:
-        return self.matches or self.games
+        return self.matches or self.runs or self.games
 
 
 @dataclass(frozen=True)
@@ -91,6 +91,8 @@ class TablePlan:
     questions: list[Question]
     history: dict[str, int] = field(default_factory=dict)
     """How many last moves each agent observes. One that sees them all has the table's number."""
+    rules: str = ""
+    """A sentence on the rules, where the game's name does not give them."""
     left_out: dict[str, str] = field(default_factory=dict)
     """The faulty players of a tournament, with the reasons."""
     notes: dict[str, str] = field(default_factory=dict)

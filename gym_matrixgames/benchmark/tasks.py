@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from gym_matrixgames.engine.drawing import bad_strategy, strategy_fault
+from gym_matrixgames.engine.inspecting import keep_members
 from gym_matrixgames.engine.matrix_loop import measure_rounds
 from gym_matrixgames.engine.proxy import try_reset
 from gym_matrixgames.engine.streams import key_of
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
 
 COMPILE_FROM = 50
 """The fewest matches or runs for which a benchmark repeats enough to be worth compiling."""
+GAMES_IN_A_MATCH = 20
 MOST_RECORDED = 20_000_000
 """The most rounds that `measure` records. Beyond it, too little luck is left to be worth memory."""
 
@@ -67,6 +69,7 @@ class MatrixTask:
     seat_metric, seats = GAIN, ("Choosing rows", "Choosing columns")
     """What ranks the players of a tournament, and the names of its two seats."""
     training_unit, online_unit, online_metric = "steps", "rounds", "reward"
+    rules = ""
 
     def __init__(self, name: str, game: Game, rounds: int, history: int) -> None:
         self.name, self.game, self.rounds = name, game, rounds
@@ -75,6 +78,10 @@ class MatrixTask:
         self.value, self.span = game.value, game.seat(0).span
         if is_general_sum(game.seat(0)):
             self.lineup = lineups.GENERAL_SUM
+
+    def in_matches(self) -> MatrixTask:
+        """The task in which an episode is long enough to show what the opponent is like."""
+        return self
 
     def simulate_options(self, seat: int = 0) -> dict[str, Any]:
         """The arguments that give `simulate` this game."""
@@ -189,11 +196,14 @@ class StoneTask:
     metrics = (WIN_RATE,)
     seat_metric, seats = WIN_RATE, ("As the agent", "As the opponent")
     training_unit, online_unit, online_metric = "games", "games", WIN_RATE.name
-    value, span = None, 1.0
+    value, span, rules = None, 1.0, ""
 
-    def __init__(self, name: str, game: StoneGame) -> None:
-        self.name, self.game, self.config = name, game, StoneConfig(**game.options())
+    def __init__(self, name: str, game: StoneGame, games: int = 1) -> None:
+        self.name, self.game, self.config = name, game, StoneConfig(**game.options(), games=games)
         self.fingerprint = key_of(config_as_data(self.config))
+
+    def in_matches(self) -> StoneMatchTask:
+        return StoneMatchTask(self.name, self.game)
 
     def simulate_options(self, seat: int = 0) -> dict[str, Any]:
         return self.game.options()
@@ -254,6 +264,36 @@ class StoneTask:
         played = training.run_first_match(seed, games=budget.games)
         wins = np.array([float(step.reward > 0) for step in played if step.reward])
         return OnlineRun({WIN_RATE.name: float(wins.mean())}, wins, training.has_learned)
+
+
+class StoneMatchTask(StoneTask):
+    """Matches of several games from a lost position, so that only the opponent's flaws can win."""
+
+    def __init__(self, name: str, game: StoneGame) -> None:
+        super().__init__(name, lost := _from_a_lost_position(game), GAMES_IN_A_MATCH)
+        self.rules = (
+            f"A run is a match of {GAMES_IN_A_MATCH} games against one opponent, each from "
+            f"{lost.largest_pile} stones with the {lost.first} first."
+        )
+
+    def training_budget(self, sizes: Budget) -> Budget:
+        return Budget(train_games=sizes.train_games, runs=sizes.matches, games=GAMES_IN_A_MATCH)
+
+    def measure(self, player: PlayerLike, opponent: AnyPlayer, count: int, seed: int) -> Metrics:
+        keep_members(opponent)
+        wins = self._wins(player, opponent, count, GAMES_IN_A_MATCH, seed)
+        return {WIN_RATE.name: float(wins.mean())}
+
+
+def _from_a_lost_position(game: StoneGame) -> StoneGame:
+    """The game from the largest pile, up to its own, that the agent loses to perfect play.
+
+    If every such pile is too small for a take, it is the game's own largest.
+    """
+    first = "opponent" if game.first == "opponent" else "agent"
+    piles = range(game.smallest_take, game.largest_pile + 1)
+    lost = [pile for pile in piles if game.winning[pile] == (first == "opponent")]
+    return StoneGame(max(lost, default=game.largest_pile), game.takes, first, game.misere)
 
 
 def _is_stationary(opponent: AnyPlayer) -> bool:

@@ -24,6 +24,7 @@ from gym_matrixgames.policies.as_player import policy_player
 from gym_matrixgames.policies.from_policy import FunctionPolicy, check_arguments
 from gym_matrixgames.policies.policy_files import learner_bytes
 from gym_matrixgames.sb3.presets import shaped_rewards
+from gym_matrixgames.support.budget import games_ended
 from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import Player, checks
 from gym_matrixgames_agents.player import AnyPlayer
@@ -72,7 +73,9 @@ def train_policy_learner(agent: Agent, setup: TrainingSetup) -> Trained:
     policy = FunctionPolicy(lambda *seen: learner.policy(*seen), agent.settings["memory_size"])
     players = {m: policy_player(policy, config, m == ARGMAX) for m in (SAMPLED, ARGMAX)}
     envs = TrainingEnvs(config, setup, count, lambda done: setup.watch(done, lambda: players))
-    most_steps = math.ceil(setup.budget.train_games / count) * count * config.step_limit
+    most_steps = (
+        math.ceil(setup.budget.train_games / count) * count * (config.layout.most_turns + 1)
+    )
     rng = np.random.default_rng(key_of("draws", setup.seed))
     with contextlib.suppress(BudgetSpent):
         learner.train(envs, setup.budget.train_steps or most_steps, rng)
@@ -132,7 +135,7 @@ class TrainingEnvs(NativeVectorEnv):
         started = super().reset(seed=seeds, options=options)
         # A game that is cut short counts too, or resets would buy steps beyond the budget.
         cut_short = self._in_play & (options or {}).get("reset_mask", True)
-        self.counter.add(steps=0, episodes=int(cut_short.sum()))
+        self.counter.add(steps=0, games=int(cut_short.sum()))
         self._in_play &= ~cut_short
         return started
 
@@ -142,7 +145,7 @@ class TrainingEnvs(NativeVectorEnv):
         self._watch(self.counter.spent)
         observations, rewards, terminated, truncated, info = super().step(actions)
         self._in_play = ~(terminated | truncated)
-        self.counter.add(self.num_envs, int(np.count_nonzero(terminated | truncated)))
+        self.counter.add(self.num_envs, games_ended(rewards))
         return observations, shaped_rewards(self.game_config, rewards), terminated, truncated, info
 
 
@@ -188,5 +191,5 @@ class _PretrainingEnv(MatrixGameEnv):
         if not self.counter.allows(1):
             raise BudgetSpent
         self._watch(self.counter.spent)
-        self.counter.add(steps=1, episodes=0)
+        self.counter.add(steps=1, games=0)
         return super().step(action)

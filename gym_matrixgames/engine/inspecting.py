@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from gym_matrixgames_agents import MindReader
+from gym_matrixgames_agents import MindReader, StonePopulation
 from gym_matrixgames_agents.player import BasePlayer, Player, StonePlayer
 
 
@@ -73,3 +73,10 @@ def refuse_mind_readers(players: Iterable[BasePlayer]) -> None:
             "mind_reader must be shown the other side's strategy, and here there is none to show. "
             "Use it by itself, in simulate, match or tournament."
         )
+
+
+def keep_members(player: BasePlayer) -> None:
+    """Make each stone population in a player keep one member from one reset to the next."""
+    for part in all_players_in(player):
+        if isinstance(part, StonePopulation):
+            part.keeps_member = True

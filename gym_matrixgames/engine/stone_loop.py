@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
 from gym_matrixgames.games.stones import (
     MOVER,
@@ -83,18 +82,22 @@ def finish_game(
 def prepare_move(
     game: StoneGame,
     position: IntVector,
-    agent: StonePlayer,
-    opponent: StonePlayer,
-    seen: Stones,
-    dealing: Generator,
+    agents: PlainLanes[StonePlayer],
+    opponents: PlainLanes[StonePlayer],
+    lane: int,
     wins: Mask,
+    key: int,
+    match_length: int,
 ) -> None:
     """If the game is over, score it and deal the next. Then let the mover plan its take."""
+    agent, opponent, seen = agents.player(lane), opponents.player(lane), agents.game
     # A loop, since a new game's pile may be too small for any take.
     while position[PLAYED] < len(wins) and winner(game, position) != NOBODY:
         wins[position[PLAYED]] = finish_game(game, position, agent, opponent, seen)
         position[PLAYED] += 1
-        deal(game, position, dealing)
+        if match_length > 1 and position[PLAYED] % match_length == 0:
+            opponents.begin(lane, key, position[PLAYED] // match_length)
+        deal(game, position, opponents.dealing(lane))
     if position[PLAYED] < len(wins):
         plan_take(position, opponent if position[MOVER] else agent, seen)
 
@@ -108,8 +111,12 @@ def play_games(
     key: int,
     game: StoneGame,
     wins: Mask,
+    match_length: int,
 ) -> int:
-    """Play up to `most_moves` more moves in each lane, and leave the next mover ready to move."""
+    """Play up to `most_moves` more moves in each lane, and leave the next mover ready to move.
+
+    With a `match_length` above 1, the opponent of a single run starts afresh for each match.
+    """
     games = wins.shape[1]
     unfinished, seen, takes = 0, agents.game, len(game.takes)
     for lane in range(len(progress)):
@@ -120,7 +127,7 @@ def play_games(
             agents.begin(lane, key, run)
             opponents.begin(lane, key, run)
             deal(game, position, opponents.dealing(lane))
-            prepare_move(game, position, agent, opponent, seen, opponents.dealing(lane), wins[run])
+            prepare_move(game, position, agents, opponents, lane, wins[run], key, match_length)
 
         for _ in range(most_moves):
             if position[PLAYED] == games:
@@ -132,6 +139,6 @@ def play_games(
                 position[FAULTY_SIDE] = 1 + side
                 return FAULT
             play_take(game, position, drawn, agent, opponent, seen)
-            prepare_move(game, position, agent, opponent, seen, opponents.dealing(lane), wins[run])
+            prepare_move(game, position, agents, opponents, lane, wins[run], key, match_length)
         unfinished += 1 if position[PLAYED] < games else 0
     return unfinished

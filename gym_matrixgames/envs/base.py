@@ -14,12 +14,16 @@ from gym_matrixgames.support.types import Mask, Observations
 from .config import Config
 from .observations import STATE_SIZE
 from .opponents import ONLY_LANE, SingleOpponent
-from .options import FixedOptions, SpecWithLength
+from .options import FixedOptions, SpecWithLength, shown_options
 from .record import ATTRIBUTE, EnvRecord
 from .rendering import METADATA, checked_render_mode, renderer_for
 
 Step = tuple[Observations, float, bool, bool, dict[str, Any]]
 Opponent = TypeVar("Opponent", bound=SingleOpponent[Any])
+
+
+def no_next_game(rules: object, opponents: object, lane: int, state: object, games: int) -> bool:
+    return False
 
 
 class Dynamics(NamedTuple):
@@ -32,6 +36,8 @@ class Dynamics(NamedTuple):
     """The keys of `info`, and their places in an episode's state."""
     in_rounds: bool
     """Both sides move at once, the start shows nothing, and the end is a truncation."""
+    next_game: Callable[..., bool] = no_next_game
+    """Once a game is over, it opens the episode's next one, and says whether there was one."""
 
 
 class OpponentEnv(FixedOptions, gym.Env[Observations, Any], Generic[Opponent]):
@@ -97,7 +103,9 @@ class OpponentEnv(FixedOptions, gym.Env[Observations, Any], Generic[Opponent]):
         self._opponent.reseed(ONLY_LANE, key_of("rest", self._key))
 
     def _fixed_options(self) -> dict[str, Any]:
-        return self.episode_config.options() | {"opponent": self._opponent.bare_player(ONLY_LANE)}
+        return shown_options(self.episode_config) | {
+            "opponent": self._opponent.bare_player(ONLY_LANE)
+        }
 
 
 def checked_action(action: Any, moves: int) -> int:

@@ -121,15 +121,23 @@ class StoneConfig(_Config):
         misere: bool = False,
         history: int = STONE_HISTORY,
         observe: Sequence[str] = STONE_OBSERVED,
+        games: int = 1,
     ) -> None:
         self.game = self.opponent_game = game = StoneGame(stones, takes, first, misere)
         history = checks.whole("history", history, 0, LONGEST_HISTORY)
         moves = len(game.takes)
+        games = checks.whole("games", games, 1, LONGEST_RUN)
         layout = Layout(
-            history, moves, moves, largest_pile=game.largest_pile, most_turns=game.most_turns
+            history,
+            moves,
+            moves,
+            largest_pile=game.largest_pile,
+            most_turns=game.most_turns,
+            games=games,
         )
-        super().__init__(game.options(), observe, layout)
-        self.step_limit = game.most_turns + 1
+        # Left out when it is 1, so that such a policy also opens in releases that have no matches.
+        super().__init__(game.options() | ({"games": games} if games > 1 else {}), observe, layout)
+        self.step_limit = games * (game.most_turns + 1)
         """A time limit that would change nothing."""
 
     def legal(self, states: Ints) -> Mask:

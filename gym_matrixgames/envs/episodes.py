@@ -22,7 +22,17 @@ from gym_matrixgames.support.types import Floats, Ints, Mask, Observations
 from gym_matrixgames_agents import checks
 
 from .base import OpponentEnv
-from .observations import FAULTY, OPEN, STATE_SIZE, TURNS, Layout, clear, joined_update
+from .observations import (
+    FAULTY,
+    MINE,
+    OPEN,
+    STATE_SIZE,
+    THEIRS,
+    TURNS,
+    Layout,
+    clear,
+    joined_update,
+)
 from .opponents import ONLY_LANE, POPULATIONS
 
 FINE = -1
@@ -58,7 +68,9 @@ class Episodes:
     @functools.cached_property
     def _loops(self) -> "_Loops":
         dynamics, update = self._dynamics, joined_update(self.config.parts, self.layout.observed)
-        return _loops_of(dynamics.start, dynamics.play, update, not dynamics.in_rounds)
+        return _loops_of(
+            dynamics.start, dynamics.play, dynamics.next_game, update, not dynamics.in_rounds
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_loops"}
@@ -132,6 +144,7 @@ class _Loops(NamedTuple):
 def _loops_of(
     start: Callable[..., None],
     play: Callable[..., float],
+    next_game: Callable[..., bool],
     update: Callable[..., None],
     shows_start: bool,
 ) -> _Loops:
@@ -180,8 +193,14 @@ def _loops_of(
                 rewards[lane] = play(rules, opponents, lane, state, int(actions[lane]))
                 if state[FAULTY]:
                     return lane
-                ended[lane] = not state[OPEN]
                 update(layout, views[lane], memories[lane], state, rewards[lane])
+                mine, theirs = state[MINE], state[THEIRS]
+                if not state[OPEN] and next_game(rules, opponents, lane, state, layout.games):
+                    if state[FAULTY]:
+                        return lane
+                    update(layout, views[lane], memories[lane], state, 0.0)
+                    state[MINE], state[THEIRS] = mine, theirs  # For `info`.
+                ended[lane] = not state[OPEN]
         return FINE
 
     return _Loops(restart, step)

@@ -24,7 +24,7 @@ from .config import (
     MatrixConfig,
     StoneConfig,
 )
-from .observations import MINE, NO_ACTION, STATE_SIZE, THEIRS, TURNS, note_round
+from .observations import MINE, NO_ACTION, STATE_SIZE, THEIR_PILE, THEIRS, TURNS, note_round
 from .options import FixedOptions, refuse_choices, warn_of_unknown
 from .rendering import METADATA, checked_render_mode, renderer_for
 
@@ -135,7 +135,7 @@ class MatrixGameParallelEnv(_TwoPlayers, ParallelEnv):  # type: ignore[misc]
         render_mode: str | None = None,
     ) -> None:
         self._game = load_game(game)
-        parts = [observe] if isinstance(observe, str) else list(observe)
+        parts = [observe] if isinstance(observe, str) else list(observe or ())
         self._is_stateless = not parts or (
             history == 0 and set(parts) <= {"history", "own_history"}
         )
@@ -293,7 +293,7 @@ class StoneGameAECEnv(_TwoPlayers, AECEnv):  # type: ignore[misc]
         """Update the observations, rewards, endings and player to move, after a take or a deal."""
         stones, won = self._position[rules.PILE], rules.winner(self._game, self._position)
         for side, state in enumerate(self._states):
-            state[rules.PILE] = stones
+            state[THEIR_PILE], state[rules.PILE] = state[rules.PILE], stones
             state[TURNS] += side == mover
             state[MINE], state[THEIRS] = (
                 (played, NO_ACTION) if side == mover else (NO_ACTION, played)

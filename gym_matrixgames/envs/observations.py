@@ -22,7 +22,11 @@ MINE, THEIRS = TURNS + 1, TURNS + 2
 """The agent's and the opponent's moves in the last step, or NO_ACTION."""
 OPEN, FAULTY = TURNS + 3, TURNS + 4
 """Whether the episode awaits a step, and whether its opponent's strategy was bad."""
-STATE_SIZE = TURNS + 5
+THEIR_PILE = TURNS + 5
+"""The pile from which the opponent took, if it has just done so."""
+GAMES = TURNS + 6
+"""How many games of a stone match came before this one."""
+STATE_SIZE = TURNS + 7
 NO_ACTION = -1
 
 
@@ -44,6 +48,8 @@ class Layout(NamedTuple):
     """The rewards from `origin` to `origin + span` are those that scale to [0, 1]."""
     largest_pile: int = 0
     most_turns: int = 0
+    games: int = 1
+    """How many stone games an episode has."""
     starts: tuple[int, ...] = ()
     """Where each part begins in the observation, then the end. One not observed is empty."""
     memory_starts: tuple[int, ...] = ()

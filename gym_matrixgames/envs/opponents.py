@@ -4,7 +4,12 @@ from collections import deque
 from typing import cast
 
 from gym_matrixgames.engine.drawing import BAD_STRATEGY, bad_strategy, choose_many, draw_move
-from gym_matrixgames.engine.inspecting import all_players_in, own_methods, refuse_mind_readers
+from gym_matrixgames.engine.inspecting import (
+    all_players_in,
+    keep_members,
+    own_methods,
+    refuse_mind_readers,
+)
 from gym_matrixgames.engine.lanes import PlainLanes
 from gym_matrixgames.engine.proxy import Kind, try_reset
 from gym_matrixgames.engine.streams import OPPONENT
@@ -99,5 +104,7 @@ class MatrixOpponents:
 
 def stone_opponent(config: StoneConfig, spec: PlayerLike) -> SingleOpponent[StonePlayer]:
     player = own_player(spec, StonePlayer)
+    if config.layout.games > 1:
+        keep_members(player)
     try_reset(player, config.game)
     return SingleOpponent(player, config.game, OPPONENT)

@@ -56,6 +56,10 @@ class _Option:
         setattr(env, self.own_name, value)
 
 
+def shown_options(config: Config) -> dict[str, Any]:
+    return config.options() | ({"games": config.layout.games} if config.kind == "stones" else {})
+
+
 class FixedOptions:
     """Shows an env's options as attributes that can be read, but not assigned to."""
 
@@ -71,9 +75,10 @@ class FixedOptions:
     takes = _Option()
     first = _Option()
     misere = _Option()
+    games = _Option()
 
     def _fixed_options(self) -> dict[str, Any]:
-        return dict(self.game_config.options())
+        return shown_options(self.game_config)
 
 
 _COPIERS = ("gymnasium.envs.registration", "dataclasses")

@@ -8,7 +8,7 @@ from gym_matrixgames.support.types import Floats, FloatVector, IntVector, Observ
 from gym_matrixgames_agents import Seat
 
 from .forecasts import Blend, Contexts
-from .observations import MINE, NO_ACTION, THEIRS, TURNS, Layout, Part
+from .observations import MINE, NO_ACTION, THEIR_PILE, THEIRS, TURNS, Layout, Part
 
 REWARD_DECAYS = 0.5, 0.9, 0.98
 
@@ -174,6 +174,30 @@ class Turn(Counter):
         show_number(view, memory, state[TURNS])
 
 
+class TakeFrequencies(Part):
+    """For each pile, each take's share of the opponent's takes there. The memory counts them."""
+
+    name = "frequencies"
+
+    def size(self, layout: Layout) -> int:
+        return (layout.largest_pile + 1) * layout.opponent_moves
+
+    def memory_size(self, layout: Layout) -> int:
+        return self.size(layout)
+
+    @staticmethod
+    def update(
+        layout: Layout, view: FloatVector, memory: FloatVector, state: IntVector, reward: float
+    ) -> None:
+        if state[THEIRS] != NO_ACTION:
+            row, total = state[THEIR_PILE] * layout.opponent_moves, 0.0
+            memory[row + state[THEIRS]] += 1.0
+            for place in range(row, row + layout.opponent_moves):
+                total += memory[place]
+            for place in range(row, row + layout.opponent_moves):
+                view[place] = memory[place] / total
+
+
 # Saved policies rely on these orders, so a new part goes last.
 MATRIX_PARTS = (
     History(),
@@ -185,5 +209,5 @@ MATRIX_PARTS = (
     Reward(),
     Payoffs(),
 )
-STONE_PARTS = History(), Pile(), Turn(), OwnHistory()
+STONE_PARTS = History(), Pile(), Turn(), OwnHistory(), TakeFrequencies()
 PART_NAMES = [part.name for part in (*MATRIX_PARTS, *STONE_PARTS)]

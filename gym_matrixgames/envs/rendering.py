@@ -33,7 +33,9 @@ def checked_render_mode(mode: str | None) -> str | None:
 
 def renderer_for(config: Config) -> Renderer:
     return (
-        MatrixRenderer(config) if isinstance(config, MatrixConfig) else StoneRenderer(config.game)
+        MatrixRenderer(config)
+        if isinstance(config, MatrixConfig)
+        else StoneRenderer(config.game, config.layout.games)
     )
 
 
@@ -195,16 +197,21 @@ class MatrixRenderer(Renderer):
 
 
 class StoneRenderer(Renderer):
-    def __init__(self, game: StoneGame) -> None:
-        self.game = game
+    def __init__(self, game: StoneGame, match_length: int) -> None:
+        self.game, self.match_length = game, match_length
         self.wins = self.games = 0
         self._start({"stones": self.game.largest_pile, "opponent_action": -1})
 
     def _start(self, info: dict[str, int]) -> None:
         self.recent: deque[tuple[str, int]] = deque(maxlen=RECENT)
+        self.result = 0.0
+        if self.match_length > 1:
+            self.wins = self.games = 0
         self._note(0, 0.0, info)
 
     def _note(self, action: int, reward: float, info: dict[str, int]) -> None:
+        if self.result:  # A match's next game has begun.
+            self.recent.clear()
         for who, key in (("agent", "played_action"), ("opponent", "opponent_action")):
             if info.get(key, -1) >= 0:
                 self.recent.append((who, self.game.takes[info[key]]))
@@ -223,7 +230,8 @@ class StoneRenderer(Renderer):
         else:
             fate = "wins" if self.game.winning[self.stones] else "loses"
             outlook = f"With perfect play the agent {fate}"
-        return f"{outlook}. Games won: {self.wins} of {self.games}"
+        match = f", in a match of {self.match_length}" if self.match_length > 1 else ""
+        return f"{outlook}. Games won: {self.wins} of {self.games}{match}"
 
     def moves(self) -> list[str]:
         takes = {

@@ -3,6 +3,7 @@
 import copy
 import difflib
 import functools
+import numbers
 import warnings
 from typing import Any
 
@@ -42,10 +43,17 @@ def _known_name(name: object) -> str:
 
 def _checked_parameters(name: str, given: dict[str, Any]) -> dict[str, Any]:
     """Refuse unknown parameters, and read "C" and "D" as the library's actions."""
-    for key in given:
-        known = [*_strategies()[name].init_params(), "rounds", "cooperate"]
-        checks.one_of(f"parameter of {name}", key, known)
-    return {key: _with_actions(value) for key, value in given.items()}
+    defaults, checked = _strategies()[name].init_params(), {}
+    for key, value in given.items():
+        checks.one_of(f"parameter of {name}", key, [*defaults, "rounds", "cooperate"])
+        if isinstance(defaults[key], _library().Action) and not isinstance(
+            value, type(defaults[key])
+        ):
+            checks.one_of(f"action for {key}", value, ("C", "D"))
+        elif isinstance(defaults[key], int | float) and not isinstance(value, numbers.Real):
+            raise ValueError(f"{key} must be a number, such as {defaults[key]}, not {value!r}.")
+        checked[key] = _with_actions(value)
+    return checked
 
 
 def _with_actions(value: object) -> object:

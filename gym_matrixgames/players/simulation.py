@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gym_matrixgames.engine.inspecting import all_players_in, refuse_mind_readers
+from gym_matrixgames.engine.inspecting import all_players_in, keep_members, refuse_mind_readers
 from gym_matrixgames.engine.matrix_loop import (
     EXPECTED,
     EXPLOITABILITY,
@@ -221,16 +221,37 @@ def simulate_stones(
         ((2, 10), 1.0)
     """
     game = StoneGame(stones, takes, first, misere)
+    return play_stones(player, opponent, game, games, runs, seed, keep_players, compiled, threads)
+
+
+def play_stones(
+    player: PlayerLike,
+    opponent: PlayerLike,
+    game: StoneGame,
+    games: int,
+    runs: int,
+    seed: int | None,
+    keep_players: bool = False,
+    compiled: bool | None = None,
+    threads: int = 1,
+    match_length: int = 1,
+) -> StoneRuns:
+    """Play as `simulate_stones` does or, with a `match_length` above 1, as an env of matches.
+
+    Then each match has one opponent, which starts afresh, while the player goes on learning.
+    """
     seed = checked_seed(seed)
     key = key_of(seed)
     players = _own_players(player, opponent, StonePlayer, key)
+    if match_length > 1:
+        keep_members(players[1])
     games = checks.whole("games", games, 1, LONGEST_RUN)
     runs = checks.whole("runs", runs, 1, LONGEST_RUN)
     check_fits(runs * games, f"Scoring {runs:,} runs of {games:,} games", "Ask for fewer.")
     wins = np.empty((runs, games), dtype=np.bool_)
 
     def arguments(native: bool) -> tuple[Any, ...]:
-        return key, compiled_rules(game) if native else game, wins
+        return key, compiled_rules(game) if native else game, wins, match_length
 
     moves = len(game.takes), len(game.takes)
     length = games * game.most_turns

@@ -9,9 +9,11 @@ from numpy.random import Generator
 from gym_matrixgames.engine.lanes import BatchedPlayer
 from gym_matrixgames.envs.config import Config, MatrixConfig, StoneConfig
 from gym_matrixgames.envs.observations import (
+    GAMES,
     MINE,
     NO_ACTION,
     STATE_SIZE,
+    THEIR_PILE,
     THEIRS,
     TURNS,
     Layout,
@@ -90,24 +92,36 @@ class ObservingRounds(Observing, Player):
 
 class ObservingStones(Observing, StonePlayer):
     parts = STONE_PARTS
+    games: int
 
     def reset(self, game: Stones, rng: Generator) -> None:
         self.start()
-        self.due = False
+        self.due = self.has_moved = False
 
     def plan(self, game: Stones, stones: int, turn: int) -> None:
         self.state[PILE], self.state[TURNS], self.due = stones, turn, True
-        self.note(self.observation, self.memory, self.state, 0.0)
+        self.note_takes()
 
     def observe(self, game: Stones, stones: int, action: int, mine: bool) -> None:
-        self.state[MINE if mine else THEIRS] = action
+        if mine:
+            self.state[MINE], self.has_moved = action, True
+        else:
+            self.state[THEIRS], self.state[THEIR_PILE] = action, stones
 
     def finish(self, game: Stones, won: bool) -> None:
         self.abandon(game)
 
     def abandon(self, game: Stones) -> None:
-        clear(self.observation)
-        clear(self.memory)
+        """End a game. What was trained on matches keeps its observation through the whole run."""
+        self.note_takes()
+        if self.games > 1:
+            self.state[GAMES] += 1 if self.has_moved else 0
+        else:
+            clear(self.observation)
+            clear(self.memory)
+
+    def note_takes(self) -> None:
+        self.note(self.observation, self.memory, self.state, 0.0)
         self.state[MINE] = self.state[THEIRS] = NO_ACTION
 
 
@@ -125,7 +139,7 @@ class PolicyPlayer(Observing, BatchedPlayer):
         self.policy_memory = np.zeros((1, policy.memory_size), dtype=np.float32)
 
     def strategies(self, observations: Observations, states: Ints, memory: Observations) -> Floats:
-        memory[states[:, TURNS] == 0] = 0.0
+        memory[states[:, TURNS] + states[:, GAMES] == 0] = 0.0  # The episode's first move.
         sampled, scores = self.policy.evaluate(observations, self.config.legal(states), memory)
         if self.deterministic:
             return np.asarray(np.eye(self.layout.moves)[scores.argmax(axis=1)])

@@ -37,6 +37,11 @@ class PlayerPolicy:
         self._configs, self._seed = configs_of(env), checked_seed(seed)
         self._env, self._config = env, self._configs[0]
         check_wrappers(env)
+        if self._config.layout.games > 1:
+            raise ValueError(
+                "A player cannot follow a match of several games from the observations alone. "
+                "Score it with simulate_stones, in which a run is a match."
+            )
         self._sees_endings = _resets_a_step_late(env)
         stones = isinstance(self._config, StoneConfig)
         self._kind: type[_Reader] = _StoneReader if stones else _MatrixReader

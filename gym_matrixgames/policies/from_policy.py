@@ -143,6 +143,7 @@ def from_policy(
     history: int | None = None,
     seat: int | None = None,
     rounds: int | None = None,
+    games: int | None = None,
     deterministic: bool = False,
     memory_size: int = 0,
 ) -> Player | StonePlayer:
@@ -159,10 +160,11 @@ def from_policy(
         history: How many last moves are observed.
         seat: In a matrix game, whether the player chooses rows (0) or columns (1).
         rounds: In a matrix game, the length of the match that the "clock" part measures.
+        games: In a stone game, the env's `games`. Above 1, nothing is forgotten within a run.
         deterministic: Play the most probable action, instead of drawing one.
         memory_size: If above 0, `function(observations, memory)` returns `(probabilities, memory)`.
             The memory has a float32 row of this size for each match. It is zero at the start of
-            a match, or of each stone game.
+            a match, or of each single stone game.
 
     Returns:
         A `Player`, or a `StonePlayer` for a stone game.
@@ -185,7 +187,13 @@ def from_policy(
             f"from_policy needs a function of the observations, not {function!r}. "
             "For an SB3 model, use gym_matrixgames.sb3.as_player."
         )
-    options = {"observe": observe, "history": history, "seat": seat, "rounds": rounds}
+    options = {
+        "observe": observe,
+        "history": history,
+        "seat": seat,
+        "rounds": rounds,
+        "games": games,
+    }
     given = {name: value for name, value in options.items() if value is not None}
     policy = WatchedPolicy(function, memory_size)
     check_arguments(function, policy.memory_size)
@@ -195,6 +203,8 @@ def from_policy(
 def _config_for(game: GameLike, options: dict[str, Any]) -> Config:
     loaded = load_either(game) if isinstance(game, str) else game
     if not isinstance(loaded, StoneGame):
+        if "games" in options:
+            raise ValueError("A matrix game has no games. Leave it out.")
         return MatrixConfig(loaded, **options)
     if foreign := [name for name in ("seat", "rounds") if name in options]:
         raise ValueError(f"A stone game has no {foreign[0]}. Leave it out.")

@@ -28,7 +28,8 @@ from .from_policy import FunctionPolicy
 RECORD = "matrixgames.json"
 FORMAT, VERSION = "gym-matrixgames policy", 4
 """Version 2 added three algorithms, "subclass" and "schedules". Version 3 added the algorithm
-LEARNER, and "shaped" in the data of a model from `train`. Version 4 added "vec_normalize"."""
+LEARNER, and "shaped" in the data of a model from `train`. Version 4 added "vec_normalize", and
+the stone game's `games` and `frequencies`."""
 LEARNER, PICKLE = "PolicyLearner", "learner.pickle"
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 Files = dict[str, bytes]
@@ -49,7 +50,8 @@ def unzipped(source: Path | io.BytesIO) -> Files:
 
 def with_record(files: Files, algorithm: str, config: Config, **more: object) -> bytes:
     # A file that needs nothing newer also opens in the releases that read version 3.
-    version = VERSION if "vec_normalize" in more else 3
+    is_new = config.layout.games > 1 or (config.kind == "stones" and "frequencies" in config.slices)
+    version = VERSION if is_new or "vec_normalize" in more else 3
     record = stamp(FORMAT, version) | {"algorithm": algorithm, "env": config_as_data(config)} | more
     return zipped(files | {RECORD: json.dumps(record).encode()}).getvalue()
 

@@ -82,7 +82,7 @@ def _answer(tables: list[Leaderboard], slugs: dict[str, str]) -> Iterator[Sectio
 
 
 def _section(table: Leaderboard, slug: str, tables: list[Leaderboard]) -> Section:
-    about = table.protocol_info.about
+    about = f"{table.protocol_info.about} {table.plan.rules}".strip()
     if table.plan.population:
         about += f" The population: {', '.join(table.plan.population)}."
     for column in (name for name in table.summaries if name in GROUPS):

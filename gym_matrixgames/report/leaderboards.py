@@ -78,7 +78,13 @@ def _leaderboard(table: Leaderboard) -> Table:
     if any(row.worst_case is not None for row in table.rows):
         about.insert(0, "Against mind_reader")
     best = ["best possible", *(ceiling_text(table, c) for c in table.columns), *[""] * len(about)]
-    notes = [_budget_text(table), idle_text(table), _intervals_text(table), "Bold: the top mean."]
+    notes = [
+        _budget_text(table),
+        table.plan.rules,
+        idle_text(table),
+        _intervals_text(table),
+        "Bold: the top mean.",
+    ]
     if table.plan.value is not None:
         notes.insert(1, f"The game's value is {table.plan.value:.6g}.")
     for opponent in table.same_for_all:

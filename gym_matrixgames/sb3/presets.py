@@ -28,6 +28,8 @@ GENERAL_SUM = {"gamma": 0.97, "gae_lambda": 0.95, "ent_coef": 0.01}
 
 Where both sides can gain, a move pays through the replies to it, so learners must look ahead.
 """
+STONE_MATCHES = {"gamma": 0.9, "gae_lambda": 0.2, "ent_coef": 0.1}
+"""The settings that differ in a match of stone games, where later games blur a take's credit."""
 SHAPED_RANGE = 6.0
 """The range of shaped rewards: that of Chaves's game, on which the presets were tuned."""
 DEEPEST_LOSS = 1000 * SHAPED_RANGE
@@ -58,6 +60,8 @@ class Algorithm:
     """By preset: what differs in a matrix game if none of our forecasts is observed."""
     in_general_sum: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By preset: what differs in a general-sum game, besides `GENERAL_SUM`."""
+    in_stone_matches: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By preset: what differs in a match of stone games, besides `STONE_MATCHES`."""
     most_rollouts: int = 1000
     """The most rollouts on raw moves. A longer budget gets longer rollouts and larger batches."""
 
@@ -90,6 +94,7 @@ PPO = Algorithm(
         "generalist": {"n_envs": 128, "n_steps": 32, "batch_size": 1024}
         | {"learning_rate": 0.003, "clip_range": 0.2}
     },
+    in_stone_matches={"generalist": {"n_envs": 128, "batch_size": 512}},
 )
 _A2C = {"gae_lambda": 0.5, "ent_coef": 0.05, "anneal": True}
 _A2C |= {"use_rms_prop": False, "normalize_advantage": True}
@@ -231,6 +236,9 @@ def settings_for(algorithm: str, config: Config, preset: str, steps: int) -> dic
     if isinstance(config, MatrixConfig) and is_general_sum(config.game):
         settings |= {name: value for name, value in GENERAL_SUM.items() if name in settings}
         settings |= chosen.in_general_sum.get(preset, {})
+    if config.layout.games > 1:
+        settings |= {name: value for name, value in STONE_MATCHES.items() if name in settings}
+        settings |= chosen.in_stone_matches.get(preset, {})
     while (envs := settings["n_envs"]) > FEWEST_ENVS and (
         steps % envs or steps < STEPS_PER_ENV * envs
     ):

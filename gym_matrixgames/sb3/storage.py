@@ -131,7 +131,8 @@ def _config_for(options: dict[str, Any]) -> Config | None:
     """
     if not options:
         return None
-    kind = StoneConfig if options.keys() & {"stones", "takes", "first", "misere"} else MatrixConfig
+    for_stones = options.keys() & {"stones", "takes", "first", "misere", "games"}
+    kind = StoneConfig if for_stones else MatrixConfig
     for name in options:
         checks.one_of(
             "option", name, [*inspect.signature(kind).parameters, "opponent", *_OWN_OPTIONS]
@@ -253,6 +254,8 @@ def _essentials(config: Config) -> dict[str, Any]:
     else:
         described |= {key: game.get(key) for key in ("payoffs", "opponent_payoffs")}
     described.pop("first", None)
+    if config.kind == "stones":
+        described["games"] = "2 or more" if config.layout.games > 1 else 1
     if "clock" not in described["observe"]:
         described.pop("rounds", None)
     return described

@@ -18,7 +18,7 @@ from torch import nn
 from gym_matrixgames.engine.streams import key_of
 from gym_matrixgames.envs.base import OpponentEnv
 from gym_matrixgames.policies.as_player import policy_player
-from gym_matrixgames.support.budget import BudgetCounter
+from gym_matrixgames.support.budget import BudgetCounter, games_ended
 from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents import checks
 from gym_matrixgames_agents.player import AnyPlayer
@@ -51,7 +51,7 @@ class _TrainingEnv(ShapedRewards):
     def step_wait(self) -> VecEnvStepReturn:
         self.before_step()
         observations, rewards, ended, infos = super().step_wait()
-        self.counter.add(self.num_envs, int(np.count_nonzero(ended)))
+        self.counter.add(self.num_envs, games_ended(rewards))
         return observations, rewards, ended, infos
 
 
@@ -145,7 +145,7 @@ class Training:
     def run(self, *, steps: int = 0, games: int = 0, callback: Any = None) -> None:
         """Play `steps` steps or finish `games` games."""
         counter, model, rollout = self.counter, self.model, self.rollout
-        counter.most_steps, counter.most_episodes = steps, games
+        counter.most_steps, counter.most_games = steps, games
         callbacks = [] if callback is None else callback
         if not isinstance(callbacks, list):
             callbacks = [callbacks]

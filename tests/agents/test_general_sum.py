@@ -121,6 +121,15 @@ def test_a_reciprocator_draws_among_outcomes_that_are_equally_fair():
     assert set(run.actions[:, 0]) == {0, 2}
 
 
+def test_a_reciprocator_takes_up_the_fair_outcome_that_the_other_side_opens_with():
+    assert {answers(reciprocator(), move * 3, "penalty")[1:] for move in "02"} == {"00", "22"}
+
+
+def test_a_reciprocator_does_not_punish_with_a_forbidden_move():
+    game = mg.Game([[3, 0], [5, 1], [-9999, -9999]], [[3, 5], [0, 1], [0, 0]])
+    assert answers(reciprocator(), "110", game) == "011"
+
+
 def test_q_table_learns_the_values_that_bellmans_equation_gives():
     spec = "q_table(gamma=0.8, step=0.5, exploration=1)"
     run = mg.simulate(

@@ -90,7 +90,7 @@ def test_the_classics_of_the_dilemma(spec, expected):
     moves = moves_of(spec, "sequence([0, 1, 0, 0, 1, 1, 0, 0])", "prisoners_dilemma", rounds=8)
     assert "".join("CD"[move] for move in moves[0]) == expected
     for game in ("rps", "random(2, 3)"):
-        with pytest.raises(ValueError, match="need a 2x2 game"):
+        with pytest.raises(ValueError, match="needs a 2x2 game"):
             started(spec, game)
 
 

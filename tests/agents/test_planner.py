@@ -47,7 +47,17 @@ def test_neither_the_seat_nor_either_sides_units_make_a_difference(seed):
     assert strategies(turned, pairs, seat=1) == pytest.approx(expected, abs=1e-6)
 
 
-@pytest.mark.parametrize(("game", "best"), [(DILEMMA, 3), ("stag_hunt", 4), ("climbing", 11)])
+@pytest.mark.parametrize(
+    ("game", "best"),
+    [
+        (DILEMMA, 3),
+        ("stag_hunt", 4),
+        ("climbing", 11),
+        ("chicken", 0),
+        ("prisoners_dilemma(5.5)", 3),
+        ("prisoners_dilemma(50, 32, 25, 12)", 32),
+    ],
+)
 def test_against_itself_it_keeps_to_the_best_outcome_from_the_start(game, best):
     run = mg.simulate("planner", "planner", game, rounds=60, exact=True, **HOW)
     assert run.expected_payoffs[0] == run.opponent_expected_payoffs[0] == best
@@ -83,10 +93,22 @@ def test_it_comes_near_the_best_reply_to_a_memory_one_opponent(chances):
     assert run.rewards[:, 500:].mean() == pytest.approx(best_payoff_against(chances), abs=0.15)
 
 
+@pytest.mark.parametrize("game", [DILEMMA, "chicken", "prisoners_dilemma(5, 3, 2.5, 0)"])
+def test_it_is_never_the_first_to_defect(game):
+    assert not mg.simulate("planner", "grim", game, rounds=40, **HOW).actions.any()
+
+
 @pytest.mark.parametrize("spec", ["planner(discount=0)", "planner(prior=False)"])
-def test_cooperating_with_grim_takes_both_the_look_ahead_and_the_prior(spec):
-    assert mg.simulate("planner", "grim", DILEMMA, rounds=40, **HOW).mean_payoffs[0] == 3
-    assert mg.simulate(spec, "grim", DILEMMA, rounds=40, **HOW).mean_payoffs[0] < 1.2
+def test_mending_a_bad_start_takes_both_the_look_ahead_and_the_prior(spec):
+    suspicious = "memory_one([1, 0, 1, 0], first=0)"
+    assert mg.simulate("planner", suspicious, DILEMMA, **HOW).mean_payoffs[0] > 2.9
+    assert mg.simulate(spec, suspicious, DILEMMA, **HOW).mean_payoffs[0] < 2.6
+
+
+def test_it_does_not_open_with_a_move_that_risks_a_huge_penalty():
+    payoffs = np.array([[4, -9999], [3, 3]])
+    run = mg.simulate("planner", "sequence([1])", mg.Game(payoffs, payoffs.T), rounds=5, **HOW)
+    assert run.rewards.min() == 3
 
 
 def test_it_soon_gives_up_on_a_defector():
@@ -98,8 +120,9 @@ def test_a_larger_dilemma_still_gets_a_look_ahead(moves):
     # Each gives a share of a gift that costs 1, and is worth 3 to the other.
     shares = np.linspace(0, 1, moves)
     payoffs = 3 * shares[None, :] - shares[:, None]
-    run = mg.simulate("planner", "planner", mg.Game(payoffs, payoffs.T), rounds=5, **HOW)
-    assert run.mean_payoffs[0] > 1.8
+    other = "reciprocator(suspicion=1, probing=0, forgiveness=0)"
+    run = mg.simulate("planner", other, mg.Game(payoffs, payoffs.T), rounds=5, **HOW)
+    assert run.rewards[0, 1:].tolist() == [2] * 4
 
 
 def test_in_a_huge_game_it_learns_the_best_reply():

@@ -56,7 +56,7 @@ def test_list_names_everything(cli):
 
 def test_match(cli):
     line = cli("match", "sequence([1])", "mixed([0, .25, .75])", "--matches", 1).out.splitlines()[3]
-    assert line.split()[1:] == ["1.750", "2.306", "-0.556", "1.000", "1.306"]
+    assert line.split()[1:] == ["1.750", "2.306", "-0.556", "1.000", "1.000", "1.306"]
     assert "100.0 [73.9, 100.0]" in cli("match", "perfect", "random", "--runs", 3, "--games", 5).out
 
 

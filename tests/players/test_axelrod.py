@@ -111,9 +111,17 @@ def test_a_strategys_own_parameters_are_passed_on(strategy, moves):
     assert run.actions.tolist() == [moves, moves]
 
 
-def test_an_unknown_parameter_is_refused():
-    with pytest.raises(ValueError, match="Unknown parameter of Random 'q'"):
-        mg.make_player("axelrod('Random', q=0)")
+@pytest.mark.parametrize(
+    ("strategy", "message"),
+    [
+        ("'Random', q=0", "Unknown parameter of Random 'q'"),
+        ("'Random', p='x'", "p must be a number"),
+        ("'WinShiftLoseStay', initial=0", "Choose from: C, D"),
+    ],
+)
+def test_a_wrong_parameter_is_refused(strategy, message):
+    with pytest.raises(ValueError, match=message):
+        mg.make_player(f"axelrod({strategy})")
 
 
 def test_without_the_extra(cli, monkeypatch):
