@@ -26,7 +26,12 @@ OPPONENTS = {
     ),
     ("chaves", "specialist"): (*_FAMILIAR, "noisy(mb2(window=5))"),
     ("chaves", "online"): _FAMILIAR,
-    **{("stones", protocol): _STONES for protocol in ("generalist", "specialist", "online")},
+    ("stones", "generalist"): (
+        "flawed(chance=0.7)",
+        "flawed(spots=2, chance=0.4)",
+        "flawed(spots=3)",
+    ),
+    **{("stones", protocol): _STONES for protocol in ("specialist", "online")},
 }
 CHANGES: tuple[str, ...] = ("", "gamma=0.3", "gamma=0.6", "gamma=0.9", "history=3", "history=10")
 CHANGES += ("learning_rate=0.001", "learning_rate=0.003", "learning_rate=0.01")
@@ -52,6 +57,7 @@ GRIDS: dict[str, dict[str, tuple[str, tuple[float, ...]]]] = {
         "move_number": ("step", (0.01, 0.05, 0.15, 0.4)),
         "stones_left": ("step", (0.01, 0.05, 0.15, 0.4)),
         "q_learning": ("step", (0.05, 0.2, 0.5, 0.9)),
+        "opponent_model": ("optimism", (0.1, 0.3, 0.5, 0.8)),
         "q_table": ("depth", (0, 1, 2, 3)),
     },
 }

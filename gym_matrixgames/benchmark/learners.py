@@ -48,6 +48,8 @@ if TYPE_CHECKING:
 BY_NAME = dict.fromkeys(ALGORITHMS, "network") | {"q_table": "q_table"}
 """The agents that the benchmark itself trains, with their kinds."""
 STEPS_IN_A_GAME, MOST_ENVS = 6, 256
+COMPILE_TRAINING_FROM = 2000
+"""With so many games, the trainings of a table take longer in Python than compiling does."""
 
 
 def make_agent(
@@ -138,6 +140,7 @@ def train_stone_learner(agent: Agent, setup: TrainingSetup) -> Trained:
     def after(games: int) -> Counted:
         # The same seed gives the same games, so a shorter run is the start of a longer one.
         how: dict[str, Any] = {"keep_players": True, "match_length": match_length}
+        how["compiled"] = setup.budget.train_games >= COMPILE_TRAINING_FROM or None
         run = play_stones(
             Counted(agent.unpack()), setup.opponent, game, games, 1, setup.seed, **how
         )

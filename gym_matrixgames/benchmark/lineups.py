@@ -45,7 +45,14 @@ class Tuned:
     deep_in_full: str = ""
     """A network that trains for longer, and is judged too."""
     supervised: str = ""
-    """A forecaster that comes trained, and is slow. The full preset judges it against `modern`."""
+    """A forecaster that comes trained. Where it can play, it is judged against `modern`."""
+    on_forecasts: tuple[str, ...] = ()
+    """Agents that are handed our forecasts, to show how much those do."""
+
+    @property
+    def in_every_full_table(self) -> tuple[str, ...]:
+        """The agents that are too slow for the default preset, and play every game of the full."""
+        return tuple(filter(None, (*self.on_forecasts, self.supervised)))
 
 
 @dataclass(frozen=True)
@@ -150,7 +157,7 @@ MATRIX = Lineup(
                 LONG_PPO,
                 SAFE_ENSEMBLE,
             ),
-            controls=(CONTROL, ON_CONTEXTS),
+            on_forecasts=(CONTROL, ON_CONTEXTS),
             deep_in_full=LONG_RECURRENT,
             supervised="neural",
         ),
@@ -203,7 +210,7 @@ GENERAL_SUM = replace(
         spec for spec, name in _RECIPROCATORS.items() if name in ("stern", "generous", "probing")
     ),
     tuned={
-        protocol: replace(tuned, modern="planner", controls=(*tuned.controls, *DILEMMA_CONTROLS))
+        protocol: replace(tuned, modern="planner", controls=DILEMMA_CONTROLS)
         for protocol, tuned in MATRIX.tuned.items()
     },
 )
@@ -228,6 +235,7 @@ STONES = Lineup(
             _STONES_TRAINED_FIRST,
             observe=("pile", "frequencies"),
             modern="opponent_model",
+            deep_mode=SAMPLED,  # It looks for a flaw better by chance than by one fixed route.
             others=(*_STONES_TRAINED_FIRST.others, _STONES_TRAINED_FIRST.modern),
             controls=("perfect", ON_THE_PILE),
         ),

@@ -151,7 +151,7 @@ class _Planner:
         in_full = self.full and task.name not in self.more_games
         standard = protocol.agents(task) or lineup.agents(protocol.tuned_for, in_full)
         if self.full and not protocol.agents(task):
-            standard += tuple(filter(None, [lineup.tuned[protocol.tuned_for].supervised]))
+            standard += lineup.tuned[protocol.tuned_for].in_every_full_table
         if experiment.agents:
             standard = lineup.champions(protocol.tuned_for) if experiment.champions else ()
         if not has_sb3():

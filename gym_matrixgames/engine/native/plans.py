@@ -116,12 +116,12 @@ class Trial:
 
     def __init__(self, player: Any, layout: PlayerLayout, game: PackedGame) -> None:
         self.player, self.layout, self.game = copy_of(player), layout, game
-        (self.with_proxies,) = with_proxies(self.player)
+        (self.proxied,) = with_proxies(self.player)
 
     def _reset(self, index: int) -> tuple[Bytes, Any]:
         """The player at the start of a match, as memory, and the generator that it was given."""
         rng, memory = streams.stream(0, index, streams.SETUP), blank(self.layout.size)
-        self.with_proxies.reset(self.game.game, rng)
+        self.proxied.reset(self.game.game, rng)
         self.layout.write(self.player, memory)
         return memory, rng
 
@@ -136,15 +136,13 @@ class Trial:
 
     def redraws_as_it_resets(self, template: Bytes) -> bool:
         """Whether `redraw` on a copy of `template` makes the same draws and player as `reset`."""
-        for index in range(MATCHES if self.with_proxies is self.player else USERS_RESETS):
+        for index in range(MATCHES if self.proxied is self.player else USERS_RESETS):
             redrawn, words = template.copy(), _state_of(streams.stream(0, index, streams.SETUP))
             _, rng = self._reset(index)
             returned = self.layout.call(redrawn, "redraw", words.ctypes.data)
             if not returned or self._differences(redrawn) or (words != _state_of(rng)).any():
                 return False
-            generators = (
-                self.with_proxies.generators if isinstance(self.with_proxies, Proxy) else None
-            )
+            generators = self.proxied.generators if isinstance(self.proxied, Proxy) else None
             if generators and generators.were_used(rng):
                 return False
         return True
