@@ -52,7 +52,7 @@ def test_the_full_preset(full):
 
 def test_the_default_run_asks_two_questions_of_deep_rl_in_each_of_six_tables():
     asked = [[question[0] for question in t["questions"]] for t in tables(seeds=1).values()]
-    assert asked == [["classic", "modern", "supervised"]] + [["classic", "modern"]] * 5
+    assert asked == [["classic", "modern"]] * 6
 
 
 def test_yours_meets_the_champions_only_on_request():
