@@ -5,13 +5,13 @@ Settings were chosen on half A, which is every other strategy in alphabetical or
 
 import argparse
 
-import axelrod
 import numpy as np
 from numpy.typing import NDArray
 
 import gym_matrixgames as mg
 from gym_matrixgames import sb3
 from gym_matrixgames.benchmark.lineups import GENERAL_SUM, RAW_MOVES
+from gym_matrixgames.players.axelrod import quick_strategies
 from gym_matrixgames.support.statistics import estimate
 from gym_matrixgames_agents import Population
 
@@ -46,8 +46,7 @@ if __name__ == "__main__":
     parser.add_argument("--train-steps", type=int, default=2_048_000)
     options = parser.parse_args()
 
-    classes = sorted(axelrod.short_run_time_strategies, key=lambda cls: cls.name)
-    names = [cls.__name__ for cls in classes if cls.name != "Darwin"][: options.strategies]
+    names = quick_strategies()[: options.strategies]
     opponents = [mg.make_player(f"axelrod({name!r}, rounds=200)") for name in names]
     print(f"{f'{len(names)} strategies':35}all  half A  half B  less the champion  ahead  behind")
     show(CHAMPION, champions := payoffs(CHAMPION))

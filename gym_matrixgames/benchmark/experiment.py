@@ -16,6 +16,8 @@ from gym_matrixgames.support.files import read_text
 from gym_matrixgames.support.limits import LONGEST_MATCH
 from gym_matrixgames_agents import checks
 
+from .outside import POPULATIONS, members_of
+
 STEPS_FOR_A_GAME = 16
 """The divisor that turns `train_steps` into the stone game's budget, unless that is given too."""
 TRAINING_ENVS = 32
@@ -47,6 +49,8 @@ class Experiment:
     champions: bool = False
     labels: tuple[tuple[str, str], ...] = ()
     """Specs with the names that tables show for them, from `--agent "Ours=spec"`."""
+    groups: tuple[tuple[str, str], ...] = ()
+    """The members of an outside population, each with the half that it is in."""
     reading: tuple[tuple[str, bool | str], ...] = ()
     """The options of `load_game` that the game files are read with."""
     objects: dict[tuple[str, str], Any] = dataclasses.field(default_factory=dict)
@@ -70,11 +74,14 @@ _RANGES = {"seeds": (1, 10_000), "seed": (0, None), "history": (0, None)}
 _RANGES |= dict.fromkeys(
     ("rounds", "matches", "online_matches", "online_games"), (1, LONGEST_MATCH)
 )
-_DERIVED = ("labels", "reading", "objects")
+_DERIVED = ("labels", "groups", "reading", "objects")
 
 
 def make_experiment(given: dict[str, Any]) -> Experiment:
     """Check settings from flags, a file or Python, and fill in the rest."""
+    population = _outside_population(given)
+    if population:
+        given = POPULATIONS[population].defaults() | given
     preset = checks.one_of("preset", given.get("preset", "default"), PRESETS)
     settings: dict[str, Any] = {"preset": preset}
     known = [field.name for field in dataclasses.fields(Experiment) if field.name not in _DERIVED]
@@ -93,6 +100,11 @@ def make_experiment(given: dict[str, Any]) -> Experiment:
             settings[name] = checks.flag(name, value)
         elif name not in ("preset", *options):
             settings[name] = checks.whole(name, value, *_RANGES.get(name, (1, 10**12)))
+    members = members_of(population, settings["rounds"]) if population else []
+    if population:
+        others = [spec for spec in settings["opponents"] if spec != population]
+        settings["opponents"] = tuple(dict.fromkeys([*others, *(each.spec for each in members)]))
+        labels = {each.spec: each.label for each in members} | labels
     if "train_steps" in given:
         settings.setdefault("train_games", max(settings["train_steps"] // STEPS_FOR_A_GAME, 1))
     for group in (settings.get("agents", ()), settings.get("opponents", ())):
@@ -103,10 +115,23 @@ def make_experiment(given: dict[str, Any]) -> Experiment:
             raise ValueError(f"Two players are called {repeated[0]!r}. Give each its own label.")
     derived: dict[str, Any] = {
         "labels": tuple(labels.items()),
+        "groups": tuple((each.spec, each.half) for each in members),
         "reading": tuple(reading.items()),
         "objects": objects,
     }
     return Experiment(**settings | derived)
+
+
+def _outside_population(given: dict[str, Any]) -> str:
+    """The name of the whole population that is among the opponents, if one is."""
+    value = given.get("opponents", ())
+    items = list(value.values()) if isinstance(value, dict) else value
+    texts = items if isinstance(items, list | tuple) else [items]
+    words = {split_label(text)[1] for text in texts if isinstance(text, str)}
+    named = [name for name in POPULATIONS if name in words]
+    if len(named) > 1:
+        raise ValueError(f"{' and '.join(named)} play different games. Run one at a time.")
+    return named[0] if named else ""
 
 
 def _read_list(

@@ -12,7 +12,19 @@ from gym_matrixgames.support.statistics import Difference, Estimate, all_pairs
 from gym_matrixgames.support.types import Floats
 
 from .protocols import PROTOCOLS
-from .records import ARGMAX, MEAN, PAYOFF, REGRET, SAMPLED, WORST, Metric, Point, Result, TablePlan
+from .records import (
+    ARGMAX,
+    MANY_OPPONENTS,
+    MEAN,
+    PAYOFF,
+    REGRET,
+    SAMPLED,
+    WORST,
+    Metric,
+    Point,
+    Result,
+    TablePlan,
+)
 from .tasks import TASKS
 
 SCORE_COLUMNS = ["game", "protocol", "agent", "mode", "opponent", "seed", "metric", "score"]
@@ -159,6 +171,10 @@ class Leaderboard:
     @property
     def columns(self) -> list[str]:
         return [*(self.summaries if len(self.opponents) > 1 else [MEAN]), *self.opponents]
+
+    @property
+    def has_many_opponents(self) -> bool:
+        return len(self.opponents) > MANY_OPPONENTS
 
     @property
     def same_for_all(self) -> list[str]:

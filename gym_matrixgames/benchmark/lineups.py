@@ -16,7 +16,10 @@ HISTORY = 10
 CONTROL = "best_context"
 RELATED, UNRELATED, RECIPROCAL = "(related)", "(unrelated)", "(reciprocal)"
 SEEN, UNSEEN = "(seen kinds)", "(new kinds)"
+HALF_A, HALF_B = "(half A)", "(half B)"
 GROUPS = {
+    HALF_A: "Half A, every other opponent in alphabetical order, on which settings were chosen",
+    HALF_B: "Half B, the rest",
     SEEN: "Flaws of the kinds in training, with other settings",
     UNSEEN: "Flaws of kinds that training never has",
     RELATED: "Held out, but related to the rules that procedural draws",

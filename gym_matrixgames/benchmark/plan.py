@@ -250,7 +250,7 @@ class _Planner:
                 agents={agent.spec: agent.settings for agent in agents},
                 labels={spec: label for spec, label in labels.items() if spec in specs},
                 population=[member.spec for member in members],
-                opponents=_columns(task, protocol, opponents, dict(experiment.labels)),
+                opponents=_columns(task, protocol, opponents, experiment),
                 jobs=[job.name for job in jobs],
                 questions=questions,
                 history={
@@ -272,10 +272,10 @@ def _parts(task: Task) -> list[str]:
 
 
 def _columns(
-    task: Task, protocol: Protocol, opponents: tuple[Packed, ...], labels: dict[str, str]
+    task: Task, protocol: Protocol, opponents: tuple[Packed, ...], experiment: Experiment
 ) -> dict[str, Column]:
-    groups = protocol.opponents(task)
-    labels = lineups.SHORT_NAMES | task.source_opponents() | labels
+    groups = protocol.opponents(task) | dict(experiment.groups)
+    labels = lineups.SHORT_NAMES | task.source_opponents() | dict(experiment.labels)
     return protocol.own_columns(task) | {
         each.spec: task.column(
             each.unpack(), labels.get(each.spec, each.spec), groups.get(each.spec, "")

@@ -18,7 +18,7 @@ from .experiment import Experiment
 from .exploiter import against_mind_reader, exploiter_columns, train_then_exploit
 from .job import Agent, Job, Packed, Players, Trained, TrainingSetup
 from .learners import LEARNERS, warm_up_sb3
-from .records import PAYOFF, SAMPLED, Budget, Column, Outcome, Point, Result, Score
+from .records import MANY_OPPONENTS, PAYOFF, SAMPLED, Budget, Column, Outcome, Point, Result, Score
 from .tasks import MatrixTask, Task
 
 CURVE_MATCHES, CROSS_PLAY_MATCHES = 32, 32
@@ -229,7 +229,8 @@ def tournament_budget(task: Task, experiment: Experiment) -> Budget:
 def one_training_per_opponent(job: Job) -> list[Job]:
     if not job.agent.learner.trains:
         return [job]
-    others = job.opponents if isinstance(job.task, MatrixTask) else ()
+    has_cross_play = isinstance(job.task, MatrixTask) and len(job.opponents) <= MANY_OPPONENTS
+    others = job.opponents if has_cross_play else ()
     return [
         replace(
             job,

@@ -12,6 +12,9 @@ SAMPLED, ARGMAX = "sampled", "argmax"
 MEAN, WORST = "(mean)", "(worst)"
 """Summary columns, named so that no spec can be mistaken for them."""
 
+MANY_OPPONENTS = 25
+"""With more, tables and figures sum the opponents up, and specialists meet only their own."""
+
 Metrics = dict[str, float]
 
 

@@ -65,6 +65,15 @@ class Verdict(NamedTuple):
         }
 
     @property
+    def over_opponents(self) -> Estimate:
+        """The mean difference with a 95% interval, if the opponents are a sample of their kind.
+
+        It takes these seeds' trainings as given, as `difference` takes these opponents.
+        """
+        found = estimate(list(self.gaps.values()))
+        return found.within(-1, 1) if self.table.metric.percent else found
+
+    @property
     def opponents_agreeing(self) -> int:
         """Count the opponents whose gap has the mean's sign or, in a level verdict, is level."""
         gaps = np.array(list(self.gaps.values()))

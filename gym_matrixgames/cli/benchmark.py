@@ -47,7 +47,10 @@ def benchmark(
     champions: Annotated[
         bool | None, Option(help="Also run each family's champion, and compare --agent with them.")
     ] = None,
-    opponent: Annotated[Specs, Option(help="A player to be scored against. Repeatable.")] = None,
+    opponent: Annotated[
+        Specs,
+        Option(help="A player to score against; roshambo or axelrod for all of those. Repeatable."),
+    ] = None,
     train_opponent: Annotated[
         Specs, Option(help="A member of the generalists' training population. Repeatable.")
     ] = None,

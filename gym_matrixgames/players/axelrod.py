@@ -30,6 +30,13 @@ def _strategies() -> dict[str, Any]:
     return {cls.__name__: cls for cls in classes} | {cls.name: cls for cls in classes}
 
 
+def quick_strategies() -> list[str]:
+    """The classes with a short run time that play fair, in the order of the library's names."""
+    require("axelrod", "axelrod", "A strategy of the Axelrod library")
+    classes = sorted(_library().short_run_time_strategies, key=lambda cls: cls.name)
+    return [cls.__name__ for cls in classes if _library().Classifiers.obey_axelrod(cls())]
+
+
 def _known_name(name: object) -> str:
     names = {known.casefold(): known for known in _strategies()}
     if (word := str(name).casefold()) in names:

@@ -52,6 +52,8 @@ def verdict_figure(verdicts: list[Verdict]) -> Picture:
         for place, verdict in enumerate(found):
             mean, low, high = (scale * end for end in verdict.difference)
             look = LOOKS[verdict.verdict]
+            _, *ends = (scale * end for end in verdict.over_opponents)
+            axes.plot(ends, [place + 0.22] * 2, color=look["color"], lw=0.8, marker="|", ms=4)
             axes.plot([low, high], [place, place], color=look["color"], lw=2)
             axes.plot(mean, place, ms=7, color=look["color"], marker=look["marker"])
             _side_label(axes, place, verdict_word(verdict), look["color"]).set_fontweight("bold")
@@ -63,8 +65,9 @@ def verdict_figure(verdicts: list[Verdict]) -> Picture:
         axes.set_title(shorten(table.game), weight="bold")
         axes.grid(axis="y", color="#EEEEEE")
     figure.supxlabel(
-        "Bars: intervals over the seeds, which hold together with 95% confidence.\n"
-        "Grey band: a difference this small counts as level.",
+        "Thick bars: intervals over the seeds, which hold together with 95% confidence.\n"
+        "Thin bars: a 95% interval over the opponents. "
+        "Grey band: so small a difference is level.",
         size=9,
     )
     caption = (

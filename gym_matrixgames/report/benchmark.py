@@ -58,10 +58,12 @@ def _answer(tables: list[Leaderboard], slugs: dict[str, str]) -> Iterator[Sectio
                 Cell(f"{v.table.game}, {v.table.protocol}"),
                 Cell(v.question),
                 Cell(f"{findings.verdict_text(v)} {findings.main_opponent_text(v)}".strip()),
+                Cell(f"{findings.over_opponents_text(v)} {findings.largest_gaps_text(v)}".strip()),
             ]
             for v in verdicts
         ]
-        header, note = ["Table", "Question", "Answer"], findings.how_to_read(verdicts)
+        header = ["Table", "Question", "Answer", "Over the opponents"]
+        note = findings.how_to_read(verdicts)
         words = Table("The verdicts in words", header, rows, note, folded=True)
         lopsided = [
             f"{v.table.game}, {v.table.protocol}: {findings.verdict_text(v)} {share}"
@@ -86,7 +88,9 @@ def _section(table: Leaderboard, slug: str, tables: list[Leaderboard]) -> Sectio
     if table.plan.population:
         about += f" The population: {', '.join(table.plan.population)}."
     for column in (name for name in table.summaries if name in GROUPS):
-        about += f" {GROUPS[column]}: {', '.join(map(table.label, table.summaries[column]))}."
+        members = table.summaries[column]
+        listed = ", ".join(map(table.label, members))
+        about += f" {GROUPS[column]}: {len(members) if table.has_many_opponents else listed}."
     pictures = figures_of(table, f"{slug}-{table.protocol}", tables) if table.rows else []
     blocks: list[str | Table | Picture] = [about, *leaderboards.tables_of(table), *pictures]
     return Section(f"{table.game}, {table.protocol}", blocks)

@@ -123,6 +123,8 @@ def _verdicts(tables: list[Leaderboard]) -> Iterator[Record]:
             "opponents_agreeing": found.opponents_agreeing,
             "reversed_without": "; ".join(found.reversed_without) or None,
             "about": found.about,
+            "opponents_low": found.over_opponents.low,
+            "opponents_high": found.over_opponents.high,
             "typical_verdict": found.typical_verdict,
         }
 
@@ -157,7 +159,7 @@ def _of_each(records_of: Callable[[Leaderboard], Iterable[Record]]) -> RecordsOf
 
 
 FILES: dict[str, tuple[RecordsOf, list[str]]] = {
-    "verdicts": (_verdicts, VERDICT_COLUMNS + SIZES),
+    "verdicts": (_verdicts, [*VERDICT_COLUMNS, *SIZES, "opponents_low", "opponents_high"]),
     "results": (_results, SCORE_COLUMNS + SIZES),
     "summary": (_of_each(_summary), SUMMARY_COLUMNS + SIZES),
     "differences": (_of_each(_differences), DIFFERENCE_COLUMNS + SIZES),

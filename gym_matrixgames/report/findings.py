@@ -23,7 +23,7 @@ from gym_matrixgames.support.statistics import Estimate
 
 CLASSIC, NETWORK, OTHER, YOURS = "classic rule", "deep RL", "other rule", "yours"
 SUPERVISED = "supervised forecaster"
-MOST_NAMES = 5
+MOST_NAMES, MOST_GAPS = 5, 3
 
 
 def group_of(row: Row) -> str:
@@ -93,7 +93,9 @@ def verdict_text(verdict: Verdict) -> str:
         if verdict.typical_verdict != UNDECIDED:
             text += f" It is typically {verdict.typical_verdict}, but rare failures of training "
             text += "could undo that."
-    if decisive := verdict.reversed_without:
+    if len(decisive := verdict.reversed_without) > MOST_NAMES:
+        text += f" Without any one of {len(decisive)} opponents, the sign reverses."
+    elif decisive:
         text += f" Without {' or '.join(map(table.label, decisive))}, the sign reverses."
     return text
 
@@ -103,6 +105,33 @@ def main_opponent_text(verdict: Verdict) -> str:
         return ""
     opponent, share = found
     return f"{share:.0%} of the gap is against {verdict.table.label(opponent)}."
+
+
+def over_opponents_text(verdict: Verdict) -> str:
+    """Whether the difference would hold on other opponents of the same kind."""
+    table, (_, low, high) = verdict.table, verdict.over_opponents
+    if math.isnan(low):
+        return ""
+    if -verdict.margin <= low and high <= verdict.margin:
+        outlook = "would be level too"
+    elif low > 0 or high < 0:
+        outlook = "would have the same sign"
+    else:
+        outlook = "could have either sign"
+    sign = -1 if verdict.verdict == WORSE else 1  # As in `verdict_text`.
+    ends = ", ".join(number_text(table, end) for end in sorted((sign * low, sign * high)))
+    return f"On other such opponents, the difference {outlook}: [{ends}]."
+
+
+def largest_gaps_text(verdict: Verdict) -> str:
+    """Among many opponents, those against which the two agents differ most."""
+    table, gaps, sentences = verdict.table, verdict.gaps, []
+    for word, sign in (("ahead", 1), ("behind", -1)) if table.has_many_opponents else ():
+        ranked = sorted(gaps, key=gaps.__getitem__, reverse=sign > 0)[:MOST_GAPS]
+        if named := [o for o in ranked if sign * gaps[o] > table.resolution]:
+            listed = ", ".join(f"{table.label(o)} ({number_text(table, gaps[o])})" for o in named)
+            sentences.append(f"{verdict.row.label} is furthest {word} against {listed}.")
+    return " ".join(sentences)
 
 
 def _margin_text(verdict: Verdict, as_share: bool) -> str:

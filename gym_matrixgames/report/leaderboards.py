@@ -62,7 +62,8 @@ def _budget_text(table: Leaderboard) -> str:
 
 
 def _leaderboard(table: Leaderboard) -> Table:
-    columns = [_ranked_cells(table, column, table.rows) for column in table.columns]
+    shown = list(table.summaries) if table.has_many_opponents else table.columns
+    columns = [_ranked_cells(table, column, table.rows) for column in shown]
     rows = []
     for row in table.rows:
         steps, seconds = row.training_steps, row.cpu_seconds
@@ -77,7 +78,7 @@ def _leaderboard(table: Leaderboard) -> Table:
     about = ["Training steps", "CPU seconds", "Knows payoffs", "Observes"]
     if any(row.worst_case is not None for row in table.rows):
         about.insert(0, "Against mind_reader")
-    best = ["best possible", *(ceiling_text(table, c) for c in table.columns), *[""] * len(about)]
+    best = ["best possible", *(ceiling_text(table, c) for c in shown), *[""] * len(about)]
     notes = [
         _budget_text(table),
         table.plan.rules,
@@ -89,13 +90,15 @@ def _leaderboard(table: Leaderboard) -> Table:
         notes.insert(1, f"The game's value is {table.plan.value:.6g}.")
     for opponent in table.same_for_all:
         notes.append(f"{table.label(opponent)} pays every agent the same, so no mean counts it.")
+    if table.has_many_opponents:
+        notes.append(f"summary.csv has each of the {len(table.opponents)} opponents.")
     notes.append("≤ marks a bound on the best possible score.")
     if table.anyone_trained:
         notes.append("Training steps are for one policy.")
     notes.append("CPU seconds are for one seed of the whole row.")
     return Table(
         f"{table.game}, {table.protocol}: {table.metric.unit}",
-        ["Agent", *map(table.label, table.columns), *about],
+        ["Agent", *map(table.label, shown), *about],
         rows,
         " ".join(filter(None, notes)),
         footer=[list(map(Cell, best))],

@@ -45,8 +45,13 @@ def print_summary(console: Console, tables: list[Leaderboard], everything: bool 
     for table, found in itertools.groupby(verdicts, lambda verdict: verdict.table):
         say(f"{findings.heading(table)}:")
         for verdict in found:
-            share = findings.main_opponent_text(verdict) if everything else ""
-            say(f"{findings.verdict_text(verdict)} {share}", " ")
+            sentences = [findings.verdict_text(verdict)]
+            if everything:
+                sentences.append(findings.main_opponent_text(verdict))
+            if everything or table.has_many_opponents:
+                sentences.append(findings.over_opponents_text(verdict))
+                sentences.append(findings.largest_gaps_text(verdict))
+            say(" ".join(filter(None, sentences)), " ")
     if verdicts:
         say(findings.how_to_read(verdicts))
     for caveat in findings.caveats(tables):

@@ -1,5 +1,6 @@
 """The figures that go with one table."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -121,6 +122,23 @@ def _heat_map(
     return Picture(f"{name}-cross-play", caption, figure)
 
 
+def spread_figure(table: Leaderboard, name: str) -> Picture:
+    """Each agent's scores against all the opponents, from its lowest to its highest."""
+    figure, (axes,) = panels(7.4, 4.8)
+    rows, opponents = _best_of_each_kind(table.judged_rows, MOST_CURVES), table.summaries[MEAN]
+    shares = np.linspace(0, 100, len(opponents))
+    for row, colour, line in zip(rows, COLOURS, itertools.cycle(LINES)):
+        scores = np.sort([table.by_seed(row, opponent).mean() for opponent in opponents])
+        axes.plot(shares, scale_of(table) * scores, c=colour, ls=line, label=shorten(row.name))
+    if table.plan.value is not None:
+        axes.axhline(table.plan.value, label="the game's value", **GUIDE)
+    axes.set(xlabel="percent of the opponents, from the agent's worst", ylabel=table.metric.unit)
+    axes.set_title(f"{shorten(table.game)}, {table.protocol}: {len(opponents)} opponents")
+    legend_of_lines(figure, axes, loc="outside lower center", ncols=3)
+    caption = "Each agent's mean against each opponent, sorted for that agent. Higher is better."
+    return Picture(f"{name}-spread", caption, figure)
+
+
 def worst_cases(table: Leaderboard, tables: list[Leaderboard]) -> dict[Row, float]:
     """Each row's payoff against `mind_reader`, or in the game's exploiter table if lower."""
     exploited = {
@@ -211,6 +229,8 @@ def figures_of(table: Leaderboard, name: str, tables: list[Leaderboard]) -> list
         players = [row.agent for row in table.rows]
         scores = {row.name: [table.estimate(row, o).mean for o in players] for row in table.rows}
         return [_heat_map(table, name, scores, players), *risk_figure(table, name)]
+    if table.has_many_opponents:
+        return [spread_figure(table, name)]
     if table in generalist_tables(tables):
         # Folders of versions 1 and 2 have no worst case.
         worst = worst_cases(table, tables)
