@@ -24,6 +24,7 @@ class OpponentModel(StonePlayer):
     """
 
     compiled = True
+    learns_one_opponent = True
 
     def __init__(self, optimism: float = 0.3) -> None:
         self.optimism = checks.number("optimism", optimism, 0, 0.99)

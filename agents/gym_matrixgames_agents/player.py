@@ -200,6 +200,8 @@ class StonePlayer(BasePlayer):
         repeatable (bool): False says that its play cannot repeat from a seed.
         stationary (bool): True promises that `plan` looks at the pile alone, so that
             `best_win_rate` can solve for the best reply.
+        learns_one_opponent (bool): True says that what it learns is of no use against another
+            opponent. The benchmark then does not train it on a population first.
 
     Example:
         >>> import gym_matrixgames as mg
@@ -211,6 +213,7 @@ class StonePlayer(BasePlayer):
     """
 
     stationary: bool = False
+    learns_one_opponent: bool = False
 
     def reset(self, game: Stones, rng: Generator) -> None:
         """Forget everything, before the first game of a run. Always plain Python.

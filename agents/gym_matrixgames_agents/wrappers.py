@@ -92,19 +92,23 @@ class Population(Player):
 
 
 class StonePopulation(StonePlayer):
-    """Be one of the given stone players, drawn for each game: evenly, or by `weights`."""
+    """Be one of the given stone players, drawn for each game: evenly, or by `weights`.
+
+    With `per_run`, it is drawn once for a whole run. An env of matches sets that.
+    """
 
     compiled = True
 
-    def __init__(self, *players: StonePlayer, weights: Sequence[float] | None = None) -> None:
+    def __init__(
+        self, *players: StonePlayer, weights: Sequence[float] | None = None, per_run: bool = False
+    ) -> None:
         self.players = [
             copy_of(checks.inner_player("Each member", player, StonePlayer))
             for player in checks.listed("The population", players)
         ]
         self.knows_payoffs = any(player.knows_payoffs for player in players)
         self.weights = member_weights(weights, len(players))
-        self.keeps_member = False
-        """True in a match, which is against one opponent: the member is drawn only at a reset."""
+        self.per_run = checks.flag("per_run", per_run)
 
     @property
     def chosen(self) -> int:
@@ -148,7 +152,7 @@ class StonePopulation(StonePlayer):
         self.choose_next()
 
     def choose_next(self) -> None:
-        if self.keeps_member:
+        if self.per_run:
             return
         used, other = self.games % LONG_LAG, (self.games + LONG_LAG - SHORT_LAG) % LONG_LAG
         self.chances[used] = (self.chances[used] + self.chances[other]) % 1.0

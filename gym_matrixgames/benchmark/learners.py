@@ -30,7 +30,7 @@ from gym_matrixgames.policies.as_player import AnyGamePolicy, PolicyPlayer
 from gym_matrixgames.policies.neural import Neural
 from gym_matrixgames.sb3.presets import ALGORITHMS, require_sb3, settings_for
 from gym_matrixgames.support import specs
-from gym_matrixgames_agents import OpponentModel, StonePlayer, checks
+from gym_matrixgames_agents import StonePlayer, checks
 from gym_matrixgames_agents.player import AnyPlayer
 from gym_matrixgames_agents.stone_learners import TableLearner
 
@@ -93,10 +93,7 @@ def _kind_of(thing: AnyPlayer | PolicyLearner) -> str:
         return "pretrained"
     if any(isinstance(part, Neural) for part in all_players_in(thing)):
         return "supervised"
-    # Like MB2, `opponent_model` learns one opponent, so counts from others would only mislead it.
-    learns = isinstance(thing, StonePlayer) and not (
-        thing.stationary or type(thing) is OpponentModel
-    )
+    learns = isinstance(thing, StonePlayer) and not thing.stationary
     return "stone_learner" if learns else "handwritten"
 
 
@@ -130,6 +127,12 @@ def no_training(agent: Agent, setup: TrainingSetup) -> Trained:
 
 def play_online(agent: Agent, setup: TrainingSetup) -> OnlineRun:
     return setup.task.play_online(agent.unpack(), setup.opponent, setup.budget, setup.seed)
+
+
+def prepare_stone_learner(agent: Agent, task: Task, table: TableSettings) -> Agent:
+    if task.config.layout.games > 1 and agent.unpack().learns_one_opponent:
+        agent = replace(agent, learner=LEARNERS["handwritten"])
+    return prepare_player(agent, task, table)
 
 
 def train_stone_learner(agent: Agent, setup: TrainingSetup) -> Trained:
@@ -235,7 +238,9 @@ def warm_up_sb3() -> None:
 
 LEARNERS = {
     "handwritten": Learner("handwritten", prepare_player, no_training, play_online, trains=False),
-    "stone_learner": Learner("handwritten", prepare_player, train_stone_learner, play_online),
+    "stone_learner": Learner(
+        "handwritten", prepare_stone_learner, train_stone_learner, play_online
+    ),
     "pretrained": Learner(
         "handwritten", prepare_player, pretrain, play_online, trained_by_user=True
     ),

@@ -95,7 +95,7 @@ class TablePlan:
     history: dict[str, int] = field(default_factory=dict)
     """How many last moves each agent observes. One that sees them all has the table's number."""
     rules: str = ""
-    """A sentence on the rules, where the game's name does not give them."""
+    """What is played, in a few words, where the game's name does not say it."""
     left_out: dict[str, str] = field(default_factory=dict)
     """The faulty players of a tournament, with the reasons."""
     notes: dict[str, str] = field(default_factory=dict)

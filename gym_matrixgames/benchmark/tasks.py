@@ -27,6 +27,7 @@ from gym_matrixgames.players.results import Matches
 from gym_matrixgames.players.simulation import simulate, simulate_stones
 from gym_matrixgames.support.types import Floats, Mask
 from gym_matrixgames_agents import Player, Population, StonePlayer, StonePopulation
+from gym_matrixgames_agents.flawed import can_go_wrong
 from gym_matrixgames_agents.player import AnyPlayer
 
 from . import ceilings, lineups
@@ -271,10 +272,11 @@ class StoneMatchTask(StoneTask):
 
     def __init__(self, name: str, game: StoneGame) -> None:
         super().__init__(name, lost := _from_a_lost_position(game), GAMES_IN_A_MATCH)
-        self.rules = (
-            f"A run is a match of {GAMES_IN_A_MATCH} games against one opponent, each from "
-            f"{lost.largest_pile} stones with the {lost.first} first."
-        )
+        self.rules = f"matches of {GAMES_IN_A_MATCH} games from {lost.largest_pile} stones"
+        if lost.winning[lost.largest_pile] != (lost.first == "opponent"):
+            self.rules += ", a won position, since none is lost"
+        elif not any(can_go_wrong(lost, pile) for pile in range(lost.largest_pile + 1)):
+            self.rules += ", which nobody can win, since no take matters"
 
     def training_budget(self, sizes: Budget) -> Budget:
         return Budget(train_games=sizes.train_games, runs=sizes.matches, games=GAMES_IN_A_MATCH)

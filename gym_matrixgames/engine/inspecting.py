@@ -79,4 +79,4 @@ def keep_members(player: BasePlayer) -> None:
     """Make each stone population in a player keep one member from one reset to the next."""
     for part in all_players_in(player):
         if isinstance(part, StonePopulation):
-            part.keeps_member = True
+            part.per_run = True

@@ -24,6 +24,7 @@ from gym_matrixgames_agents import checks
 from .base import OpponentEnv
 from .observations import (
     FAULTY,
+    GAMES,
     MINE,
     OPEN,
     STATE_SIZE,
@@ -131,7 +132,8 @@ class Episodes:
             lane = self.opponents.run(loop, *shared, *arguments)
         if lane != FINE:
             turn, episode = self.states[lane, TURNS] + 1, max(self.seeds[lane, 1], 1)
-            when = f"round {turn}" if self._dynamics.in_rounds else f"game {episode}"
+            game = self.states[lane, GAMES] + 1 if self.layout.games > 1 else episode
+            when = f"round {turn}" if self._dynamics.in_rounds else f"game {game}"
             raise bad_strategy(self.opponents.snapshot(lane), self.layout.opponent_moves, when)
 
 

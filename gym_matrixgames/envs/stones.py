@@ -67,7 +67,7 @@ class StoneGameEnv(OpponentEnv[SingleOpponent[StonePlayer]]):
     ## Arguments
     | Argument | Default | Meaning |
     |---|---|---|
-    | `stones` | 20 | The pile, or `(smallest, largest)` to draw it for each episode |
+    | `stones` | 20 | The pile, or `(smallest, largest)` to draw it for each game |
     | `takes` | `(1, 2)` | The numbers of stones that a move may take |
     | `opponent` | `"random"` | A stone player or a spec |
     | `first` | `"agent"` | Who starts: `"agent"`, `"opponent"` or `"random"` |
@@ -164,7 +164,8 @@ class StoneGameEnv(OpponentEnv[SingleOpponent[StonePlayer]]):
         """Raise the error that the rules below, which must compile, can only flag."""
         if self._state[FAULTY]:
             self._state[OPEN] = False
-            player, when = self._opponent.bare_player(ONLY_LANE), f"game {self._episode + 1}"
+            player = self._opponent.bare_player(ONLY_LANE)
+            when = f"game {(self._state[GAMES] if self._games > 1 else self._episode) + 1}"
             raise bad_strategy(player, len(self._game.takes), when)
 
     def _info(self) -> dict[str, int]:

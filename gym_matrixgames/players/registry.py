@@ -26,13 +26,13 @@ Kind = TypeVar("Kind", bound=BasePlayer)
 
 
 def _population(
-    *players: Player | StonePlayer, weights: Sequence[float] | None = None
+    *players: Player | StonePlayer, weights: Sequence[float] | None = None, per_run: bool = False
 ) -> Player | StonePlayer:
     """Be one of the given players, drawn for each match or stone game: evenly, or by `weights`."""
     members: Any = players
-    stones = bool(players) and isinstance(players[0], StonePlayer)
-    kind = agents.StonePopulation if stones else agents.Population
-    return kind(*members, weights=weights)
+    if players and isinstance(players[0], StonePlayer):
+        return agents.StonePopulation(*members, weights=weights, per_run=per_run)
+    return agents.Population(*members, weights=weights)  # Its run is one match anyway.
 
 
 # A name in quotes is imported on first use: from the agents, unless it has a module of its own.

@@ -40,7 +40,7 @@ class PlayerPolicy:
         if self._config.layout.games > 1:
             raise ValueError(
                 "A player cannot follow a match of several games from the observations alone. "
-                "Score it with simulate_stones, in which a run is a match."
+                "Score it with simulate_stones, and give any population per_run=True."
             )
         self._sees_endings = _resets_a_step_late(env)
         stones = isinstance(self._config, StoneConfig)

@@ -84,7 +84,7 @@ def _answer(tables: list[Leaderboard], slugs: dict[str, str]) -> Iterator[Sectio
 
 
 def _section(table: Leaderboard, slug: str, tables: list[Leaderboard]) -> Section:
-    about = f"{table.protocol_info.about} {table.plan.rules}".strip()
+    about = f"{table.protocol_info.about} {findings.rules_text(table)}".strip()
     if table.plan.population:
         about += f" The population: {', '.join(table.plan.population)}."
     for column in (name for name in table.summaries if name in GROUPS):

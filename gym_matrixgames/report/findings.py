@@ -58,7 +58,11 @@ def ceiling_text(table: Leaderboard, column: str) -> str:
 
 
 def heading(table: Leaderboard) -> str:
-    return f"{table.game}, {table.protocol} ({table.protocol_info.in_short})"
+    return f"{table.game}, {table.protocol} ({table.plan.rules or table.protocol_info.in_short})"
+
+
+def rules_text(table: Leaderboard) -> str:
+    return table.plan.rules and f"The runs are {table.plan.rules}."
 
 
 def agent_text(row: Row) -> str:

@@ -9,7 +9,7 @@ from gym_matrixgames.benchmark.records import MEAN, REGRET
 from gym_matrixgames.display.document import Cell, Table, counted, figure_text
 from gym_matrixgames.support.statistics import Estimate
 
-from .findings import ceiling_text, idle_text, number_text, score_text
+from .findings import ceiling_text, idle_text, number_text, rules_text, score_text
 
 HEADINGS = {REGRET: "Best-reply regret"}
 SCALE = (
@@ -81,7 +81,7 @@ def _leaderboard(table: Leaderboard) -> Table:
     best = ["best possible", *(ceiling_text(table, c) for c in shown), *[""] * len(about)]
     notes = [
         _budget_text(table),
-        table.plan.rules,
+        rules_text(table),
         idle_text(table),
         _intervals_text(table),
         "Bold: the top mean.",

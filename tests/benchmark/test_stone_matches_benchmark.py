@@ -4,16 +4,19 @@ import pytest
 from benchmark_helpers import planned
 
 import gym_matrixgames as mg
+from gym_matrixgames_agents import OpponentModel
 
 
 @pytest.mark.parametrize(
     ("game", "start"),
     [
-        ("stones", "18 stones with the agent"),
-        ("stones(21)", "21 stones with the agent"),
-        ("stones(21, misere=True)", "19 stones with the agent"),
-        ("stones([5, 14], takes=[1, 2, 3], first='random')", "12 stones with the agent"),
-        ("stones(21, first='opponent')", "20 stones with the opponent"),
+        ("stones", "18 stones"),
+        ("stones(21)", "21 stones"),
+        ("stones(21, misere=True)", "19 stones"),
+        ("stones([5, 14], takes=[1, 2, 3], first='random')", "12 stones"),
+        ("stones(21, first='opponent')", "20 stones"),
+        ("stones(2)", "a won position"),
+        ("stones(takes=[1, 3])", "nobody can win"),
     ],
 )
 def test_only_the_generalists_start_from_the_largest_lost_pile(game, start):
@@ -59,3 +62,16 @@ def test_a_networks_budget_counts_games_and_not_matches(tmp_path, without_figure
         ["ppo", "q_table", "stones_left"], **cast, **sizes
     ).scores.training_steps
     assert steps.between(2 * 400, 3 * 400 + 96).all()  # A game takes two or three steps.
+
+
+class OwnModel(OpponentModel):
+    pass
+
+
+@pytest.mark.slow
+def test_a_users_model_of_one_opponent_is_treated_as_ours_is(tmp_path, without_figures):
+    cast = {"games": "stones(9)", "protocols": ["generalist", "specialist"], "opponents": "take(1)"}
+    sizes = {"seeds": 1, "matches": 2, "train_games": 40, "jobs": 1, "out": tmp_path}
+    scores = mg.run_benchmark([OwnModel, "opponent_model"], **cast, **sizes).scores
+    assert (scores.groupby(["protocol", "mode"]).score.nunique() == 1).all()
+    assert ((scores.training_steps > 0) == (scores.protocol == "specialist")).all()

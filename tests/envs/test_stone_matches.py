@@ -128,6 +128,12 @@ def test_a_population_keeps_its_member_for_the_match():
     assert members == {0, 1}
 
 
+def test_per_run_makes_a_run_of_simulate_stones_such_a_match():
+    spec = "population(perfect, take(1), per_run=True)"
+    wins = mg.simulate_stones("perfect", spec, stones=30, games=6, runs=12, seed=0).wins
+    assert {0, 6} <= set(wins.sum(axis=1)) <= {0, 5, 6}
+
+
 def test_pettingzoo_shows_each_player_the_others_frequencies():
     env = StoneGameAECEnv(4, observe=["frequencies"])
     env.reset(seed=0)
