@@ -91,6 +91,6 @@ def test_the_readmes_answer_is_that_of_the_kept_run():
         ("best mean, {}", "specialist", "ppo", "argmax"),
         ("`ensemble`'s {}", "specialist", "ensemble", "sampled"),
         ("deep RL, with {}", "online", "mb1(c=4)", "sampled"),
-        ("against {}. In the stone", "online", "a2c", "sampled"),
+        ("against {}. In stone", "online", "a2c", "sampled"),
     ]:
         assert words.format(means[tuple(row)]) in readme

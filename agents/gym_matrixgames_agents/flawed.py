@@ -34,14 +34,16 @@ class Flawed(StonePlayer):
 
     def reset(self, game: Stones, rng: Generator) -> None:
         super().reset(game, rng)
-        # Pile 0 is never played from. It keeps the list from being empty.
-        self.piles = [pile for pile in range(game.largest_pile + 1) if can_go_wrong(game, pile)]
-        self.piles = self.piles or [0]
-        """The piles that could be flaws. The first `spots` of them are, until it mends one."""
+        piles = [pile for pile in range(game.largest_pile + 1) if can_go_wrong(game, pile)]
+        self.candidates = piles or [0]  # Nobody plays from 0, and compiled code needs an entry.
+        self.piles = list(self.candidates)
+        """The candidates, shuffled. The first `spots` are the flaws, until it mends one."""
         self.losses, self.others_first = 0, -1
         self.redraw(game, rng)
 
     def redraw(self, game: Stones, rng: Generator) -> None:
+        for i in range(len(self.piles)):
+            self.piles[i] = self.candidates[i]
         for i in range(len(self.piles) - 1):  # Fisher and Yates's shuffle.
             j = draw_between(i, len(self.piles) - 1, rng)
             self.piles[i], self.piles[j] = self.piles[j], self.piles[i]

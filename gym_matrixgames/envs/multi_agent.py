@@ -97,8 +97,6 @@ class MatrixGameParallelEnv(_TwoPlayers, ParallelEnv):  # type: ignore[misc]
     ## Observation Space
     Each player gets the `Box` that `MatrixGame-v0` would show to an agent in its seat. With
     `observe=()` the game is stateless, and each player always observes one zero.
-
-    ## State
     `state()` is both observations end to end, with that of "player_0" first, in `state_space`.
 
     ## Rewards

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from benchmark_helpers import MINE, QUICK, SMALL, wait_for
+from benchmark_helpers import MINE, QUICK, SMALL, planned, wait_for
 from helpers import FIXTURES, read_csv
 
 import gym_matrixgames as mg
@@ -220,7 +220,8 @@ def test_cheats_are_caught_and_saved_agents_are_labelled(cli):
         (row["protocol"], row["training_steps"], row["score"])
         for row in read_csv("out/results.csv")
     }
-    assert rows == {("specialist", "", "1.0"), ("generalist", "", "1.0")}
+    # The generalist starts from a lost position.
+    assert rows == {("specialist", "", "1.0"), ("generalist", "", "0.0")}
 
 
 def test_a_tournament_counts_both_seats(cli):
@@ -259,16 +260,25 @@ def test_a_stone_tournament_lets_players_learn_through_each_run(cli):
     assert len(won) == 2 and sum(won) / 2 > 4 / 64
 
 
-def test_the_standard_networks_observe_raw_moves_beside_one_on_contexts_and_its_control(cli):
+def test_the_standard_networks_observe_raw_moves(cli):
     sizes = {"seeds": 1, "matches": 2, "rounds": 10, "train_steps": 128, "jobs": 1}
     results = mg.run_benchmark(games="chaves", opponents="markov", **sizes)
     seen = results.summary.groupby("agent_label")["observed"].agg(set)
-    assert seen["best_context"] == seen["ppo on contexts"] == {"contexts"}
-    asked = dict(list(results.verdicts.groupby(results.verdicts.question == "supervised")))
-    assert asked[True][["agent", "other_agent"]].to_numpy().tolist() == [["neural", "ensemble"]]
-    assert len(asked[False]) == 6
-    for agent in asked[False].agent:
+    assert len(results.verdicts) == 6
+    for agent in results.verdicts.agent:
         assert seen[agent] == {"history + frequencies + own_history"}
+
+
+def test_the_full_preset_has_a_network_on_contexts_beside_its_control(cli):
+    pair = ["best_context", "ppo(observe=['contexts'], budget_times=0.25)"]
+    for table in planned(preset="full", protocols="generalist", seeds=1)["boards"]:
+        if table["kind"] == "matrix":
+            assert set(pair) < set(table["agents"])
+            asked = [(q[1], q[3]) for q in table["questions"] if q[0] == "supervised"]
+            assert asked == [("neural", "ensemble")]
+    sizes = {"seeds": 1, "matches": 2, "rounds": 10, "train_steps": 128, "jobs": 1}
+    results = mg.run_benchmark(pair, opponents="markov", protocols="generalist", **sizes)
+    assert set(results.summary.observed) == {"contexts"}
 
 
 def test_a_network_may_train_for_longer_and_each_has_a_worst_case(cli):

@@ -150,8 +150,9 @@ def test_without_sb3_the_benchmark_says_so_and_plans_the_rest(preset, monkeypatc
         tables = planned(preset=preset)["boards"]
     assert {table["protocol"] for table in tables} == {"generalist", "specialist", "online"}
     agents = {agent for table in tables for agent in table["agents"]}
-    assert {"mb1", "neural"} < agents and not re.search("ppo|a2c|dqn", " ".join(agents))
-    assert {question[0] for table in tables for question in table["questions"]} == {"supervised"}
+    assert "mb1" in agents and not re.search(r"(\b|_)(ppo|a2c|dqn)", " ".join(agents))
+    questions = {question[0] for table in tables for question in table["questions"]}
+    assert questions == ({"supervised"} if preset == "full" else set())
 
 
 def test_a_locale_without_unicode(python, tmp_path):

@@ -80,8 +80,10 @@ def test_other_sizes_are_refused(use, shape):
 
 
 @pytest.mark.parametrize(("moves", "plays"), [(6, True), (7, False)])
-def test_the_default_benchmark_has_it_wherever_it_can_play(moves, plays):
-    (table,) = planned(games={"mine": mg.Game(np.eye(moves))}, protocols="generalist")["boards"]
+def test_the_full_benchmark_has_it_wherever_it_can_play(moves, plays):
+    (table,) = planned(
+        games={"mine": mg.Game(np.eye(moves))}, protocols="generalist", preset="full"
+    )["boards"]
     assert ("neural" in table["agents"]) is plays and "ensemble" in table["agents"]
 
 
