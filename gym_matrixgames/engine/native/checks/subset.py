@@ -42,12 +42,25 @@ class SubsetCheck:
         self.constants: list[tuple[str, Callable[[], object], object]] = []
         """What is frozen into the code: its name, a way to read it again, and its value."""
         self._running: list[FunctionType] = []
-        self._call = functools.cache(self._follow)
+        self._followed = functools.cache(self._follow)
+        self._writers: set[FunctionType] = set()
+        """The functions that change a list or an array, themselves or through a call."""
+        self._writes = 0
         for name in methods:
             try:
                 self._call_method(Method(SELF, name), self.signatures[name])
             except Unsafe as error:
                 raise NotCompilable(str(error)) from None
+
+    def _call(self, function: FunctionType, arguments: tuple[Kind, ...]) -> Kind:
+        returned = self._followed(function, arguments)
+        if function in self._writers:
+            self._note_write()
+        return returned
+
+    def _note_write(self) -> None:
+        self._writes += 1
+        self._writers.update(self._running)
 
     def _follow(self, function: FunctionType, arguments: tuple[Kind, ...]) -> Kind:
         """The kind that a function returns, from visiting its blocks until nothing changes."""
@@ -61,9 +74,12 @@ class SubsetCheck:
         while waiting:
             waiting.remove(label := min(waiting))
             variables, block = dict(entering[label]), code.blocks[label]
+            unfinished: set[str] = set()
             for step in block.body:
                 try:
+                    writes = self._writes
                     self._step(step, variables, arguments, code)
+                    _follow_array_arithmetic(step, variables, unfinished, self._writes > writes)
                 except Unsafe as error:
                     place = describe_line(function.__code__.co_filename, step.loc.line)
                     raise NotCompilable(f"See {place}. {error}") from None
@@ -221,6 +237,7 @@ class SubsetCheck:
                 "It changes a tuple, or what is not the player's own. Copy that to a list on self "
                 "in reset."
             )
+        self._note_write()
         self.written |= {name.removeprefix("self.") for name in table.attributes}
 
     def _call_method(self, method: Method, arguments: tuple[Kind, ...]) -> Kind:
@@ -246,6 +263,24 @@ class SubsetCheck:
         if helper is None:
             return operations.library_call(function, arguments)
         return self._call(helper, arguments)
+
+
+def _follow_array_arithmetic(
+    step: Any, variables: Variables, unfinished: set[str], has_written: bool
+) -> None:
+    """Refuse a write while array arithmetic is `unfinished`, and bring that set up to date.
+
+    Numba works out all of `a * 2 + f(a)` after the call, so it would see what `f` did to `a`.
+    """
+    unfinished -= {variable.name for variable in step.list_vars()}
+    if has_written and unfinished:
+        raise Unsafe(
+            "It changes a list or an array in the middle of arithmetic on arrays. Make that call "
+            "on a line of its own."
+        )
+    is_arithmetic = isinstance(step, ir.Assign) and getattr(step.value, "op", "") == "binop"
+    if is_arithmetic and step.target.is_temp and isinstance(variables[step.target.name], Table):
+        unfinished.add(step.target.name)
 
 
 def _usable(kind: Kind) -> Kind:
