@@ -23,8 +23,8 @@ from gym_matrixgames.support.pickling import ByValue, by_value
 from gym_matrixgames_agents.copying import copy_of
 from gym_matrixgames_agents.player import AnyPlayer
 
-from .records import Budget, Result
-from .tasks import OnlineRun, Task
+from .records import Budget, OnlineRun, Result
+from .tasks import Task
 
 Players = dict[str, AnyPlayer]
 """An agent's players, by the mode in which they choose."""

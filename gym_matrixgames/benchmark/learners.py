@@ -38,8 +38,8 @@ from .experiment import TRAINING_ENVS
 from .frozen import Counted, Frozen, LearningOn
 from .job import Agent, Learner, Players, TableSettings, Trained, TrainingSetup, pack
 from .q_table import play_q_table_online, prepare_q_table, train_q_table
-from .records import ARGMAX, SAMPLED
-from .tasks import OnlineRun, Task, observing
+from .records import ARGMAX, SAMPLED, OnlineRun
+from .tasks import Task, observing
 from .users_learners import learners_in, prepare_policy_learner, pretrain, train_policy_learner
 
 if TYPE_CHECKING:

@@ -18,8 +18,9 @@ from .experiment import Experiment
 from .exploiter import against_mind_reader, exploiter_columns, train_then_exploit
 from .job import Agent, Job, Packed, Players, Trained, TrainingSetup
 from .learners import LEARNERS, warm_up_sb3
+from .matrix_task import MatrixTask
 from .records import MANY_OPPONENTS, PAYOFF, SAMPLED, Budget, Column, Outcome, Point, Result, Score
-from .tasks import MatrixTask, Task
+from .tasks import Task
 
 CURVE_MATCHES, CROSS_PLAY_MATCHES = 32, 32
 ONLINE_POINTS = 10

@@ -22,8 +22,8 @@ from gym_matrixgames_agents.mixes import TIE
 
 from .experiment import TRAINING_ENVS
 from .job import Agent, Players, TableSettings, Trained, TrainingSetup
-from .records import SAMPLED
-from .tasks import OnlineRun, Task
+from .records import SAMPLED, OnlineRun
+from .tasks import Task
 
 LAST_EXPLORATION, EXPLORING_SHARE = 0.05, 0.5
 

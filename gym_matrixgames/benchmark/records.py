@@ -15,6 +15,9 @@ MEAN, WORST = "(mean)", "(worst)"
 MANY_OPPONENTS = 25
 """With more, tables and figures sum the opponents up, and specialists meet only their own."""
 
+COMPILE_FROM = 50
+"""The fewest matches or runs for which a benchmark repeats enough to be worth compiling."""
+
 Metrics = dict[str, float]
 
 
@@ -104,6 +107,13 @@ class TablePlan:
     """For each user's player in a tournament, the digests of the files that its play rests on."""
     setup: int = 0
     """A digest of everything in a tournament but its players."""
+
+
+class OnlineRun(NamedTuple):
+    metrics: Metrics
+    rewards: Floats
+    """What was won in each round or game."""
+    updated: bool = True
 
 
 @dataclass
