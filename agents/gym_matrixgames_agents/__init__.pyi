@@ -6,6 +6,8 @@ from .dilemma import AlwaysDefect, Grim, MemoryOne, Pavlov, TitForTat
 from .ensemble import Ensemble
 from .fixed import Minimax, Mixed, RandomMix, Uniform
 from .flawed import Flawed
+from .from_rewards import MB1FromRewards
+from .habits import Rotator, Tally
 from .long_memory import DelayedReply, HoldOrCycle, Overdue
 from .mind_reader import MindReader
 from .ngram import NGram
@@ -49,6 +51,7 @@ __all__ = [
     "Gullible",
     "Hedge",
     "HoldOrCycle",
+    "MB1FromRewards",
     "Markov",
     "MemoryOne",
     "MindReader",
@@ -76,6 +79,7 @@ __all__ = [
     "RegretMatchingPlus",
     "RewardInaction",
     "RewardPenalty",
+    "Rotator",
     "RothErev",
     "Safe",
     "Seat",
@@ -88,6 +92,7 @@ __all__ = [
     "Switching",
     "Take",
     "TakeSequence",
+    "Tally",
     "TitForTat",
     "Uniform",
     "WinStayLoseShift",
