@@ -72,6 +72,17 @@ def first_weights(rng: Generator) -> dict[str, Tensor]:
     }
 
 
+def untrained_weights(rng: Generator) -> dict[str, Tensor]:
+    """The control: the heads as they are first drawn, with their counts added up, and no more."""
+    first = first_weights(rng)
+    weights = {name: torch.zeros(w.shape) for name, w in first.items()}
+    weights |= {name: first[name] for name in ("log_costs", "log_priors")}
+    weights["direct"][:HEADS, 0] = 1
+    for name in ("forecast", *(f"{n}.forecast" for n in range(LAYERS))):
+        weights[name][0] = 1
+    return weights
+
+
 class Matches(NamedTuple):
     """Of one game."""
 
@@ -216,6 +227,8 @@ def batches_of(matches: Matches, rng: Generator) -> list[Matches]:
 
 def train(games: int, seed: int) -> dict[str, Tensor]:
     rng = np.random.default_rng(seed)
+    if not games:
+        return untrained_weights(rng)
     weights, began = first_weights(rng), time.process_time()
     optimiser = Optimiser(weights)
     kept: deque[Matches] = deque(maxlen=BATCHES_KEPT)
@@ -239,7 +252,7 @@ def train(games: int, seed: int) -> dict[str, Tensor]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=600)
+    parser.add_argument("--games", type=int, default=600, help="0 makes the untrained control")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=argparse.FileType("xb"), default="neural.npz")
     args = parser.parse_args()

@@ -158,3 +158,11 @@ def test_it_plays_the_best_reply_to_the_forecast_that_training_computes(
     forecasts = script.log_odds(weights, tables, script.WholeMatches(tables, moves))[-1].softmax(0)
     replies = np.tensordot(game.payoffs, forecasts.numpy(), 1).argmax(axis=0)
     assert len(np.unique(replies)) > 1 and (replies == run.actions).mean() > 0.995
+
+
+@pytest.mark.slow
+def test_with_no_training_the_attention_alone_follows_a_cycle(root, python, cli):
+    python(root / "scripts" / "train_neural.py", "--games", "0", "--out", "untrained.npz")
+    player = mg.make_player("neural('untrained.npz')")
+    run = mg.simulate(player, "sequence([0, 1, 2, 2, 1])", "rps", matches=2, seed=0, record=True)
+    assert player.training_rounds == 0 and (run.rewards[:, 100:] == 1).all()
