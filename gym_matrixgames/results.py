@@ -183,7 +183,7 @@ def run_benchmark(
         (1, True)
     """
     from .benchmark.cluster import connect_to_dask
-    from .benchmark.experiment import make_experiment, setting_name
+    from .benchmark.experiment import make_experiments, setting_name
     from .benchmark.plan import make_plan
     from .benchmark.run import run_jobs
     from .report.progress import show_verdicts
@@ -192,7 +192,7 @@ def run_benchmark(
     given = (named | {"seeds": seeds} | options).items()
     settings = {setting_name(name): value for name, value in given if value is not None}
     processes, resume = worker_count(jobs), checks.flag("resume", resume)
-    plan = make_plan(make_experiment(settings))
+    plan = make_plan(*make_experiments(settings))
     with nullcontext() if dask is None else connect_to_dask(dask) as client:
         play = partial(run_jobs, processes=processes, client=client, show_verdicts=show_verdicts)
         return _run("Benchmark", plan, play, processes, out, reuse, resume)

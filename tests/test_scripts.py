@@ -5,10 +5,6 @@ import pytest
 
 PEERS = "OpenSpiel", "CartPole", "Nashpy", "uncompiled", "Greenberg", "3×3"
 RUNS = {
-    "against_axelrod": (
-        "planner --strategies 3 --matches 1 --seeds 1 --train-steps 256",
-        ["3 strategies", "planner ", "ppo, the mean"],
-    ),
     "two_learners": ("--rounds 50 --matches 1", ["planner: 11.00", "a ratio of"]),
     "benchmark_matrix": ("--rollouts 1 --runs 2", ["2.306 +- 0.000", "PPO, untrained"]),
     "benchmark_stones": ("--block 5 --runs 2", ["all 50 games", "best possible is 100.0"]),
@@ -25,8 +21,8 @@ RUNS = {
 
 
 def test_every_script_is_run(root):
-    # By test_recorded.py, and by other scripts.
-    others = {"convert_people", "generated_opponents", "timing"}
+    # By test_recorded.py and test_full_answer.py, and by other scripts.
+    others = {"answer_with_people", "convert_people", "generated_opponents", "timing"}
     assert {path.stem for path in (root / "scripts").glob("*.py")} == set(RUNS) | others
 
 

@@ -26,7 +26,9 @@ class Crossover(NamedTuple):
 
 def generalist_tables(tables: list[Leaderboard]) -> list[Leaderboard]:
     """The tables in which a network has one learning curve, on opponents that it has not met."""
-    return [table for table in tables if table.protocol == "generalist"]
+    return [
+        table for table in tables if table.protocol == "generalist" and not table.has_many_opponents
+    ]
 
 
 def learning_rows(table: Leaderboard) -> list[Row]:

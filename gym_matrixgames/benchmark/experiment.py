@@ -5,6 +5,7 @@ import numbers
 import os
 import re
 import tomllib
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,10 +18,10 @@ from gym_matrixgames.support.limits import LONGEST_MATCH
 from gym_matrixgames_agents import checks
 
 from .outside import POPULATIONS, members_of
+from .records import TRAINING_ENVS
 
 STEPS_FOR_A_GAME = 16
 """The divisor that turns `train_steps` into the stone game's budget, unless that is given too."""
-TRAINING_ENVS = 32
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,8 @@ class Experiment:
     champions: bool = False
     labels: tuple[tuple[str, str], ...] = ()
     """Specs with the names that tables show for them, from `--agent "Ours=spec"`."""
-    groups: tuple[tuple[str, str], ...] = ()
-    """The members of an outside population, each with the half that it is in."""
+    outside: str = ""
+    """The outside population that is among the opponents, if one is."""
     reading: tuple[tuple[str, bool | str], ...] = ()
     """The options of `load_game` that the game files are read with."""
     objects: dict[tuple[str, str], Any] = dataclasses.field(default_factory=dict)
@@ -74,7 +75,7 @@ _RANGES = {"seeds": (1, 10_000), "seed": (0, None), "history": (0, None)}
 _RANGES |= dict.fromkeys(
     ("rounds", "matches", "online_matches", "online_games"), (1, LONGEST_MATCH)
 )
-_DERIVED = ("labels", "groups", "reading", "objects")
+_DERIVED = ("labels", "outside", "reading", "objects")
 
 
 def make_experiment(given: dict[str, Any]) -> Experiment:
@@ -100,8 +101,8 @@ def make_experiment(given: dict[str, Any]) -> Experiment:
             settings[name] = checks.flag(name, value)
         elif name not in ("preset", *options):
             settings[name] = checks.whole(name, value, *_RANGES.get(name, (1, 10**12)))
-    members = members_of(population, settings["rounds"]) if population else []
     if population:
+        members = members_of(population, settings["rounds"])
         others = [spec for spec in settings["opponents"] if spec != population]
         settings["opponents"] = tuple(dict.fromkeys([*others, *(each.spec for each in members)]))
         labels = {each.spec: each.label for each in members} | labels
@@ -115,11 +116,26 @@ def make_experiment(given: dict[str, Any]) -> Experiment:
             raise ValueError(f"Two players are called {repeated[0]!r}. Give each its own label.")
     derived: dict[str, Any] = {
         "labels": tuple(labels.items()),
-        "groups": tuple((each.spec, each.half) for each in members),
+        "outside": population,
         "reading": tuple(reading.items()),
         "objects": objects,
     }
     return Experiment(**settings | derived)
+
+
+def make_experiments(given: dict[str, Any]) -> list[Experiment]:
+    """The experiment that is asked for, and those on outside populations that its preset adds."""
+    found = [main := make_experiment(given)]
+    has_cast = main.games or main.agents or main.opponents
+    has_generalists = "generalist" in (main.protocols or ("generalist",))
+    if main.preset == "full" and has_generalists and not has_cast:
+        for name in POPULATIONS:
+            try:
+                cast = POPULATIONS[name].cast() | {"opponents": name}
+                found.append(make_experiment(given | cast))
+            except ImportError as error:
+                warnings.warn(f"This run leaves out {name}. {error}", stacklevel=3)
+    return found
 
 
 def _outside_population(given: dict[str, Any]) -> str:

@@ -5,15 +5,16 @@ import json
 from typing import Any
 
 from .protocols import PROTOCOLS
-from .records import Budget, Ceiling, Column, Point, Question, Result, Score, TablePlan
+from .records import Budget, Ceiling, Column, Contender, Point, Question, Result, Score, TablePlan
 from .tasks import TASKS
 from .verdicts import questions_for
 
 RESULTS_FORMAT, JOB_FORMAT, VERSION = "gym-matrixgames results", "gym-matrixgames job", 4
 """Version 2 gave each table its own seeds, questions and groups of opponents, and each job what
 it observed and its curves' CPU time. Version 3 gave a generalist's job its worst case, and a
-table the players that it left out. Version 4 gave a table its agents' history and its rules,
-and a tournament its notes, files and setup."""
+table the players that it left out. Version 4 gave a table its agents' history, its rules, its
+answer and its outside population, an opponent several groups, and a tournament its notes, files
+and setup."""
 
 
 def as_data(record: Any) -> Any:
@@ -31,18 +32,24 @@ def tables_from(manifest: dict[str, Any]) -> list[TablePlan]:
         is_known = stored["kind"] == "matrix" and stored["protocol"] != "tournament"
         if manifest["version"] < 4 and is_known and history is not None:
             stored = stored | {"history": dict.fromkeys(stored["agents"], history)}
-        opponents = {
-            spec: Column(**column | {"ceiling": Ceiling(**column["ceiling"])})
-            for spec, column in stored["opponents"].items()
-        }
+        opponents = {spec: _column_from(column) for spec, column in stored["opponents"].items()}
         questions = [Question(*question) for question in stored["questions"]]
         parts = {
             "budget": Budget(**stored["budget"]),
             "opponents": opponents,
             "questions": questions,
+            "answer": {name: Contender(*pair) for name, pair in stored.get("answer", {}).items()},
         }
         tables.append(TablePlan(**stored | parts))
     return tables
+
+
+def _column_from(stored: dict[str, Any]) -> Column:
+    fields = dict(stored)
+    only_group = fields.pop("group", "")  # Up to version 3.
+    fields["groups"] = tuple(fields.get("groups", [only_group] if only_group else []))
+    fields["ceiling"] = Ceiling(**fields["ceiling"])
+    return Column(**fields)
 
 
 def _questions_of_version_1(stored: dict[str, Any], experiment: dict[str, Any]) -> list[Question]:
@@ -63,7 +70,7 @@ def _questions_of_version_1(stored: dict[str, Any], experiment: dict[str, Any]) 
             present = [spec for spec in agents if spec.partition("(")[0] == name]
             tuned = dataclasses.replace(tuned, **{family: (present or [champion])[0]})
     named = experiment["agents"]
-    return questions_for(tuned, list(agents), named, not named)
+    return questions_for(tuned, list(agents), named, not named, {})
 
 
 def result_from(stored: dict[str, Any]) -> Result:

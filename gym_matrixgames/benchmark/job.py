@@ -7,6 +7,7 @@ import functools
 import hashlib
 import io
 import json
+import math
 import pickle
 import re
 from collections.abc import Callable
@@ -20,10 +21,11 @@ from gym_matrixgames.envs.config import Config
 from gym_matrixgames.players.user_files import lasting_name
 from gym_matrixgames.policies.neural import OUR_WEIGHTS
 from gym_matrixgames.support.pickling import ByValue, by_value
+from gym_matrixgames_agents import checks
 from gym_matrixgames_agents.copying import copy_of
 from gym_matrixgames_agents.player import AnyPlayer
 
-from .records import Budget, OnlineRun, Result
+from .records import TRAINING_ENVS, Budget, OnlineRun, Result
 from .tasks import Task
 
 Players = dict[str, AnyPlayer]
@@ -167,6 +169,14 @@ class TableSettings:
     budget: Budget
     observe: tuple[str, ...]
     history: int
+
+
+def own_budget(budget: Budget, options: dict[str, Any]) -> Budget:
+    """Take `budget_times` out of an agent's options, and multiply the training by it."""
+    times = checks.number("budget_times", options.pop("budget_times", 1), 1e-6, 1e6)
+    steps = TRAINING_ENVS * math.ceil(times * budget.train_steps / TRAINING_ENVS)
+    games = math.ceil(times * budget.train_games)
+    return dataclasses.replace(budget, train_steps=steps, train_games=games)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from gym_matrixgames.envs.forecasts import sees_forecasts
 from gym_matrixgames.support.statistics import Difference, Estimate, all_pairs
 from gym_matrixgames.support.types import Floats
 
+from .lineups import GROUPS
 from .protocols import PROTOCOLS
 from .records import (
     ARGMAX,
@@ -163,9 +164,11 @@ class Leaderboard:
         """Each summary column, with the opponents that count in it."""
         counted = [spec for spec, column in self.opponents.items() if column.in_means]
         found = dict.fromkeys((MEAN, WORST), counted or list(self.opponents))
-        groups = dict.fromkeys(column.group for column in self.opponents.values())
-        for group in filter(None, groups if len(groups) > 1 else ()):
-            found[group] = [spec for spec in counted if self.opponents[spec].group == group]
+        groups = {spec: column.groups for spec, column in self.opponents.items()}
+        for group in GROUPS:
+            members = [spec for spec in counted if group in groups[spec]]
+            if 0 < len(members) < len(counted):
+                found[group] = members
         return found
 
     @property

@@ -6,7 +6,6 @@ To add one, write its functions, and enter it in `LEARNERS`, and in `BY_NAME` or
 from __future__ import annotations
 
 import functools
-import math
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -34,9 +33,8 @@ from gym_matrixgames_agents import StonePlayer, checks
 from gym_matrixgames_agents.player import AnyPlayer
 from gym_matrixgames_agents.stone_learners import TableLearner
 
-from .experiment import TRAINING_ENVS
 from .frozen import Counted, Frozen, LearningOn
-from .job import Agent, Learner, Players, TableSettings, Trained, TrainingSetup, pack
+from .job import Agent, Learner, Players, TableSettings, Trained, TrainingSetup, own_budget, pack
 from .q_table import play_q_table_online, prepare_q_table, train_q_table
 from .records import ARGMAX, SAMPLED, OnlineRun
 from .tasks import Task, observing
@@ -177,15 +175,11 @@ def prepare_network(agent: Agent, task: Task, table: TableSettings) -> Agent:
     Besides SB3's arguments, its spec takes `preset`, `observe`, `history` and `budget_times`.
     """
     require_sb3()
-    options, budget = dict(agent.settings), table.budget
+    options = dict(agent.settings)
     config = observing(
         task, options.pop("observe", table.observe), options.pop("history", table.history)
     )
-    if (times := checks.number("budget_times", options.pop("budget_times", 1), 1e-6, 1e6)) != 1:
-        steps = TRAINING_ENVS * math.ceil(times * budget.train_steps / TRAINING_ENVS)
-        budget = replace(
-            budget, train_steps=steps, train_games=math.ceil(times * budget.train_games)
-        )
+    budget = own_budget(table.budget, options)
     # Any number of envs can play a budget in games, so its guess in steps is a round number.
     guess = max(STEPS_IN_A_GAME * (budget.train_games or budget.games) // MOST_ENVS, 1) * MOST_ENVS
     algorithm, steps = specs.parse(agent.spec).name, budget.train_steps or budget.rounds or guess

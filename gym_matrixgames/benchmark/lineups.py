@@ -1,20 +1,20 @@
 """Who plays whom when the user does not say."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from gym_matrixgames.players.paper import MODELS, NINE_MODELS, STONE_LEARNERS
 from gym_matrixgames.sb3.presets import ALGORITHMS
 
-from .records import ARGMAX, SAMPLED
+from .records import ARGMAX, SAMPLED, Answer, Contender
 
 GAMES = ("chaves", "stones")
 MORE_GAMES = ("matching_pennies", "oneill", "rpsls", "random(4, 6)")
 """The games that the full preset adds, with the default line-up, for the generalists."""
-NETWORKS = ("ppo", "a2c", "dqn")
 RAW_MOVES = ("history", "frequencies", "own_history")
 HISTORY = 10
 CONTROL = "best_context"
 RELATED, UNRELATED, RECIPROCAL = "(related)", "(unrelated)", "(reciprocal)"
+REACTING, NOT_REACTING = "(reacting)", "(not reacting)"
 SEEN, UNSEEN = "(seen kinds)", "(new kinds)"
 HALF_A, HALF_B = "(half A)", "(half B)"
 GROUPS = {
@@ -24,6 +24,8 @@ GROUPS = {
     UNSEEN: "Flaws of kinds that training never has",
     RELATED: "Held out, but related to the rules that procedural draws",
     UNRELATED: "Unrelated, since procedural cannot express them",
+    REACTING: "Those that react to the agent's moves",
+    NOT_REACTING: "Those that play the same, whatever the agent does",
     RECIPROCAL: "Reciprocators with fixed settings, close relatives of those in training",
 }
 
@@ -39,34 +41,25 @@ class Tuned:
     """The champions of the sources' rules, of later handwritten learners, and of the networks."""
     deep_mode: str
     """Whether the verdicts take an agent's sampled row, or its argmax one."""
-    others: tuple[str, ...]
-    """The other agents whose best setting is not their default."""
+    in_full: tuple[str, ...] = ()
+    """The agents that the full preset adds, besides those of `answer`."""
     history: int | None = None
     """How many last moves the networks observe, if that is not `HISTORY`."""
     controls: tuple[str, ...] = ()
     """The control agents, which play beside the champions in every preset."""
-    deep_in_full: str = ""
-    """A network that trains for longer, and is judged too."""
     supervised: str = ""
     """A forecaster that comes trained. Where it can play, it is judged against `modern`."""
-    on_forecasts: tuple[str, ...] = ()
-    """Agents that are handed our forecasts, to show how much those do."""
-
-    @property
-    def in_every_full_table(self) -> tuple[str, ...]:
-        """The agents that are too slow for the default preset, and play every game of the full."""
-        return tuple(filter(None, (*self.on_forecasts, self.supervised)))
+    answer: Answer = field(default_factory=dict)
+    """The rows of the full preset's first table. Its network may train for longer than `deep`."""
 
 
 @dataclass(frozen=True)
 class Lineup:
     always: tuple[str, ...]
     """The agents that play beside the champions in every preset."""
-    full: tuple[str, ...]
-    """What the full preset adds."""
     population: dict[str, float]
     """The generalist's training opponents, with their weights."""
-    held_out: dict[str, str]
+    held_out: dict[str, tuple[str, ...]]
     """The generalist's test opponents, with their groups. Nothing is trained or tuned on them."""
     tuned: dict[str, Tuned]
     familiar: tuple[str, ...] = ()
@@ -84,11 +77,8 @@ class Lineup:
         tuned = self.tuned[tuned_for]
         chosen = [*self.always, *self.champions(tuned_for), *tuned.controls]
         if full:
-            chosen += *tuned.others, tuned.deep_in_full
-            # The sources' agents also stay as published. Any other learner appears once.
-            names = {spec.partition("(")[0] for spec in chosen}
-            chosen += [spec for spec in (*self.full, *NETWORKS, "q_table") if spec not in names]
-        return tuple(dict.fromkeys(filter(None, chosen)))
+            chosen += *(spec for pair in tuned.answer.values() for spec in pair), *tuned.in_full
+        return tuple(dict.fromkeys(chosen))
 
 
 def without_networks(specs: tuple[str, ...]) -> tuple[str, ...]:
@@ -100,50 +90,53 @@ CYCLE = "sequence([0, 0, 1, 2, 1])"
 ON_CONTEXTS = "ppo(observe=['contexts'], budget_times=0.25)"  # It learns nothing more after that.
 ON_THE_PILE = "ppo(observe=['pile'])"
 SAFE_ENSEMBLE = "safe(ensemble, budget=5)"
-LONG_PPO = "ppo(budget_times=50)"
+LONG_PPO = "ppo(budget_times=10)"
 LONG_RECURRENT = "recurrent_ppo(observe=['history', 'own_history'], budget_times=10)"
-SHORT_NAMES = {UNSEEN_SCHEDULE: "new blocks", CYCLE: "cycle of 5"}
-SHORT_NAMES |= {
+LONG_TABLE = "q_table(depth=3, budget_times=10)"
+SHORT_NAMES = {
+    UNSEEN_SCHEDULE: "new blocks",
+    CYCLE: "cycle of 5",
     ON_CONTEXTS: "ppo on contexts",
     ON_THE_PILE: "ppo on the pile",
     LONG_PPO: "long ppo",
     LONG_RECURRENT: "long recurrent_ppo",
+    LONG_TABLE: "long q_table",
 }
-_RELATED_OPPONENTS: tuple[str, ...] = (
-    UNSEEN_SCHEDULE,
-    CYCLE,
-    "switching",
-    "drifting",
-    "win_stay_lose_shift",
+_OTHER_LEARNERS = (
+    "smooth_fictitious_play",
+    "hedge(rate=10)",
+    "optimistic_hedge(rate=5)",
+    "regret_matching",
+    "regret_matching_plus",
+    "exp3(rate=10)",
+    "wolf_phc",
+    "reward_inaction",
+    "reward_penalty(step=0.9)",
+    "roth_erev(forgetting=0.02)",
+    "ngram(order=1)",
+    "q_table",
+    "planner",
 )
-_RELATED_OPPONENTS += ("noisy(copycat)", "gullible", "mb1", "mb3(window=10)")
-_UNRELATED_OPPONENTS = ("delayed_reply", "overdue", "hold_or_cycle")
-
-_EVERYWHERE: tuple[str, ...] = ("mb2(window=3)", "mb3(window=3)", "optimistic_hedge(rate=5)")
-_EVERYWHERE += ("reward_penalty(step=0.9)", "roth_erev(forgetting=0.02)")
-_FAMILIAR = (*_EVERYWHERE, "mb1(c=4)", "hedge(rate=10)", "exp3(rate=10)", "ngram(order=1)")
+_MB1_CONTROLS = "mb1_from_rewards(c=4)", "q_table(depth=0, gamma=0, step=0.25)"
+"""Neither is told the payoffs, and both step as mb1(c=4) does. Only the first has a model."""
 
 MATRIX = Lineup(
     always=(*MODELS, "minimax", "ensemble"),
-    full=(
-        *NINE_MODELS,
-        "smooth_fictitious_play",
-        "hedge",
-        "optimistic_hedge",
-        "regret_matching",
-        "regret_matching_plus",
-        "exp3",
-        "wolf_phc",
-        "reward_inaction",
-        "reward_penalty",
-        "roth_erev",
-        "ngram",
-        "planner",
-        "safe(mb1, budget=5)",
-    ),
     population={"procedural": 7, "fictitious_play": 1, "hedge": 1, "ngram": 1},
-    held_out=dict.fromkeys(_RELATED_OPPONENTS, RELATED)
-    | dict.fromkeys(_UNRELATED_OPPONENTS, UNRELATED),
+    held_out={
+        UNSEEN_SCHEDULE: (RELATED, NOT_REACTING),
+        CYCLE: (RELATED, NOT_REACTING),
+        "switching": (RELATED, NOT_REACTING),
+        "drifting": (RELATED, NOT_REACTING),
+        "win_stay_lose_shift": (RELATED, REACTING),
+        "noisy(copycat)": (RELATED, REACTING),
+        "gullible": (RELATED, REACTING),
+        "mb1": (RELATED, REACTING),
+        "mb3(window=10)": (RELATED, REACTING),
+        "delayed_reply": (UNRELATED, REACTING),
+        "overdue": (UNRELATED, NOT_REACTING),
+        "hold_or_cycle": (UNRELATED, REACTING),
+    },
     tuned={
         "generalist": Tuned(
             observe=RAW_MOVES,
@@ -151,18 +144,18 @@ MATRIX = Lineup(
             modern="ensemble",
             deep="ppo",
             deep_mode=ARGMAX,
-            others=(
-                *_EVERYWHERE,
-                "smooth_fictitious_play(temperature=0.06)",
-                "exp3(rate=3)",
-                "wolf_phc(step=0.005)",
-                "q_table(depth=3)",
-                LONG_PPO,
-                SAFE_ENSEMBLE,
+            in_full=(
+                *NINE_MODELS,
+                *("a2c", "dqn", "q_table(depth=3)", CONTROL, ON_CONTEXTS),
+                *("hedge", "planner", SAFE_ENSEMBLE),
             ),
-            on_forecasts=(CONTROL, ON_CONTEXTS),
-            deep_in_full=LONG_RECURRENT,
             supervised="neural",
+            answer={
+                # On the held-out opponents it beats the champion, so it is the harder test.
+                "classic": Contender("mb2(window=3)", control="minimax"),
+                "deep": Contender(LONG_RECURRENT, control=LONG_TABLE),
+                "modern": Contender("ensemble", control="ngram"),
+            },
         ),
         "specialist": Tuned(
             observe=RAW_MOVES,
@@ -170,7 +163,7 @@ MATRIX = Lineup(
             modern="ngram(order=1)",
             deep="ppo",
             deep_mode=ARGMAX,
-            others=(*_FAMILIAR, "q_table(depth=2)"),
+            in_full=("mb1(c=4)", "q_table(depth=2)"),
         ),
         "online": Tuned(
             observe=RAW_MOVES,
@@ -178,7 +171,7 @@ MATRIX = Lineup(
             modern="ensemble",
             deep="a2c",
             deep_mode=SAMPLED,
-            others=(*_FAMILIAR, "dqn(history=10)"),
+            in_full=(*_MB1_CONTROLS, *_OTHER_LEARNERS),
             history=2,
         ),
     },
@@ -208,16 +201,77 @@ DILEMMA_CONTROLS = "tit_for_tat", "always_defect"
 GENERAL_SUM = replace(
     MATRIX,
     population=MATRIX.population | {"reciprocator": 40},
-    held_out=MATRIX.held_out | dict.fromkeys(_RECIPROCATORS, RECIPROCAL),
+    held_out=MATRIX.held_out | dict.fromkeys(_RECIPROCATORS, (RECIPROCAL, REACTING)),
     familiar=tuple(
         spec for spec, name in _RECIPROCATORS.items() if name in ("stern", "generous", "probing")
     ),
     tuned={
-        protocol: replace(tuned, modern="planner", controls=DILEMMA_CONTROLS)
+        protocol: replace(
+            tuned,
+            modern="planner",
+            controls=DILEMMA_CONTROLS,
+            answer=tuned.answer and tuned.answer | {"modern": Contender("planner", "tit_for_tat")},
+        )
         for protocol, tuned in MATRIX.tuned.items()
     },
 )
 """For a game in which both can gain, so that a move also pays through the answers to it."""
+
+_ENSEMBLE_PARTS = "longest_match", "averaging", "fallback", "second_guessing", "contexts", "mixers"
+_AS_IN_THE_TEXT = "mb2(play='mixed', window=10)"
+"""It draws its moves. The bots read every variant that plays its best reply outright."""
+_RECURRENT_FOR_BOTS = (
+    "recurrent_ppo(budget_times=60, history=3, n_envs=1024, n_steps=8, batch_size=1024, "
+    "n_epochs=1, ent_coef=0.15, policy_kwargs={'lstm_hidden_size': 128, 'shared_lstm': True, "
+    "'enable_critic_lstm': False, 'net_arch': [64], 'activation_fn': 'ReLU'})"
+)
+SHORT_NAMES |= {_AS_IN_THE_TEXT: "mixed mb2(window=10)", _RECURRENT_FOR_BOTS: "long recurrent_ppo"}
+ROSHAMBO = replace(
+    MATRIX,
+    population={"tally": 10, "procedural": 6, "rotator": 3}
+    | dict.fromkeys(("ngram(1)", "ngram(2)", "hedge", "overdue", "noisy(beat_last, 0.5)"), 1),
+    tuned=MATRIX.tuned
+    | {
+        "generalist": replace(
+            MATRIX.tuned["generalist"],
+            classic=_AS_IN_THE_TEXT,
+            deep_mode=SAMPLED,
+            in_full=(
+                *("roshambo('greenberg')", "roshambo('iocainebot')", "best_context('blend')"),
+                *(f"ensemble(without={part!r})" for part in _ENSEMBLE_PARTS),
+            ),
+            answer={
+                "classic": Contender(_AS_IN_THE_TEXT, control="minimax"),
+                "deep": Contender(_RECURRENT_FOR_BOTS, control=LONG_TABLE),
+                "modern": Contender("ensemble", control="ngram"),
+            },
+        )
+    },
+)
+"""For the RoShamBo bots. Its choices were made on half A."""
+
+AXELROD = replace(
+    GENERAL_SUM,
+    always=("mb1", "ensemble"),  # Here they always defect, as MB2, MB3 and minimax would too.
+    tuned=GENERAL_SUM.tuned
+    | {
+        "generalist": replace(
+            GENERAL_SUM.tuned["generalist"],
+            in_full=(
+                "axelrod('EvolvedLookerUp2_2_2')",
+                "planner(discount=0)",
+                "planner(prior=False)",
+            ),
+            supervised="",
+            answer={
+                "classic": Contender("mb1", control="always_defect"),
+                "deep": Contender(LONG_PPO, control=LONG_TABLE),
+                "modern": Contender("planner", control="tit_for_tat"),
+            },
+        )
+    },
+)
+"""For Axelrod's strategies. Its choices were made on half A."""
 
 _STONES_TRAINED_FIRST = Tuned(
     observe=("pile",),
@@ -225,22 +279,26 @@ _STONES_TRAINED_FIRST = Tuned(
     modern="q_learning(step=0.9)",
     deep="ppo",
     deep_mode=ARGMAX,
-    others=("move_number(step=0.4)", "q_table(depth=0)"),
+    in_full=("move_number(step=0.4)",),
 )
 STONES = Lineup(
     always=STONE_LEARNERS,
-    full=(),
     population={"flawed(chance=0.9)": 2, "flawed(spots=2)": 1, "flawed(spots=2, chance=0.6)": 1},
-    held_out=dict.fromkeys(("flawed", "flawed(chance=0.5)", "flawed(spots=3, chance=0.3)"), SEEN)
-    | dict.fromkeys(("flawed(mends=3)", "flawed(provoked=True)"), UNSEEN),
+    held_out=dict.fromkeys(("flawed", "flawed(chance=0.5)", "flawed(spots=3, chance=0.3)"), (SEEN,))
+    | dict.fromkeys(("flawed(mends=3)", "flawed(provoked=True)"), (UNSEEN,)),
     tuned={
         "generalist": replace(
             _STONES_TRAINED_FIRST,
             observe=("pile", "frequencies"),
             modern="opponent_model",
             deep_mode=SAMPLED,  # It looks for a flaw better by chance than by one fixed route.
-            others=(*_STONES_TRAINED_FIRST.others, _STONES_TRAINED_FIRST.modern),
+            in_full=(),
             controls=("perfect", ON_THE_PILE),
+            answer={
+                "classic": Contender("stones_left(step=0.4)", control="perfect"),
+                "deep": Contender("ppo", control=ON_THE_PILE),
+                "modern": Contender("opponent_model", control="q_learning(step=0.9)"),
+            },
         ),
         "specialist": _STONES_TRAINED_FIRST,
         "online": replace(_STONES_TRAINED_FIRST, deep="a2c", deep_mode=SAMPLED),

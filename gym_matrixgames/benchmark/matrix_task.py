@@ -83,9 +83,9 @@ class MatrixTask:
         others = "random_mix", "fictitious_play", *self.lineup.familiar
         return scripted | {spec: lineups.SHORT_NAMES.get(spec, spec) for spec in others}
 
-    def column(self, opponent: AnyPlayer, label: str, group: str) -> Column:
+    def column(self, opponent: AnyPlayer, label: str, groups: tuple[str, ...] = ()) -> Column:
         ceiling = ceilings.ceiling(self.game, self.rounds, opponent)
-        return Column(label, ceiling, not ceilings.pays_all_alike(self.game, opponent), group)
+        return Column(label, ceiling, not ceilings.pays_all_alike(self.game, opponent), groups)
 
     def training_budget(self, sizes: Budget) -> Budget:
         return Budget(train_steps=sizes.train_steps, matches=sizes.matches, rounds=self.rounds)

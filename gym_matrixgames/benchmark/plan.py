@@ -20,6 +20,7 @@ from . import lineups
 from .experiment import Experiment
 from .job import Agent, Job, Packed, TableSettings
 from .learners import make_agent
+from .outside import POPULATIONS, members_of
 from .protocols import PROTOCOLS, Protocol
 from .records import Budget, Column, TablePlan
 from .tasks import Task, make_task
@@ -47,25 +48,13 @@ def check_scores_fit(matches: int) -> None:
     check_fits(BYTES_FOR_A_MATCH * matches, f"Scoring {matches:,} matches", "Ask for fewer.")
 
 
-def make_plan(experiment: Experiment) -> Plan:
-    check_scores_fit(experiment.matches)
-    asked = [checks.one_of("protocol", name, PROTOCOLS) for name in experiment.protocols]
-    names = asked or [name for name, p in PROTOCOLS.items() if experiment.preset in p.standard_in]
-    names = [name for name in names if asked or has_sb3() or PROTOCOLS[name].extra != "sb3"]
-    planner = _Planner(experiment)
-    for task in planner.tasks():
-        for name, protocol in PROTOCOLS.items():
-            is_its_game = task.name not in planner.more_games or task.name in protocol.more_games
-            if name in names and is_its_game and task.kind in protocol.kinds:
-                planner.add_table(protocol.task_for(task), name, protocol)
-    plan = planner.plan
-    for name in set(asked) - {table.protocol for table in plan.tables}:
-        if not experiment.agents or len(asked) == 1:
-            raise ValueError(f"{name} has nothing to play here. {PROTOCOLS[name].limits}")
-    for spec in set(experiment.agents) - {job.agent.spec for job in plan.jobs}:
-        limits = " ".join(PROTOCOLS[name].limits for name in names)
-        raise ValueError(f"{spec} has nothing to play here. {limits} Add another protocol.")
-    if planner.lacks_networks:
+def make_plan(experiment: Experiment, *added: Experiment) -> Plan:
+    """Plan an experiment, together with those that its preset has `added`."""
+    plan = Plan(experiment)
+    planners = [_Planner(each, plan) for each in (experiment, *added)]
+    for planner in planners:
+        planner.add_tables()
+    if any(planner.lacks_networks for planner in planners):
         warnings.warn(
             "Stable-baselines3 is not installed, so this run has no networks and says nothing "
             f"about deep RL. {how_to_install('sb3')}",
@@ -75,12 +64,33 @@ def make_plan(experiment: Experiment) -> Plan:
 
 
 class _Planner:
-    def __init__(self, experiment: Experiment) -> None:
-        self.experiment, self.plan = experiment, Plan(experiment)
+    def __init__(self, experiment: Experiment, plan: Plan) -> None:
+        self.experiment, self.plan = experiment, plan
         self.lacks_networks = False
         self.full = experiment.preset == "full"
         self.more_games = lineups.MORE_GAMES if self.full and not experiment.games else ()
         self.agent = functools.cache(self._make_agent)
+
+    def add_tables(self) -> None:
+        experiment, plan = self.experiment, self.plan
+        check_scores_fit(experiment.matches)
+        asked = [checks.one_of("protocol", name, PROTOCOLS) for name in experiment.protocols]
+        names = asked or [
+            name
+            for name, protocol in PROTOCOLS.items()
+            if experiment.preset in protocol.standard_in and (has_sb3() or protocol.extra != "sb3")
+        ]
+        for task in self.tasks():
+            for name, protocol in PROTOCOLS.items():
+                is_its_game = task.name not in self.more_games or task.name in protocol.more_games
+                if name in names and is_its_game and task.kind in protocol.kinds:
+                    self.add_table(protocol.task_for(task), name, protocol)
+        for name in set(asked) - {table.protocol for table in plan.tables}:
+            if not experiment.agents or len(asked) == 1:
+                raise ValueError(f"{name} has nothing to play here. {PROTOCOLS[name].limits}")
+        for spec in set(experiment.agents) - {job.agent.spec for job in plan.jobs}:
+            limits = " ".join(PROTOCOLS[name].limits for name in names)
+            raise ValueError(f"{spec} has nothing to play here. {limits} Add another protocol.")
 
     def _make_agent(self, group: str, spec: str) -> Agent:
         key = key_of(self.experiment.seed, group, spec)  # For what a user's `__init__` draws.
@@ -96,6 +106,9 @@ class _Planner:
             make_task(name, experiment.objects.get(("games", name), name), *sizes)
             for name in experiment.games or (*lineups.GAMES, *self.more_games)
         ]
+        for task in tasks:
+            if experiment.outside and task.kind == "matrix":
+                task.lineup = POPULATIONS[experiment.outside].lineup
         chosen = {
             group: [self.agent(group, spec) for spec in getattr(experiment, group)]
             for group in ("agents", "opponents", "train_opponents")
@@ -146,12 +159,16 @@ class _Planner:
         has_chosen = experiment.history is not None or set(experiment.observe) & set(_parts(task))
         return task.config.layout.history if has_chosen or tuned is None else tuned
 
+    def is_full(self, task: Task) -> bool:
+        """Whether the game has the full preset's line-up. Those that it adds have the default."""
+        return self.full and task.name not in self.more_games
+
     def agents(self, task: Task, protocol: Protocol, budget: Budget) -> list[Agent]:
         experiment, lineup = self.experiment, task.lineup
-        in_full = self.full and task.name not in self.more_games
-        standard = protocol.agents(task) or lineup.agents(protocol.tuned_for, in_full)
-        if self.full and not protocol.agents(task):
-            standard += lineup.tuned[protocol.tuned_for].in_every_full_table
+        tuned = lineup.tuned[protocol.tuned_for]
+        standard = protocol.agents(task) or lineup.agents(protocol.tuned_for, self.is_full(task))
+        if self.full and tuned.supervised and not protocol.agents(task):
+            standard += (tuned.supervised,)
         if experiment.agents:
             standard = lineup.champions(protocol.tuned_for) if experiment.champions else ()
         if not has_sb3():
@@ -162,7 +179,6 @@ class _Planner:
             if shown in standard and (shown != spec or ("agents", spec) in experiment.objects):
                 raise ValueError(f"{shown} is the name of a champion. Give yours another label.")
         observe = tuple(part for part in experiment.observe if part in _parts(task))
-        tuned = lineup.tuned[protocol.tuned_for]
         table = TableSettings(
             protocol.tuned_for, budget, observe or tuned.observe, self.history(task, protocol)
         )
@@ -228,7 +244,9 @@ class _Planner:
             )
         specs, tuned = [agent.spec for agent in agents], task.lineup.tuned[protocol.tuned_for]
         with_champions = experiment.champions or not experiment.agents
-        questions = questions_for(tuned, specs, experiment.agents, with_champions)
+        has_answer = self.is_full(task) and not (experiment.agents or protocol.agents(task))
+        answer = tuned.answer if has_answer else {}
+        questions = questions_for(tuned, specs, experiment.agents, with_champions, answer)
         # A network that is handed our forecasts says nothing about deep RL.
         given_forecasts = {agent.spec for agent in agents if sees_forecasts(agent.observed.split())}
         questions = [
@@ -253,6 +271,8 @@ class _Planner:
                 opponents=_columns(task, protocol, opponents, experiment),
                 jobs=[job.name for job in jobs],
                 questions=questions,
+                answer=answer,
+                outside=experiment.outside,
                 history={
                     a.spec: a.config.layout.history if a.config else self.history(task, protocol)
                     for a in agents
@@ -274,11 +294,12 @@ def _parts(task: Task) -> list[str]:
 def _columns(
     task: Task, protocol: Protocol, opponents: tuple[Packed, ...], experiment: Experiment
 ) -> dict[str, Column]:
-    groups = protocol.opponents(task) | dict(experiment.groups)
+    members = members_of(experiment.outside, experiment.rounds) if experiment.outside else []
+    groups = protocol.opponents(task) | {member.spec: (member.half,) for member in members}
     labels = lineups.SHORT_NAMES | task.source_opponents() | dict(experiment.labels)
     return protocol.own_columns(task) | {
         each.spec: task.column(
-            each.unpack(), labels.get(each.spec, each.spec), groups.get(each.spec, "")
+            each.unpack(), labels.get(each.spec, each.spec), groups.get(each.spec, ())
         )
         for each in opponents
     }

@@ -1,8 +1,9 @@
 """How agents are trained and scored. To add a protocol, write its `run`, and enter it below."""
 
+import contextlib
 import functools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -27,8 +28,8 @@ ONLINE_POINTS = 10
 LONG_TRAINING = 2**18
 
 
-def source_opponents(task: Task) -> dict[str, str]:
-    return dict.fromkeys(task.source_opponents(), "")
+def source_opponents(task: Task) -> dict[str, tuple[str, ...]]:
+    return dict.fromkeys(task.source_opponents(), ())
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Protocol:
     agents: Callable[[Task], tuple[str, ...]] = lambda task: ()
     """Its standard agents, if they are not those of the game's line-up."""
     admits: Callable[[Agent, Task], bool] = lambda agent, task: True
-    opponents: Callable[[Task], dict[str, str]] = source_opponents
+    opponents: Callable[[Task], dict[str, tuple[str, ...]]] = source_opponents
     """Its standard opponents, with their groups. With none, it takes none from the user."""
     population: Callable[[Task], dict[str, float]] = lambda task: {}
     """Its standard training opponents, with their weights. With none, it takes none either."""
@@ -77,6 +78,13 @@ _CHECKED: set[object] = set()
 
 def run_job(job: Job) -> Outcome:
     """Train and score one agent on one seed, in the calling process."""
+    with ready_for(job):
+        return PROTOCOLS[job.protocol].run(job)
+
+
+@contextlib.contextmanager
+def ready_for(job: Job) -> Iterator[None]:
+    """Give the job this process to itself, with its libraries loaded and its players checked."""
     with _ONE_AT_A_TIME, pytorch.one_thread():
         agent = job.agent
         if job.runs_alone:
@@ -89,7 +97,7 @@ def run_job(job: Job) -> Outcome:
         _check_users_player(agent.packed, job.task, 0)
         for opponent in (*job.trained_on, *job.opponents):
             _check_users_player(opponent, job.task, 1)
-        return PROTOCOLS[job.protocol].run(job)
+        yield
 
 
 def _check_users_player(packed: Packed | None, task: Task, seat: int) -> None:
@@ -145,6 +153,8 @@ class _Curve:
         self.checkpoints = sorted(
             {0, *(job.budget.training >> n for n in range(1, curve_halvings + 1))}
         )
+        if len(job.opponents) > MANY_OPPONENTS:  # Each point would take longer than the training.
+            self.checkpoints = []
         self.points: dict[str, list[Point]] = {each.spec: [] for each in job.opponents}
         self.began = cpu_clock()
 

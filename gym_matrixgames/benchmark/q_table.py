@@ -20,9 +20,8 @@ from gym_matrixgames.support.types import Floats, Mask, Observations
 from gym_matrixgames_agents import checks
 from gym_matrixgames_agents.mixes import TIE
 
-from .experiment import TRAINING_ENVS
-from .job import Agent, Players, TableSettings, Trained, TrainingSetup
-from .records import SAMPLED, OnlineRun
+from .job import Agent, Players, TableSettings, Trained, TrainingSetup, own_budget
+from .records import SAMPLED, TRAINING_ENVS, OnlineRun
 from .tasks import Task
 
 LAST_EXPLORATION, EXPLORING_SHARE = 0.05, 0.5
@@ -120,9 +119,12 @@ def prepare_q_table(agent: Agent, task: Task, table: TableSettings) -> Agent:
     if not table.budget.training:
         make_player(agent.spec)  # To check its options.
         return agent
-    observed = " + ".join(TrainedTable(task.config, task.value, **agent.settings).parts)
+    budget = own_budget(table.budget, options := dict(agent.settings))
+    observed = " + ".join(TrainedTable(task.config, task.value, **options).parts)
     knows_payoffs = "no" if task.value is None else "value and range"
-    return replace(agent, observed=observed, knows_payoffs=knows_payoffs)
+    return replace(
+        agent, settings=options, budget=budget, observed=observed, knows_payoffs=knows_payoffs
+    )
 
 
 def train_q_table(agent: Agent, setup: TrainingSetup) -> Trained:

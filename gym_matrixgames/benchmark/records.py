@@ -12,6 +12,8 @@ SAMPLED, ARGMAX = "sampled", "argmax"
 MEAN, WORST = "(mean)", "(worst)"
 """Summary columns, named so that no spec can be mistaken for them."""
 
+TRAINING_ENVS = 32
+"""A budget in steps is a multiple of this, so that every learner can use all of it."""
 MANY_OPPONENTS = 25
 """With more, tables and figures sum the opponents up, and specialists meet only their own."""
 
@@ -64,7 +66,7 @@ class Column:
     label: str
     ceiling: Ceiling
     in_means: bool = True
-    group: str = ""
+    groups: tuple[str, ...] = ()
 
 
 class Question(NamedTuple):
@@ -75,6 +77,17 @@ class Question(NamedTuple):
     mode: str
     other_agent: str
     other_mode: str
+
+
+class Contender(NamedTuple):
+    """A family's best agent, and the simplest one that could explain its score."""
+
+    agent: str
+    control: str
+
+
+Answer = dict[str, Contender]
+"""The contenders by family: "classic", "deep" and "modern"."""
 
 
 @dataclass
@@ -99,6 +112,10 @@ class TablePlan:
     """How many last moves each agent observes. One that sees them all has the table's number."""
     rules: str = ""
     """What is played, in a few words, where the game's name does not say it."""
+    answer: Answer = field(default_factory=dict)
+    """Its column in the full preset's first table, if it has one."""
+    outside: str = ""
+    """The outside population that its opponents are, if any."""
     left_out: dict[str, str] = field(default_factory=dict)
     """The faulty players of a tournament, with the reasons."""
     notes: dict[str, str] = field(default_factory=dict)

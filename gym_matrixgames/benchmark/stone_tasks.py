@@ -54,13 +54,13 @@ class StoneTask:
     def source_opponents(self) -> dict[str, str]:
         return {spec: spec for spec in STONE_OPPONENTS}
 
-    def column(self, opponent: AnyPlayer, label: str, group: str) -> Column:
+    def column(self, opponent: AnyPlayer, label: str, groups: tuple[str, ...] = ()) -> Column:
         ceiling = Ceiling(1.0, False, "every game won")
         if _is_stationary(opponent):
             ceiling = Ceiling(
                 best_win_rate(opponent, **self.simulate_options()), True, "dynamic programming"
             )
-        return Column(label, ceiling, group=group)
+        return Column(label, ceiling, groups=groups)
 
     def training_budget(self, sizes: Budget) -> Budget:
         return Budget(train_games=sizes.train_games, games=sizes.matches)

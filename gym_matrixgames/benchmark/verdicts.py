@@ -18,7 +18,7 @@ from gym_matrixgames.support.types import Floats
 
 from .leaderboard import Leaderboard, Row
 from .lineups import Tuned
-from .records import MEAN, Question
+from .records import MEAN, Answer, Question
 
 BETTER, WORSE, LEVEL, UNDECIDED = "better", "worse", "level", "undecided"
 ON_AVERAGE, TYPICALLY = "the mean", "a typical seed"
@@ -101,7 +101,7 @@ class Verdict(NamedTuple):
 
 
 def questions_for(
-    tuned: Tuned, agents: Sequence[str], named: Sequence[str], with_champions: bool
+    tuned: Tuned, agents: Sequence[str], named: Sequence[str], with_champions: bool, answer: Answer
 ) -> list[Question]:
     """The pairs of agents that a table's verdicts compare.
 
@@ -115,11 +115,11 @@ def questions_for(
     if not with_champions:
         return [ask("yours", *pair) for pair in itertools.combinations(yours, 2)]
     champions = [spec for spec in (tuned.classic, tuned.modern, tuned.deep) if spec in agents]
-    standard = [
-        ask(name, deep, other)
-        for deep in filter(None, (tuned.deep, tuned.deep_in_full))
-        for name, other in (("classic", tuned.classic), ("modern", tuned.modern))
-    ]
+    standard = [ask("classic", tuned.deep, tuned.classic), ask("modern", tuned.deep, tuned.modern)]
+    if answer:
+        deep, control = answer["deep"]
+        standard += [ask(name, deep, answer[name].agent) for name in ("classic", "modern")]
+        standard.append(ask("control", deep, control))
     standard.append(ask("supervised", tuned.supervised, tuned.modern))
     asked = {(q.agent, q.other_agent): q for q in standard if {q.agent, q.other_agent} <= {*agents}}
     for pair in itertools.product(yours, champions):

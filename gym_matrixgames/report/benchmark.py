@@ -16,6 +16,7 @@ from gym_matrixgames.display.style import drawing
 from gym_matrixgames.support.files import write_unless_locked
 
 from . import csv_files, findings, leaderboards
+from .answer import answer_figure, answer_table, tests_in
 from .answer_figures import crossover_figure, profile_figure, verdict_figure
 from .leaderboards import across_games_table
 from .page import write_page
@@ -52,6 +53,8 @@ def _slugs(tables: list[Leaderboard]) -> dict[str, str]:
 
 
 def _answer(tables: list[Leaderboard], slugs: dict[str, str]) -> Iterator[Section]:
+    if tests := tests_in(tables):
+        yield Section("The answer", [answer_figure(tests), answer_table(tests)])
     if verdicts := all_verdicts(tables):
         rows = [
             [

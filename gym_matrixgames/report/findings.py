@@ -155,17 +155,17 @@ def how_to_read(verdicts: list[Verdict]) -> str:
     if len(counts) > 1:
         seeds = f"{counts[0]} to {seeds}"
     by_argmax = any(ARGMAX in (v.row.mode, v.other.mode) for v in verdicts)
-    some_sample = any(v.row.has_two_modes and v.row.mode != ARGMAX for v in verdicts)
-    modes = (
-        f"Trained agents play by argmax{', but sample in stone matches' if some_sample else ''}."
-    )
+    sampling = (v.table.game for v in verdicts if v.row.has_two_modes and v.row.mode != ARGMAX)
+    modes = "Trained agents play by argmax"
+    if games := " and ".join(dict.fromkeys(sampling)):
+        modes += f", but the generalists in {games} sample"
     sentences = {
         f"Over {seeds}; the intervals all hold together with 95% confidence.": True,
         f"Level means within {' or '.join(margins)}.": True,
         "(k of n): it holds on k opponents. Leaving one out reverses no sign, unless stated.": any(
             len(v.gaps) > 1 for v in verdicts
         ),
-        modes: by_argmax,
+        f"{modes}.": by_argmax,
         "neural is supervised, and not RL.": any(v.row.family == "supervised" for v in verdicts),
     }
     return " ".join(sentence for sentence, applies in sentences.items() if applies)

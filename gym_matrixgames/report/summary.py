@@ -11,6 +11,7 @@ from gym_matrixgames.benchmark.verdicts import all_verdicts
 from gym_matrixgames.display.terminal import print_table, printable
 
 from . import findings
+from .answer import answer_table, tests_in
 from .leaderboards import across_games_table, overview, tables_of
 
 WIDTH = 80
@@ -54,5 +55,7 @@ def print_summary(console: Console, tables: list[Leaderboard], everything: bool 
             say(" ".join(filter(None, sentences)), " ")
     if verdicts:
         say(findings.how_to_read(verdicts))
+    if tests := tests_in(tables):
+        print_table(console, answer_table(tests))
     for caveat in findings.caveats(tables):
         say(caveat)

@@ -176,7 +176,7 @@ def _admit(agent: Agent, tasks: list[Task]) -> Entrant:
         agent = agent.learner.prepare(agent, task, TableSettings("online", Budget(), (), 0))
     except ValueError as error:
         raise ValueError(f"{agent.spec} on {task.name}: {error}") from error
-    return Entrant(agent, task, task.column(player, agent.spec, ""), files)
+    return Entrant(agent, task, task.column(player, agent.spec), files)
 
 
 class Description(NamedTuple):
@@ -211,7 +211,7 @@ def _try_out(
             if isinstance(player, StonePlayer):
                 player.stationary = about.stationary
             repeated = [repeats(player, task.simulate_options(seat)) for seat in (0, 1)]
-            column = task.column(player, recipe.name, "")
+            column = task.column(player, recipe.name)
             files = _files(process, submission)
     except Fault as fault:
         return Failure(fault.reason)

@@ -271,11 +271,10 @@ def test_the_standard_networks_observe_raw_moves(cli):
 
 def test_the_full_preset_has_a_network_on_contexts_beside_its_control(cli):
     pair = ["best_context", "ppo(observe=['contexts'], budget_times=0.25)"]
-    for table in planned(preset="full", protocols="generalist", seeds=1)["boards"]:
-        if table["kind"] == "matrix":
-            assert set(pair) < set(table["agents"])
-            asked = [(q[1], q[3]) for q in table["questions"] if q[0] == "supervised"]
-            assert asked == [("neural", "ensemble")]
+    (table,) = planned(preset="full", games="chaves", protocols="generalist", seeds=1)["boards"]
+    assert set(pair) < set(table["agents"])
+    asked = [(q[1], q[3]) for q in table["questions"] if q[0] == "supervised"]
+    assert asked == [("neural", "ensemble")]
     sizes = {"seeds": 1, "matches": 2, "rounds": 10, "train_steps": 128, "jobs": 1}
     results = mg.run_benchmark(pair, opponents="markov", protocols="generalist", **sizes)
     assert set(results.summary.observed) == {"contexts"}

@@ -26,7 +26,7 @@ def test_one_word_brings_its_opponents_game_and_sizes(name, game, rounds, count)
         count,
     )
     assert (table["budget"]["rounds"], table["budget"]["matches"]) == (rounds, 3)
-    halves = [column["group"] for column in table["opponents"].values()]
+    halves = [column["groups"][0] for column in table["opponents"].values()]
     assert halves[:3] == ["(half A)", "(half B)", "(half A)"]
 
 

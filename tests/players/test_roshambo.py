@@ -1,5 +1,6 @@
 import copy
 import zipfile
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -35,7 +36,8 @@ def test_the_command_trains_saves_and_scores_ppo(cli, monkeypatch):
         "roshambo", "ppo", "--train-steps", 4096, "--save", "ppo.zip", "--out", "a.csv", *small
     )
     assert "Trained ppo for 4,096 steps" in ran.out
-    assert b'"blend"' in zipfile.ZipFile("ppo.zip").read("matrixgames.json")
+    record = zipfile.ZipFile("ppo.zip").read("matrixgames.json")
+    assert b'"own_history"' in record and b'"blend"' not in record
     assert cli("roshambo", "policy('ppo.zip')", "--out", "b.csv", *small).status == 0
     assert [row["mean"] for row in read_csv("a.csv")] == [row["mean"] for row in read_csv("b.csv")]
 
@@ -89,3 +91,16 @@ def test_an_openspiel_without_bots_is_explained(monkeypatch):
     monkeypatch.delattr("pyspiel.make_roshambo_bot")
     with pytest.raises(ImportError, match="no RoShamBo bots"):
         mg.make_player("roshambo('rockbot')")
+
+
+@pytest.mark.slow
+def test_the_command_trains_as_the_benchmark_does(cli, monkeypatch):
+    monkeypatch.setattr("pyspiel.roshambo_bot_names", lambda: ["rockbot", "rotatebot"])
+    cast = {"opponents": "roshambo", "seeds": 1, "train_steps": 1024, "matches": 2, "jobs": 1}
+    mg.run_benchmark(["a2c"], out="out", **cast)
+    cli("roshambo", "a2c", "--train-steps=1024", "--matches=2", "--jobs=1", "--save=a2c.zip")
+    played = [
+        mg.simulate(f"policy({str(path)!r})", "markov", "rps", matches=1, seed=0, strategies=True)
+        for path in ("a2c.zip", *Path("out/policies").iterdir())
+    ]
+    assert np.array_equal(played[0].strategies, played[1].strategies)
