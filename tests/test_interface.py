@@ -27,6 +27,7 @@ from gym_matrixgames.players.registry import BUILT_IN, factory_of
 from gym_matrixgames.support.specs import options_of
 
 RECORD = FIXTURES / "interface.json"
+DERIVED = "labels", "outside", "reading", "objects"
 MODULES = mg, sb3, pettingzoo, agents
 
 
@@ -68,7 +69,7 @@ def interface():
     }
     # Experiment is private, and its presets are not promised. Users write only these names.
     settings = [field.name for field in dataclasses.fields(Experiment)]
-    found["benchmark settings"] = [n for n in settings if n not in ("labels", "reading", "objects")]
+    found["benchmark settings"] = [n for n in settings if n not in DERIVED]
 
     everything = {"matches": 1, "rounds": 1, "record": True, "exact": True, "keep_players": True}
     results = {
