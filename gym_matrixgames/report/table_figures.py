@@ -4,7 +4,6 @@ import itertools
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gym_matrixgames.benchmark.analysis import generalist_tables
@@ -23,13 +22,8 @@ from gym_matrixgames.display.style import (
     shorten,
 )
 
-from .findings import CLASSIC, NETWORK, OTHER, SUPERVISED, YOURS, group_of, scale_of
+from .findings import YOURS, group_of, scale_of
 
-GROUPS: dict[str, dict[str, Any]] = {
-    group: {"color": COLOURS[i], "marker": "os^DP"[i]}
-    for i, group in enumerate((CLASSIC, NETWORK, OTHER, YOURS, SUPERVISED))
-}
-LOOKS = dict(zip(GROUPS, ("circles", "squares", "triangles", "diamonds", "pluses"), strict=True))
 MOST_CURVES, MOST_LEVELS = 8, 2
 
 
@@ -155,16 +149,12 @@ def worst_cases(table: Leaderboard, tables: list[Leaderboard]) -> dict[Row, floa
 
 
 def trade_off_figure(table: Leaderboard, name: str, worst: dict[Row, float]) -> Picture:
-    points = [(worst[row], table.estimate(row, MEAN).mean) for row in table.rows]
-    figure, axes = _numbered_points(table, points, table.plan.value or 0.0)
-    axes.axvline(table.plan.value or 0.0, **GUIDE)
-    axes.set(
-        xlabel="worst case: payoff per round that it keeps", ylabel="held-out payoff per round"
-    )
+    ends = {row: (worst[row], table.estimate(row, MEAN).mean) for row in table.rows}
+    words = "what it keeps in the worst case", "what it earns from held-out opponents"
+    figure = _range_figure(table, ends, words, table.plan.value or 0.0, "payoff per round")
     caption = (
-        "What each agent earns, against what it keeps from mind_reader, or from a trained "
-        "exploiter if one was run and did better. Up and right is better. The dotted lines are the "
-        "game's value, which no worst case can pass."
+        "What each agent earns, and what it keeps from mind_reader, or from a trained exploiter if "
+        "one was run and did better. No worst case can pass the game's value."
     )
     return Picture(f"{name}-worst-case", caption, figure)
 
@@ -172,56 +162,38 @@ def trade_off_figure(table: Leaderboard, name: str, worst: dict[Row, float]) -> 
 def risk_figure(table: Leaderboard, name: str) -> list[Picture]:
     if EXPLOITABILITY not in table.task.metrics:
         return []
-    points = [
-        (table.estimate(row, MEAN, EXPLOITABILITY).mean, table.estimate(row, MEAN, GAIN).mean)
+    ends = {
+        row: (-table.estimate(row, MEAN, EXPLOITABILITY).mean, table.estimate(row, MEAN, GAIN).mean)
         for row in table.rows
-    ]
-    figure, axes = _numbered_points(table, points, 0.0)
-    axes.set(xlabel=EXPLOITABILITY.unit, ylabel=f"{GAIN.unit}, choosing rows")
-    caption = (
-        "What each agent gains, against what it would lose to an opponent who saw its strategy. "
-        "Up and left is better."
-    )
+    }
+    words = "what it risks: its exploitability", "what it gains"
+    figure = _range_figure(table, ends, words, 0.0, f"{GAIN.unit}, choosing rows")
+    caption = "What each agent gains, and what it would lose to an opponent who saw its strategy."
     return [Picture(f"{name}-risk", caption, figure)]
 
 
-def _numbered_points(
-    table: Leaderboard, points: list[tuple[float, float]], level: float
-) -> tuple[Figure, Axes]:
-    """A scatter plot with each row's point and rank, and a line at the height `level`."""
-    figure, (axes,) = panels(9, max(4.5, 1 + 0.175 * len(table.rows)))
-    for rank, (row, point) in enumerate(zip(table.rows, points, strict=True), start=1):
-        axes.plot(*point, ls="", label=f"{rank}  {shorten(row.name)}", **GROUPS[group_of(row)])
-    axes.axhline(level, **GUIDE)
-    compress_far_ends(axes, "x", abs(level) + table.span)
-    compress_far_ends(axes, "y", abs(level) + table.span)
-    axes.margins(0.08)
-    # Points that nearly coincide share one label.
-    axes.autoscale_view()
-    places = (axes.transScale + axes.transLimits).transform(points)
-    clusters: dict[int, list[int]] = {}
-    for index, place in enumerate(places):
-        near = (i for i in clusters if (np.abs(places[i] - place) < (0.05, 0.02)).all())
-        clusters.setdefault(next(near, index), []).append(index + 1)
-    for index, ranks in clusters.items():
-        right = max(points[rank - 1][0] for rank in ranks)
-        axes.annotate(
-            ", ".join(map(str, ranks)),
-            (right, points[index][1]),
-            xytext=(6, -3),
-            textcoords="offset points",
-            size=8,
-        )
+def _range_figure(
+    table: Leaderboard,
+    ends: dict[Row, tuple[float, float]],
+    words: tuple[str, str],
+    value: float,
+    unit: str,
+) -> Figure:
+    """A line for each row, from its worst case to its score. `words` name those two ends."""
+    figure, (axes,) = panels(7.4, 1.7 + 0.21 * len(ends))
+    places, (worst, scores) = range(len(ends)), np.transpose(list(ends.values()))
+    axes.hlines(places, worst, scores, color="#BBBBBB", lw=2)
+    axes.plot(worst, places, "<", color=COLOURS[1], label=words[0])
+    axes.plot(scores, places, "o", color=COLOURS[0], label=words[1])
+    axes.axvline(value, label="the game's value", **GUIDE)
+    compress_far_ends(axes, "x", abs(value) + table.span)
+    axes.set_yticks(places, [shorten(row.name) for row in ends], size=9)
+    axes.set(xlabel=unit, ylim=(len(ends) - 0.4, -0.6))
     axes.set_title(f"{shorten(table.game)}, {table.protocol}")
-    shapes = [f"{look}: {g}" for g, look in LOOKS.items() if g in map(group_of, table.rows)]
-    figure.legend(
-        title="\n".join([*shapes, "dotted: the game's value"]),
-        title_fontsize=8,
-        loc="outside right upper",
-        fontsize=8,
-        labelspacing=0.35,
-    )
-    return figure, axes
+    axes.grid(axis="y", color="#F0F0F0")
+    axes.set_axisbelow(True)
+    legend_of_lines(figure, axes, loc="outside lower center", ncols=3)
+    return figure
 
 
 def figures_of(table: Leaderboard, name: str, tables: list[Leaderboard]) -> list[Picture]:
