@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import gym_matrixgames as mg
-from gym_matrixgames.benchmark.experiment import make_experiment
+from gym_matrixgames.benchmark.experiment import make_experiment, split_label
 from gym_matrixgames.benchmark.leaderboard import Leaderboard, Row
 from gym_matrixgames.benchmark.plan import make_plan
 from gym_matrixgames.benchmark.records import ARGMAX, SAMPLED
@@ -45,7 +45,8 @@ def players_of(row: Row, table: Leaderboard, store: Store) -> Iterator[AnyPlayer
         settings = {"agents": row.agent, "opponents": "roshambo", "seeds": len(table.seeds)}
         settings |= {"rounds": table.plan.budget.rounds}
         settings |= {"train_steps": table.plan.budget.train_steps}
-        settings |= {"seed": store.manifest()["experiment"]["seed"]}
+        given = store.manifest()["experiment"]
+        settings |= {name: given[name] for name in ("seed", "train_opponents")}
         for job in make_plan(make_experiment(settings)).jobs:
             yield train(job).players[SAMPLED]
     else:
@@ -61,16 +62,22 @@ def payoffs(players: list[AnyPlayer], files: list[Path]) -> dict[str, Floats]:
     return found | {EVERYBODY: np.concatenate(list(found.values()))}
 
 
-def main(folder: Path, files: list[Path]) -> None:
+def main(folder: Path, files: list[Path], others: list[str]) -> None:
     tables = (store := Store(folder)).leaderboards()
     bots = next((t for t in tables if t.plan.outside == "roshambo" and t.plan.answer), None)
-    if bots is None:
-        raise ValueError(f"{folder} is no run of the full preset with the roshambo extra.")
+    if bots is None or bots.missing or bots.plan.answer["deep"].agent not in bots.plan.agents:
+        raise ValueError(f"{folder} needs a finished full run, with the extras sb3 and roshambo.")
+    if len({file.stem for file in files}) < len(files):
+        raise ValueError("Two files have the same name. Rename one.")
     contenders = dict(bots.plan.answer)
     wanted = [*(agent for pair in contenders.values() for agent in pair), *ALSO_SCORED]
     rows = {row.agent: row for row in bots.judged_rows if row.agent in wanted}
     scores = {a: payoffs(list(players_of(row, bots, store)), files) for a, row in rows.items()}
     scores |= {spec: payoffs([mg.make_player(spec)], files) for spec in MORE_CLASSIC_RULES}
+    scores |= {
+        label or spec: payoffs([mg.make_player(spec)], files)
+        for label, spec in map(split_label, others)
+    }
     labels = {agent: rows[agent].label if agent in rows else agent for agent in scores}
 
     # A recording cannot read a rule, so another one than against the bots may be the best.
@@ -89,8 +96,11 @@ def main(folder: Path, files: list[Path]) -> None:
             records.append(names | {"people": people, "count": len(found)} | interval._asdict())
     (folder / "people.csv").write_text(as_csv(records), encoding="utf-8")
 
+    steps = {agent: row.training_steps for agent, row in rows.items()}
     entries = {
-        (family, is_control): answer.Entry(labels[agent], estimate(scores[agent][EVERYBODY]))
+        (family, is_control): answer.Entry(
+            labels[agent], estimate(scores[agent][EVERYBODY]), steps.get(agent)
+        )
         for family, pair in contenders.items()
         for is_control, agent in zip((False, True), pair, strict=True)
     }
@@ -108,6 +118,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the results of the full preset")
     parser.add_argument("files", type=Path, nargs="+", help="files for matrixgames recorded")
+    parser.add_argument("--agent", dest="others", action="append", default=[], help="one more")
     try:
         main(**vars(parser.parse_args()))
     except (ValueError, OSError) as error:

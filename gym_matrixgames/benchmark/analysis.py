@@ -109,7 +109,8 @@ def across_games(tables: list[Leaderboard]) -> dict[str, list[AcrossGames]]:
     """For each protocol with several matrix games: the rows that played them all, best first."""
     games: dict[str, list[Leaderboard]] = defaultdict(list)
     for table in tables:
-        if table.rows and normalised(table, table.rows[0]).size:
+        # An outside population would outnumber all the other opponents.
+        if table.rows and not table.plan.outside and normalised(table, table.rows[0]).size:
             games[table.protocol].append(table)
     found: dict[str, list[AcrossGames]] = defaultdict(list)
     for protocol, played in games.items():

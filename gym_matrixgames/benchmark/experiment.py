@@ -126,7 +126,7 @@ def make_experiment(given: dict[str, Any]) -> Experiment:
 def make_experiments(given: dict[str, Any]) -> list[Experiment]:
     """The experiment that is asked for, and those on outside populations that its preset adds."""
     found = [main := make_experiment(given)]
-    has_cast = main.games or main.agents or main.opponents
+    has_cast = main.games or main.agents or main.opponents or main.train_opponents or main.observe
     has_generalists = "generalist" in (main.protocols or ("generalist",))
     if main.preset == "full" and has_generalists and not has_cast:
         for name in POPULATIONS:

@@ -124,7 +124,8 @@ class _Planner:
                 if not any(_plays(agent, task) for agent in agents):
                     if experiment.games:
                         specs = ", ".join(agent.spec for agent in agents)
-                        raise ValueError(f"None of {specs} can play {task.name}.")
+                        theirs = "the stone game" if task.kind == "matrix" else "matrix games"
+                        raise ValueError(f"None of {specs} can play {task.name}, only {theirs}.")
                     tasks.remove(task)
         for agent in (agent for agents in chosen.values() for agent in agents):
             if not any(_plays(agent, task) for task in tasks):
@@ -244,8 +245,8 @@ class _Planner:
             )
         specs, tuned = [agent.spec for agent in agents], task.lineup.tuned[protocol.tuned_for]
         with_champions = experiment.champions or not experiment.agents
-        has_answer = self.is_full(task) and not (experiment.agents or protocol.agents(task))
-        answer = tuned.answer if has_answer else {}
+        is_standard = not (experiment.agents or experiment.observe or protocol.agents(task))
+        answer = tuned.answer if is_standard and self.is_full(task) else {}
         questions = questions_for(tuned, specs, experiment.agents, with_champions, answer)
         # A network that is handed our forecasts says nothing about deep RL.
         given_forecasts = {agent.spec for agent in agents if sees_forecasts(agent.observed.split())}

@@ -12,12 +12,12 @@ from gym_matrixgames.envs.config import Config, MatrixConfig
 from gym_matrixgames.envs.episodes import Episodes
 from gym_matrixgames.envs.making import make_env
 from gym_matrixgames.games.matrix import is_general_sum
-from gym_matrixgames.players.registry import make_player
 from gym_matrixgames.policies.as_player import Policy, policy_player
 from gym_matrixgames.sb3.presets import shaped_rewards
+from gym_matrixgames.support import specs
 from gym_matrixgames.support.budget import games_ended
 from gym_matrixgames.support.types import Floats, Mask, Observations
-from gym_matrixgames_agents import checks
+from gym_matrixgames_agents import QTable, checks
 from gym_matrixgames_agents.mixes import TIE
 
 from .job import Agent, Players, TableSettings, Trained, TrainingSetup, own_budget
@@ -116,10 +116,11 @@ class TrainedTable(Policy):
 
 
 def prepare_q_table(agent: Agent, task: Task, table: TableSettings) -> Agent:
-    if not table.budget.training:
-        make_player(agent.spec)  # To check its options.
-        return agent
     budget = own_budget(table.budget, options := dict(agent.settings))
+    if not budget.training:
+        specs.bind(specs.Call("q_table", (), options), QTable)
+        QTable(**options)  # To check their values.
+        return replace(agent, settings=options)
     observed = " + ".join(TrainedTable(task.config, task.value, **options).parts)
     knows_payoffs = "no" if task.value is None else "value and range"
     return replace(
@@ -134,4 +135,6 @@ def train_q_table(agent: Agent, setup: TrainingSetup) -> Trained:
 
 
 def play_q_table_online(agent: Agent, setup: TrainingSetup) -> OnlineRun:
-    return setup.task.play_online(agent.spec, setup.opponent, setup.budget, setup.seed)
+    return setup.task.play_online(
+        QTable(**agent.settings), setup.opponent, setup.budget, setup.seed
+    )

@@ -20,14 +20,16 @@ FAMILIES = {
     "modern": "The best modern handwritten learner",
 }
 NOTE = (
-    "Every opponent was held out from training. Under each family's best agent stands its control: "
-    "the simplest agent that could explain its score."
+    "Nobody trained against these opponents, but settings were chosen on half of each outside "
+    "population. Under each family's best agent stands its control: a simple agent that could "
+    "explain its score."
 )
 
 
 class Entry(NamedTuple):
     label: str
     score: Estimate
+    training_steps: int | None = 0
 
 
 class Test(NamedTuple):
@@ -55,9 +57,9 @@ def _test_of(table: Leaderboard) -> Test:
         contender = table.plan.answer[family]
         if row := rows.get(contender.control if is_control else contender.agent):
             score = Estimate(*(scale * end for end in table.estimate(row, MEAN)))
-            entries[family, is_control] = Entry(row.label, score)
+            entries[family, is_control] = Entry(row.label, score, row.training_steps)
     count = len(table.summaries[MEAN])
-    title = f"{table.game}, {count} opponents of ours"
+    title = f"{table.game}, {count} opponents"
     if table.plan.outside:
         title = f"{table.game}, {count} {POPULATIONS[table.plan.outside].title}"
     unit = table.metric.unit.removeprefix("mean ")
@@ -72,7 +74,8 @@ def answer_table(tests: list[Test]) -> Table:
     def cell(test: Test, entry: Entry | None) -> Cell:
         if entry is None:
             return Cell("")
-        return Cell(f"{_score_text(test, entry)} ({entry.label})", entry.score.mean)
+        steps = f", {entry.training_steps:,} steps" if entry.training_steps else ""
+        return Cell(f"{_score_text(test, entry)} ({entry.label}{steps})", entry.score.mean)
 
     rows = [
         [

@@ -125,8 +125,9 @@ def _method(manifest: dict[str, Any]) -> Section:
             "payoff less the agent's regret, which has the same mean and still less noise. All "
             "agents meet the same opponents with the same random draws, and training never uses "
             "those.",
-            "The questions and each family's champion were fixed before the run, by tuning on "
-            "other opponents and seeds. A verdict rests on Student's t interval of the differences "
+            "The questions and each family's champion were fixed before the run. The manual's "
+            "section on tuning says which choices had reported opponents in view. "
+            "A verdict rests on Student's t interval of the differences "
             "between paired seeds, with Bonferroni's correction for the number of questions. A "
             "trained agent is called better only if its lead would survive the failures of "
             "training that so few seeds cannot rule out. Where a verdict says typically, the seeds "

@@ -138,7 +138,7 @@ def test_noise_and_population():
 )
 @pytest.mark.parametrize("seat", [0, 1])
 def test_players_fit_any_shape_and_seat(game, seat):
-    from gym_matrixgames.benchmark.lineups import MATRIX
+    from gym_matrixgames.benchmark.lineups import MATRIX, NINE_MODELS
 
     others = (
         "random_mix",
@@ -152,8 +152,16 @@ def test_players_fit_any_shape_and_seat(game, seat):
         "delayed_reply",
         "overdue",
         "hold_or_cycle",
+        "tally",
+        "rotator",
     )
-    for spec in ("minimax", *MATRIX.full, *others):
+    for spec in (
+        "minimax",
+        *NINE_MODELS,
+        *MATRIX.tuned["online"].in_full,
+        "safe(mb1, budget=5)",
+        *others,
+    ):
         run = mg.simulate(
             spec,
             "uniform",

@@ -52,7 +52,7 @@ def test_the_table_has_each_contender_above_its_control(cli):
     assert [line.split("|")[2].replace("\\", "").strip() for line in lines] == [
         "3.100 (mb2(window=3))",
         "2.300 (minimax)",
-        "3.000 (long recurrent_ppo)",
+        "3.000 (long recurrent_ppo, 1,000 steps)",
         "3.000 (long q_table)",
         "3.900 (ensemble)",
         "3.600 (ngram)",
@@ -88,3 +88,25 @@ def test_the_script_adds_the_people(cli, root, monkeypatch, without_figures):
     assert means["mb2"] == pytest.approx(3 / 4) and means["minimax"] == pytest.approx(0, abs=1e-9)
     assert {"long recurrent_ppo", "long q_table"} <= set(means)
     assert "2 recorded people" in Path("out/answer-with-people.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("choice", [{"observe": "pile"}, {"train_opponents": "perfect"}])
+def test_choices_for_the_stone_game_do_not_reach_the_ladders(choice):
+    tables = planned(preset="full", protocols="generalist", seeds=1, **choice)["boards"]
+    assert tables and not any(table["outside"] for table in tables)
+
+
+def test_a_network_on_our_forecasts_is_never_the_answer():
+    (table,) = planned(preset="full", opponents="roshambo", observe="contexts", seeds=1)["boards"]
+    assert not table["answer"]
+
+
+def test_the_ladders_stay_out_of_the_summary_across_games(cli):
+    made_up(Path("out"), lambda *_: 0.5, preset="full", protocols="generalist", seeds=2)
+    (line,) = [line for line in str(mg.load_results("out")).splitlines() if "IQM  " in line]
+    assert "oneill" in line and "prisoners" not in line
+
+
+def test_a_table_with_a_longer_budget_also_plays_online():
+    tables = planned(games="rps", agents="q_table(budget_times=2)", seeds=1)["boards"]
+    assert [table["protocol"] for table in tables] == ["generalist", "specialist", "online"]
