@@ -179,7 +179,8 @@ attach(HandleType, "strategy", _strategy, overload_attribute)
 def _push_one_hot(values: Any, width: int, index: int) -> None:
     # Numba's own overlapping assignment would allocate a copy.
     address, block = values.ctypes.data, width * values.itemsize
-    copy_bytes(address + block, address, len(values) * values.itemsize - block)
+    if len(values) > width:  # Even an empty copy costs a call.
+        copy_bytes(address + block, address, len(values) * values.itemsize - block)
     for i in range(width):
         values[np.uint64(i)] = i == index
 
