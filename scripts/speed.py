@@ -1,12 +1,14 @@
 """Measure the package against its peers, side by side on one core: python scripts/speed.py
 
-Needs the extras `speed` and `sb3`. Each figure is the best of several alternating timings.
+Needs the extras `speed` and `sb3`, and for two rows `pip install matrax dm-tree`, which brings JAX.
+Each figure is the best of several alternating timings.
 """
 
 import argparse
 import subprocess
 import sys
 import time
+from importlib.util import find_spec
 from typing import Any
 from unittest import mock
 
@@ -67,6 +69,47 @@ def vector_env() -> None:
         f"CartPole: {b:.0f} M steps/s",
         compared(1 / a, 1 / b),
     )
+
+
+def against_matrax() -> None:
+    """Both envs show the last move of each side. Ours also plays the opponent."""
+    if find_spec("matrax") is None:
+        report("Vector env, last moves only", "", "matrax is not installed", "")
+        return
+    import jax
+    import matrax
+
+    lanes, steps, payoffs = 4096, sized(2000), mg.load_game("chaves").payoffs
+    env = gym.make_vec("MatrixGame-v0", lanes, history=1, observe=("history", "own_history"))
+    env.reset(seed=0)
+    actions = [env.action_space.sample() for _ in range(8)]
+    pairs = jax.numpy.array([np.stack([each, each[::-1]], axis=1) for each in actions])
+    peer = matrax.MatrixGame(jax.numpy.array([payoffs, -payoffs]), time_limit=200)
+    start, _ = jax.vmap(peer.reset)(jax.random.split(jax.random.key(0), lanes))
+    step, each_pair = jax.jit(jax.vmap(peer.step)), list(pairs)
+
+    def ours() -> None:
+        for n in range(steps):
+            env.step(actions[n % 8])
+
+    def from_python() -> None:
+        state = start
+        for n in range(steps):
+            state, seen = step(state, each_pair[n % 8])
+            np.asarray(seen.observation.agent_obs)  # A learner needs it before its next action.
+
+    def all_steps(state: Any) -> Any:
+        def advance(carried: Any, n: Any) -> Any:
+            return step(carried[0], pairs[n % 8]), carried[1].reward.sum()
+
+        return jax.lax.scan(advance, step(state, pairs[0]), jax.numpy.arange(steps))
+
+    in_one_program = jax.jit(all_steps)
+    works = ours, from_python, lambda: jax.block_until_ready(in_one_program(start))
+    a, *theirs = (lanes * steps / t / 1e6 for t in best_times(*works, repeats=REPEATS))
+    for how, b in zip(("stepped from Python", "inside one JAX program"), theirs, strict=True):
+        ours_and_theirs = f"{a:.0f} M steps/s", f"matrax, {how}: {b:.0f} M steps/s"
+        report("Vector env, last moves only", *ours_and_theirs, compared(1 / a, 1 / b))
 
 
 def matches(count: int, rounds: int, game: Any = "chaves", opponent: str = FIXED_MIX) -> Work:
@@ -251,6 +294,7 @@ if __name__ == "__main__":
     for measure in (
         single_env,
         vector_env,
+        against_matrax,
         simulation,
         stone_runs,
         share_of_training,
