@@ -31,23 +31,9 @@ plugins:
             filters: ["!^_"]
             line_length: 80
 nav:
-  - index.md
-  - tutorial.md
-  - teaching.md
-  - environments.md
-  - agents.md
-  - own-agents.md
-  - games.md
-  - training.md
-  - benchmark.md
-  - results.md
-  - neural.md
-  - roshambo.md
-  - people.md
-  - cooperation.md
-  - reproduction.md
-  - speed.md
-  - glossary.md
-  - api.md
-  - interface.md
-  - architecture.md
+  - Start: index.md
+  - Play: [environments.md, games.md, agents.md, own-agents.md]
+  - Train: [training.md, own-algorithms.md]
+  - Compare: [results.md, benchmark.md, people.md]
+  - Teach: [teaching.md, reproduction.md]
+  - Look up: [reference.md, api.md, learners.md, speed.md, architecture.md]

@@ -54,12 +54,12 @@ def players_of(row: Row, table: Leaderboard, store: Store) -> Iterator[AnyPlayer
 
 
 def payoffs(players: list[AnyPlayer], files: list[Path]) -> dict[str, Floats]:
-    """By file, and for all the files together: the players' mean payoff against each person."""
+    """By file, and for all the files together: each player's payoff against each person."""
     found = {
-        file.stem: np.mean([mg.score_recorded(p, file).expected_payoffs for p in players], axis=0)
+        file.stem: np.array([mg.score_recorded(each, file).expected_payoffs for each in players])
         for file in files
     }
-    return found | {EVERYBODY: np.concatenate(list(found.values()))}
+    return found | {EVERYBODY: np.hstack(list(found.values()))}
 
 
 def main(folder: Path, files: list[Path], others: list[str]) -> None:
@@ -85,26 +85,28 @@ def main(folder: Path, files: list[Path], others: list[str]) -> None:
     best_rule = max(rules, key=lambda rule: scores[rule][EVERYBODY].mean())
     contenders["classic"] = contenders["classic"]._replace(agent=best_rule)
 
-    # Each agent's mean, and the leads that the manual quotes, with intervals over the people.
+    # Each agent's mean, and the leads that the manual quotes, with intervals over people and seeds.
     deep, control = contenders["deep"]
     pairs = [(deep, other) for other in (best_rule, control, "ensemble")]
     records = []
     for agent, less in [*((agent, None) for agent in scores), *pairs, ("neural", "ensemble")]:
         for people, found in scores[agent].items():
             names = {"agent_label": labels[agent], "less": labels[less] if less else None}
-            interval = estimate(found - (scores[less][people] if less else 0))
-            records.append(names | {"people": people, "count": len(found)} | interval._asdict())
+            gaps = found - (scores[less][people] if less else 0)
+            _, low, high = estimate(gaps.mean(axis=1))
+            record = names | {"people": people} | estimate(gaps.mean(axis=0))._asdict()
+            records.append(record | {"seeds": len(gaps), "seeds_low": low, "seeds_high": high})
     (folder / "people.csv").write_text(as_csv(records), encoding="utf-8")
 
     steps = {agent: row.training_steps for agent, row in rows.items()}
     entries = {
         (family, is_control): answer.Entry(
-            labels[agent], estimate(scores[agent][EVERYBODY]), steps.get(agent)
+            labels[agent], estimate(scores[agent][EVERYBODY].mean(axis=0)), steps.get(agent)
         )
         for family, pair in contenders.items()
         for is_control, agent in zip((False, True), pair, strict=True)
     }
-    title = f"rps, {len(scores[deep][EVERYBODY])} recorded people"
+    title = f"rps, {scores[deep][EVERYBODY].shape[1]} recorded people"
     tests = answer.tests_in(tables)
     tests.insert(2, answer.Test(title, "payoff per round", bots.span, entries))
     print(text := as_markdown(answer.answer_table(tests)))

@@ -5,12 +5,13 @@ parsed. A block after `<!-- file: name -->` is saved under that name first.
 """
 
 import re
+import runpy
 import shlex
 from pathlib import Path
 
 import pytest
 import typer
-from helpers import read_csv
+from benchmark_helpers import planned
 
 import gym_matrixgames as mg
 import gym_matrixgames_agents as agents
@@ -72,25 +73,21 @@ def test_the_lab_runs_in_jupyter_without_pytorch(tmp_path, monkeypatch):
     assert f"its move: {39 / 64}" in printed
 
 
-def test_the_readmes_answer_is_that_of_the_kept_run():
-    means = {
-        (row["protocol"], row["agent_label"], row["mode"]): f"{float(row['mean']):.2f}"
-        for row in read_csv(ROOT / "docs" / "summary.csv")
-        if (row["game"], row["opponent"], row["metric"]) == ("chaves", "(mean)", "payoff")
-    }
-    readme = " ".join(PAGES[0].read_text(encoding="utf-8").split())
-    for words, *row in [
-        ("1974 rule | {} |", "generalist", "mb2(window=3)", "sampled"),
-        ("raw moves | {} to", "generalist", "ppo", "argmax"),
-        ("to {} | After", "generalist", "long recurrent_ppo", "argmax"),
-        ("a table gets {}", "generalist", "q_table(depth=3)", "sampled"),
-        ("we wrote | {} |", "generalist", "ppo on contexts", "argmax"),
-        ("on them gets {}", "generalist", "best_context", "sampled"),
-        ("handwritten | {} |", "generalist", "ensemble", "sampled"),
-        ("to {} | Three", "generalist", "neural", "sampled"),
-        ("best mean, {}", "specialist", "ppo", "argmax"),
-        ("`ensemble`'s {}", "specialist", "ensemble", "sampled"),
-        ("deep RL, with {}", "online", "mb1(c=4)", "sampled"),
-        ("against {}. In stone", "online", "a2c", "sampled"),
-    ]:
-        assert words.format(means[tuple(row)]) in readme
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_table_of_results_is_that_of_the_kept_run(page):
+    tables = runpy.run_path(str(ROOT / "docs" / "tables.py"))
+    text = page.read_text(encoding="utf-8")
+    assert text == tables["with_fresh_tables"](text), "Run: python docs/tables.py"
+    if page.name == "results.md":
+        assert "\n|" not in tables["MARKED"].sub("", text)
+
+
+def test_the_manuals_answer_has_the_agents_that_the_full_preset_judges():
+    stated = runpy.run_path(str(ROOT / "docs" / "tables.py"))
+    for table in planned(preset="full", seeds=1)["boards"]:
+        if table["answer"]:
+            place = list(stated["TESTS"]).index(table["game"])
+            assert [pairs[place] for pairs in stated["ANSWER"].values()] == [
+                tuple(table["labels"].get(agent, agent) for agent in pair)
+                for pair in table["answer"].values()
+            ]

@@ -126,9 +126,8 @@ def test_nothing_public_is_removed_changed_or_left_unrecorded():
 
 
 def test_the_manual_lists_it(root):
-    page = (root / "docs" / "interface.md").read_text(encoding="utf-8")
-    names = [name for module in MODULES[:3] for name in module.__all__]
-    assert all(f"`{name}`" in page for name in (*names, *typer.main.get_command(app).commands))
+    page = (root / "docs" / "reference.md").read_text(encoding="utf-8")
+    assert all(f"`{name}`" in page for name in typer.main.get_command(app).commands)
     page = (root / "docs" / "agents.md").read_text(encoding="utf-8")
     assert set(BUILT_IN) - set(re.findall(r"`(\w+)[`(]", page)) == set()
 
@@ -159,7 +158,8 @@ def test_a_player_passed_to_sb3_says_what_to_write():
 
 
 @pytest.mark.parametrize(
-    "folder", ["results", "tournament", "results_1_1_0", "tournament_1_1_0", "tournament_1_2_0"]
+    "folder",
+    [kind + release for kind in ("results", "tournament") for release in ("", "_1_1_0", "_1_2_0")],
 )
 def test_a_released_results_folder_opens_whole(cli, folder, without_figures):
     shutil.copytree(FIXTURES / folder, "out", ignore=shutil.ignore_patterns("*.csv"))
@@ -175,13 +175,19 @@ def test_released_agents_moves_and_games_open():
     ).wins.all()
     assert mg.make_player(f"replay({str(FIXTURES / 'moves.csv')!r})").moves == [0, 2, 1, 1]
     assert game_data(mg.load_game(FIXTURES / "game.json")) == game_data(mg.load_game("chicken"))
-    run = mg.simulate(
-        f"policy({str(FIXTURES / 'policy.zip')!r}, deterministic=True)",
-        "sequence([0])",
-        rounds=5,
-        matches=1,
-    )
+
+
+@pytest.mark.parametrize("name", ["policy.zip", "policy_1_2_0.zip"])
+def test_a_released_policy_plays_as_it_did(name):
+    player = f"policy({str(FIXTURES / name)!r}, deterministic=True)"
+    run = mg.simulate(player, "sequence([0])", rounds=5, matches=1)
     assert run.mean_payoffs == pytest.approx([6])
+
+
+def test_released_weights_of_neural_play_as_they_did():
+    player = mg.make_player(f"neural({str(FIXTURES / 'neural_1_2_0.npz')!r})")
+    run = mg.simulate(player, "sequence([0, 0, 1, 2])", rounds=12, matches=1, seed=0, record=True)
+    assert player.training_rounds == 16_384 and run.actions.tolist() == [[1] * 12]
 
 
 if __name__ == "__main__":
