@@ -1,3 +1,3 @@
 """The one place that states the release."""
 
-__version__ = "1.2.0"
+__version__ = "1.3.0"
