@@ -121,7 +121,7 @@ def lead(game: str, agent: str, other: str) -> str:
         intervals = [(found.low, found.high), (found.opponents_low, found.opponents_high)]
     holds = is_decided and all(low * high > 0 for low, high in intervals)
     text = f"**{number(game, mean, '+')}**" if holds else number(game, mean, "+")
-    return " ".join([text, *(f"[{number(game, a)}, {number(game, b)}]" for a, b in intervals)])
+    return " ".join([text, *(f"({number(game, a)} to {number(game, b)})" for a, b in intervals)])
 
 
 def chaves() -> Lines:

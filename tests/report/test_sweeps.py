@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
@@ -38,7 +39,8 @@ def test_a_figure_with_bands_says_what_they_are(monkeypatch):
     said = []
 
     def save(figure, *_, **__):
-        if any(axes.collections or axes.patches for axes in figure.axes if not axes.images):
+        plots = [axes for axes in figure.axes if not axes.images]
+        if any(axes.patches or axes.findobj(PolyCollection) for axes in plots):
             said.append(" ".join(text.get_text() for text in figure.findobj(Text)))
 
     monkeypatch.setattr(Figure, "savefig", save)
