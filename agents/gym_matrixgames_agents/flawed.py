@@ -11,7 +11,8 @@ from .stone_opponents import play_perfectly
 class Flawed(StonePlayer):
     """Play perfectly, except at a few piles, at which it makes a losing take.
 
-    It draws those piles for each match or run, from all that have a winning and a losing take.
+    It draws those piles for each match or run, from all that a game can reach and that have both
+    a winning and a losing take.
 
     Args:
         spots: How many such piles it has, as far as the game has so many.
@@ -34,8 +35,8 @@ class Flawed(StonePlayer):
 
     def reset(self, game: Stones, rng: Generator) -> None:
         super().reset(game, rng)
-        piles = [pile for pile in range(game.largest_pile + 1) if can_go_wrong(game, pile)]
-        self.candidates = piles or [0]  # Nobody plays from 0, and compiled code needs an entry.
+        # Nobody plays from 0, and compiled code needs an entry.
+        self.candidates = piles_that_matter(game) or [0]
         self.piles = list(self.candidates)
         """The candidates, shuffled. The first `spots` are the flaws, until it mends one."""
         self.losses, self.others_first = 0, -1
@@ -80,6 +81,13 @@ class Flawed(StonePlayer):
         self.others_first = -1
 
 
-def can_go_wrong(game: Stones, pile: int) -> bool:
-    """Whether the pile has both a winning take and a losing one."""
-    return len({game.winning[pile - take] for take in game.takes if take <= pile}) == 2
+def piles_that_matter(game: Stones) -> list[int]:
+    """The piles that a game can reach, and that have both a winning take and a losing one."""
+    reached, found = set(range(game.smallest_pile, game.largest_pile + 1)), []
+    for pile in range(game.largest_pile, 0, -1):
+        if pile in reached:
+            left = [pile - take for take in game.takes if take <= pile]
+            reached.update(left)
+            if len({game.winning[stones] for stones in left}) == 2:
+                found.append(pile)
+    return sorted(found)

@@ -17,7 +17,7 @@ from gym_matrixgames.players.registry import PlayerLike
 from gym_matrixgames.players.simulation import simulate_stones
 from gym_matrixgames.support.types import Mask
 from gym_matrixgames_agents import StonePlayer, StonePopulation
-from gym_matrixgames_agents.flawed import can_go_wrong
+from gym_matrixgames_agents.flawed import piles_that_matter
 from gym_matrixgames_agents.player import AnyPlayer
 
 from . import lineups
@@ -114,7 +114,7 @@ class StoneMatchTask(StoneTask):
         self.rules = f"matches of {GAMES_IN_A_MATCH} games from {lost.largest_pile} stones"
         if lost.winning[lost.largest_pile] != (lost.first == "opponent"):
             self.rules += ", a won position, since none is lost"
-        elif not any(can_go_wrong(lost, pile) for pile in range(lost.largest_pile + 1)):
+        elif not piles_that_matter(lost):
             self.rules += ", which nobody can win, since no take matters"
 
     def training_budget(self, sizes: Budget) -> Budget:

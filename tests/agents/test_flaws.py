@@ -54,6 +54,12 @@ def test_every_pile_with_a_choice_can_be_the_flaw():
     assert piles == {2, 4, 5, 7, 8}
 
 
+def test_a_flaw_lies_only_at_a_pile_that_a_game_can_reach():
+    game = rules_of(stones=16, takes=[2, 4])  # The game of 8 stones, with every number doubled.
+    piles = {min(chances_of_error(started("flawed", game, seed), game)) for seed in range(60)}
+    assert piles == {2 * pile for pile in (2, 4, 5, 7, 8)}
+
+
 def test_a_flaw_moves_after_so_many_losses():
     player = started("flawed(mends=2)", game := rules_of())
     flaws = []
