@@ -25,7 +25,7 @@ from gym_matrixgames_agents import checks
 from gym_matrixgames_agents.copying import copy_of
 from gym_matrixgames_agents.player import AnyPlayer
 
-from .records import TRAINING_ENVS, Budget, OnlineRun, Result
+from .records import TRAINING_ENVS, Budget, Metrics, OnlineRun, Result
 from .tasks import Task
 
 Players = dict[str, AnyPlayer]
@@ -104,6 +104,11 @@ class Job:
             opponent = self.task.population_class(*members, weights=weights)
         name = self.run_name(specs[0] if len(specs) == 1 else "population")
         return TrainingSetup(self.task, opponent, self.budget, self.seed_for("train", specs), name)
+
+    def measure(self, player: AnyPlayer, opponent: Packed, most: int) -> Metrics:
+        """Score a player against one opponent, on the first `most` of the scored matches."""
+        count, seed = min(self.budget.scored, most), self.seed_for("score", opponent.spec)
+        return self.task.measure(player, opponent.unpack(), count, seed)
 
     def empty_result(self) -> Result:
         agent = self.agent

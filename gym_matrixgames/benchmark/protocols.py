@@ -1,29 +1,24 @@
 """How agents are trained and scored. To add a protocol, write its `run`, and enter it below."""
 
-import contextlib
 import functools
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gym_matrixgames.engine.clock import cpu_clock
-from gym_matrixgames.engine.global_generators import seed_globals
-from gym_matrixgames.players.checking import check_repeatable
-from gym_matrixgames.support import pytorch
-from gym_matrixgames_agents.player import AnyPlayer
 
 from . import lineups
+from .curve import Curve
 from .experiment import Experiment
 from .exploiter import against_mind_reader, exploiter_columns, train_then_exploit
-from .job import Agent, Job, Packed, Players, Trained, TrainingSetup
-from .learners import LEARNERS, warm_up_sb3
+from .job import Agent, Job, TrainingSetup
 from .matrix_task import MatrixTask
-from .records import MANY_OPPONENTS, PAYOFF, SAMPLED, Budget, Column, Outcome, Point, Result, Score
+from .ready import ready_for
+from .records import MANY_OPPONENTS, PAYOFF, SAMPLED, Budget, Column, Outcome, Point, Score
 from .tasks import Task
 
-CURVE_MATCHES, CROSS_PLAY_MATCHES = 32, 32
+CROSS_PLAY_MATCHES = 32
 ONLINE_POINTS = 10
 LONG_TRAINING = 2**18
 
@@ -71,40 +66,10 @@ class Protocol:
     """What it leaves out, for error messages."""
 
 
-# SB3 draws from global generators, so two jobs in one process would disturb each other.
-_ONE_AT_A_TIME = threading.Lock()
-_CHECKED: set[object] = set()
-
-
 def run_job(job: Job) -> Outcome:
     """Train and score one agent on one seed, in the calling process."""
     with ready_for(job):
         return PROTOCOLS[job.protocol].run(job)
-
-
-@contextlib.contextmanager
-def ready_for(job: Job) -> Iterator[None]:
-    """Give the job this process to itself, with its libraries loaded and its players checked."""
-    with _ONE_AT_A_TIME, pytorch.one_thread():
-        agent = job.agent
-        if job.runs_alone:
-            seed_globals(job.seed_for("globals"))  # For a learner that calls `random`.
-            cpu_clock.count_children()
-        if agent.learner == LEARNERS["network"]:
-            warm_up_sb3()
-        elif agent.learner.trained_by_user and agent.packed and b"torch" in agent.packed.pickled:
-            pytorch.warm_up()
-        _check_users_player(agent.packed, job.task, 0)
-        for opponent in (*job.trained_on, *job.opponents):
-            _check_users_player(opponent, job.task, 1)
-        yield
-
-
-def _check_users_player(packed: Packed | None, task: Task, seat: int) -> None:
-    if packed and packed.from_user and (key := (task.fingerprint, packed, seat)) not in _CHECKED:
-        if isinstance(player := packed.unpack(), AnyPlayer):
-            check_repeatable(player, task.simulate_options(seat))
-        _CHECKED.add(key)
 
 
 def train_then_score(job: Job, curve_halvings: int, with_worst_case: bool = False) -> Outcome:
@@ -115,9 +80,7 @@ def train_then_score(job: Job, curve_halvings: int, with_worst_case: bool = Fals
     result = job.empty_result()
     # A long training gets more points, so that its curve starts as early as the others.
     halvings = curve_halvings + (job.budget.train_steps // LONG_TRAINING).bit_length()
-    curve = _Curve(
-        job, halvings, job.task.lineup.tuned[PROTOCOLS[job.protocol].tuned_for].deep_mode
-    )
+    curve = Curve(job, halvings, job.task.lineup.tuned[PROTOCOLS[job.protocol].tuned_for].deep_mode)
     setup = replace(job.training_setup(), checkpoints=tuple(curve.checkpoints), watch=curve.watch)
     trained = job.agent.learner.train(job.agent, setup)
     if job.agent.learner.trains:
@@ -128,64 +91,16 @@ def train_then_score(job: Job, curve_halvings: int, with_worst_case: bool = Fals
     for mode, player in trained.players.items():
         for opponent in job.opponents:
             began = cpu_clock()
-            metrics = _measure(job, player, opponent, job.budget.scored)
+            metrics = job.measure(player, opponent, job.budget.scored)
             result.scores.append(Score(opponent.spec, mode, metrics, cpu_clock() - began))
         if with_worst_case and isinstance(job.task, MatrixTask):
             result.worst_case[mode] = against_mind_reader(job, player)[PAYOFF.name]
     for other in job.cross_play:
-        metrics = _measure(job, trained.players[SAMPLED], other, CROSS_PLAY_MATCHES)
+        metrics = job.measure(trained.players[SAMPLED], other, CROSS_PLAY_MATCHES)
         result.cross_play[other.spec] = metrics[job.task.metrics[0].name]
     if job.agent.learner.trains:
         curve.finish(result, trained)
     return Outcome(result, trained.policy)
-
-
-def _measure(job: Job, player: AnyPlayer, opponent: Packed, most: int) -> dict[str, float]:
-    count, seed = min(job.budget.scored, most), job.seed_for("score", opponent.spec)
-    return job.task.measure(player, opponent.unpack(), count, seed)
-
-
-class _Curve:
-    """Records a learning curve, by scoring the agent on the first few of the scored matches."""
-
-    def __init__(self, job: Job, curve_halvings: int, mode: str) -> None:
-        self.job, self.mode, self.metric = job, mode, job.task.metrics[0].name
-        self.checkpoints = sorted(
-            {0, *(job.budget.training >> n for n in range(1, curve_halvings + 1))}
-        )
-        if len(job.opponents) > MANY_OPPONENTS:  # Each point would take longer than the training.
-            self.checkpoints = []
-        self.points: dict[str, list[Point]] = {each.spec: [] for each in job.opponents}
-        self.began = cpu_clock()
-
-    def seconds(self) -> float:
-        """The CPU seconds spent on training so far."""
-        return cpu_clock() - self.began
-
-    def watch(self, done: int, players: Callable[[], Players]) -> None:
-        if self.checkpoints and done >= self.checkpoints[0]:
-            due = [checkpoint for checkpoint in self.checkpoints if checkpoint <= done]
-            del self.checkpoints[: len(due)]
-            before = self.seconds()
-            now = players()  # Some learners train afresh for each point, which counts for it alone.
-            seconds = self.seconds()
-            player = now.get(self.mode, now[SAMPLED])
-            for opponent in self.job.opponents:
-                score = _measure(self.job, player, opponent, CURVE_MATCHES)[self.metric]
-                self.points[opponent.spec] += [
-                    Point(checkpoint, score, seconds) for checkpoint in due
-                ]
-            self.began = cpu_clock() - before
-
-    def finish(self, result: Result, trained: Trained) -> None:
-        """Complete the curves and put them in `result`. Each ends at the score in the table."""
-        self.watch(self.job.budget.training, lambda: trained.players)  # It may have stopped early.
-        result.curves = self.points
-        result.curve_mode = self.mode if self.mode in trained.players else SAMPLED
-        for score in result.scores:
-            if score.mode == result.curve_mode:
-                last = self.job.budget.training, score.metrics[self.metric], result.training_seconds
-                self.points[score.opponent].append(Point(*last))
 
 
 def score_online(job: Job) -> Outcome:

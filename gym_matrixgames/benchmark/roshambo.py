@@ -14,7 +14,7 @@ from gym_matrixgames.support.statistics import ALPHA, Estimate, estimate
 from gym_matrixgames.support.types import Floats
 
 from .job import Job, Packed, Trained, pack
-from .protocols import ready_for
+from .ready import ready_for
 from .records import SAMPLED
 
 
