@@ -89,7 +89,7 @@ def main(folder: Path, files: list[Path], others: list[str]) -> None:
     deep, control = contenders["deep"]
     pairs = [(deep, other) for other in (best_rule, control, "ensemble")]
     records = []
-    for agent, less in [*((agent, None) for agent in scores), *pairs, ("neural", "ensemble")]:
+    for agent, less in [*((agent, None) for agent in scores), *pairs]:
         for people, found in scores[agent].items():
             names = {"agent_label": labels[agent], "less": labels[less] if less else None}
             gaps = found - (scores[less][people] if less else 0)
@@ -101,7 +101,7 @@ def main(folder: Path, files: list[Path], others: list[str]) -> None:
     steps = {agent: row.training_steps for agent, row in rows.items()}
     entries = {
         (family, is_control): answer.Entry(
-            labels[agent], estimate(scores[agent][EVERYBODY].mean(axis=0)), steps.get(agent)
+            labels[agent], float(scores[agent][EVERYBODY].mean()), steps.get(agent)
         )
         for family, pair in contenders.items()
         for is_control, agent in zip((False, True), pair, strict=True)

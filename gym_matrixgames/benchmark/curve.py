@@ -8,18 +8,24 @@ from .job import Job, Players, Trained
 from .records import MANY_OPPONENTS, SAMPLED, Point, Result
 
 CURVE_MATCHES = 32
+LONG_TRAINING = 2**18
+
+
+def checkpoints_of(job: Job, halvings: int) -> list[int]:
+    """The amounts of training to score at: none, half the budget, a quarter, and so on."""
+    if len(job.opponents) > MANY_OPPONENTS:  # Each point would take longer than the training.
+        return []
+    # A long training gets more points, so that its curve starts as early as the others.
+    halvings += (job.budget.train_steps // LONG_TRAINING).bit_length()
+    return sorted({0, *(job.budget.training >> n for n in range(1, halvings + 1))})
 
 
 class Curve:
     """Records a learning curve, by scoring the agent on the first few of the scored matches."""
 
-    def __init__(self, job: Job, curve_halvings: int, mode: str) -> None:
+    def __init__(self, job: Job, checkpoints: list[int], mode: str) -> None:
         self.job, self.mode, self.metric = job, mode, job.task.metrics[0].name
-        self.checkpoints = sorted(
-            {0, *(job.budget.training >> n for n in range(1, curve_halvings + 1))}
-        )
-        if len(job.opponents) > MANY_OPPONENTS:  # Each point would take longer than the training.
-            self.checkpoints = []
+        self.checkpoints = list(checkpoints)
         self.points: dict[str, list[Point]] = {each.spec: [] for each in job.opponents}
         self.began = cpu_clock()
 

@@ -58,6 +58,11 @@ class Experiment:
     """The players and games that were given as objects, by their list and their name in it."""
 
     @property
+    def has_standard_agents(self) -> bool:
+        """Whether the agents, what they observe and whom they train against are all our choice."""
+        return not (self.agents or self.observe or self.train_opponents)
+
+    @property
     def steps_budget(self) -> int:
         """`train_steps` rounded up to whole steps of 32 envs, so that all learners get the same."""
         return -(-self.train_steps // TRAINING_ENVS) * TRAINING_ENVS
@@ -126,9 +131,9 @@ def make_experiment(given: dict[str, Any]) -> Experiment:
 def make_experiments(given: dict[str, Any]) -> list[Experiment]:
     """The experiment that is asked for, and those on outside populations that its preset adds."""
     found = [main := make_experiment(given)]
-    has_cast = main.games or main.agents or main.opponents or main.train_opponents or main.observe
+    is_standard = main.has_standard_agents and not (main.games or main.opponents)
     has_generalists = "generalist" in (main.protocols or ("generalist",))
-    if main.preset == "full" and has_generalists and not has_cast:
+    if main.preset == "full" and has_generalists and is_standard:
         for name in POPULATIONS:
             try:
                 cast = POPULATIONS[name].cast() | {"opponents": name}

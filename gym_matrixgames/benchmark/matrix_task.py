@@ -51,13 +51,15 @@ class MatrixTask:
     training_unit, online_unit, online_metric = "steps", "rounds", "reward"
     rules = ""
 
-    def __init__(self, name: str, game: Game, rounds: int, history: int) -> None:
+    def __init__(
+        self, name: str, game: Game, rounds: int, history: int, lineup: lineups.Lineup | None
+    ) -> None:
         self.name, self.game, self.rounds = name, game, rounds
         self.config = MatrixConfig(game, rounds, history, lineups.RAW_MOVES)
         self.fingerprint = key_of(config_as_data(self.config))
         self.value, self.span = game.value, game.seat(0).span
-        if is_general_sum(game.seat(0)):
-            self.lineup = lineups.GENERAL_SUM
+        usual = lineups.GENERAL_SUM if is_general_sum(game.seat(0)) else lineups.MATRIX
+        self.lineup = lineup or usual
 
     def in_matches(self) -> MatrixTask:
         """The task in which an episode is long enough to show what the opponent is like."""

@@ -22,7 +22,7 @@ from .job import Agent, Job, Packed, TableSettings
 from .learners import make_agent
 from .outside import POPULATIONS, members_of
 from .protocols import PROTOCOLS, Protocol
-from .records import Budget, Column, TablePlan
+from .records import Answer, Budget, Column, Question, TablePlan
 from .tasks import Task, make_task
 from .verdicts import questions_for
 
@@ -102,13 +102,11 @@ class _Planner:
         experiment = self.experiment
         history = lineups.HISTORY if experiment.history is None else experiment.history
         sizes = experiment.rounds, history, dict(experiment.reading)
+        lineup = POPULATIONS[experiment.outside].lineup if experiment.outside else None
         tasks = [
-            make_task(name, experiment.objects.get(("games", name), name), *sizes)
+            make_task(name, experiment.objects.get(("games", name), name), *sizes, lineup)
             for name in experiment.games or (*lineups.GAMES, *self.more_games)
         ]
-        for task in tasks:
-            if experiment.outside and task.kind == "matrix":
-                task.lineup = POPULATIONS[experiment.outside].lineup
         chosen = {
             group: [self.agent(group, spec) for spec in getattr(experiment, group)]
             for group in ("agents", "opponents", "train_opponents")
@@ -218,17 +216,34 @@ class _Planner:
             )
         return opponents, members
 
+    def seeds(self, task: Task, protocol: Protocol) -> list[int]:
+        for_matrix, for_stones, in_full = protocol.seeds
+        usual = in_full if self.full else for_matrix if task.kind == "matrix" else for_stones
+        return list(range(self.experiment.seeds or usual))
+
+    def answer(self, task: Task, protocol: Protocol) -> Answer:
+        """The table's column of the answer. Only the full preset's own agents give one."""
+        is_standard = self.experiment.has_standard_agents and not protocol.agents(task)
+        tuned = task.lineup.tuned[protocol.tuned_for]
+        return tuned.answer if is_standard and self.is_full(task) else {}
+
+    def questions(self, task: Task, protocol: Protocol, agents: list[Agent]) -> list[Question]:
+        named, tuned = self.experiment.agents, task.lineup.tuned[protocol.tuned_for]
+        specs, with_champions = [a.spec for a in agents], self.experiment.champions or not named
+        questions = questions_for(tuned, specs, named, with_champions, self.answer(task, protocol))
+        # A network that is handed our forecasts says nothing about deep RL.
+        given_forecasts = {agent.spec for agent in agents if sees_forecasts(agent.observed.split())}
+        return [q._replace(name="yours") if q.agent in given_forecasts else q for q in questions]
+
     def add_table(self, task: Task, name: str, protocol: Protocol) -> None:
         experiment, population = self.experiment, protocol.population(task)
         if protocol.extra == "sb3":
             require_sb3()
-        budget = protocol.budget(task, experiment)
+        budget, seeds = protocol.budget(task, experiment), self.seeds(task, protocol)
         agents = self.agents(task, protocol, budget)
         opponents, members = self.opponents_and_population(task, protocol)
         weights = [] if experiment.train_opponents else [population[m.spec] for m in members]
-        for_matrix, for_stones, in_full = protocol.seeds
-        usual = in_full if self.full else for_matrix if task.kind == "matrix" else for_stones
-        seeds, jobs = list(range(experiment.seeds or usual)), []
+        jobs = []
         for agent, seed in itertools.product(agents, seeds):
             job = Job(task, name, agent, agent.budget or budget, seed, experiment.seed, opponents)
             if agent.learner.trains:
@@ -237,22 +252,10 @@ class _Planner:
         if not jobs:
             return
         for job in jobs:
-            in_an_env = (
-                not budget.training and not job.agent.packed
-            )  # A network that learns online.
-            refuse_mind_readers(
-                p.original for p in (job.opponents if in_an_env else job.trained_on)
-            )
-        specs, tuned = [agent.spec for agent in agents], task.lineup.tuned[protocol.tuned_for]
-        with_champions = experiment.champions or not experiment.agents
-        is_standard = not (experiment.agents or experiment.observe or protocol.agents(task))
-        answer = tuned.answer if is_standard and self.is_full(task) else {}
-        questions = questions_for(tuned, specs, experiment.agents, with_champions, answer)
-        # A network that is handed our forecasts says nothing about deep RL.
-        given_forecasts = {agent.spec for agent in agents if sees_forecasts(agent.observed.split())}
-        questions = [
-            q._replace(name="yours") if q.agent in given_forecasts else q for q in questions
-        ]
+            learns_online_in_an_env = not budget.training and not job.agent.packed
+            met_in_an_env = job.opponents if learns_online_in_an_env else job.trained_on
+            refuse_mind_readers(each.original for each in met_in_an_env)
+        specs = [agent.spec for agent in agents]
         labels = {s: n for s, n in lineups.SHORT_NAMES.items() if s not in experiment.agents}
         labels |= dict(experiment.labels)
         self.plan.jobs += jobs
@@ -271,8 +274,8 @@ class _Planner:
                 population=[member.spec for member in members],
                 opponents=_columns(task, protocol, opponents, experiment),
                 jobs=[job.name for job in jobs],
-                questions=questions,
-                answer=answer,
+                questions=self.questions(task, protocol, agents),
+                answer=self.answer(task, protocol),
                 outside=experiment.outside,
                 history={
                     a.spec: a.config.layout.history if a.config else self.history(task, protocol)

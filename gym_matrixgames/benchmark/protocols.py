@@ -9,7 +9,7 @@ import numpy as np
 from gym_matrixgames.engine.clock import cpu_clock
 
 from . import lineups
-from .curve import Curve
+from .curve import Curve, checkpoints_of
 from .experiment import Experiment
 from .exploiter import against_mind_reader, exploiter_columns, train_then_exploit
 from .job import Agent, Job, TrainingSetup
@@ -20,7 +20,6 @@ from .tasks import Task
 
 CROSS_PLAY_MATCHES = 32
 ONLINE_POINTS = 10
-LONG_TRAINING = 2**18
 
 
 def source_opponents(task: Task) -> dict[str, tuple[str, ...]]:
@@ -73,15 +72,11 @@ def run_job(job: Job) -> Outcome:
 
 
 def train_then_score(job: Job, curve_halvings: int, with_worst_case: bool = False) -> Outcome:
-    """Train the agent, and score it in each of its modes against each opponent.
-
-    The learning curve has a point at 0, at half the budget, at a quarter, and so on.
-    """
-    result = job.empty_result()
-    # A long training gets more points, so that its curve starts as early as the others.
-    halvings = curve_halvings + (job.budget.train_steps // LONG_TRAINING).bit_length()
-    curve = Curve(job, halvings, job.task.lineup.tuned[PROTOCOLS[job.protocol].tuned_for].deep_mode)
-    setup = replace(job.training_setup(), checkpoints=tuple(curve.checkpoints), watch=curve.watch)
+    """Train the agent, and score it in each of its modes against each opponent."""
+    result, checkpoints = job.empty_result(), checkpoints_of(job, curve_halvings)
+    tuned = job.task.lineup.tuned[PROTOCOLS[job.protocol].tuned_for]
+    curve = Curve(job, checkpoints, tuned.deep_mode)
+    setup = replace(job.training_setup(), checkpoints=tuple(checkpoints), watch=curve.watch)
     trained = job.agent.learner.train(job.agent, setup)
     if job.agent.learner.trains:
         result.training_steps = trained.steps

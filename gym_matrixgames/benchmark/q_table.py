@@ -12,6 +12,7 @@ from gym_matrixgames.envs.config import Config, MatrixConfig
 from gym_matrixgames.envs.episodes import Episodes
 from gym_matrixgames.envs.making import make_env
 from gym_matrixgames.games.matrix import is_general_sum
+from gym_matrixgames.players.registry import build_agent
 from gym_matrixgames.policies.as_player import Policy, policy_player
 from gym_matrixgames.sb3.presets import shaped_rewards
 from gym_matrixgames.support import specs
@@ -118,8 +119,7 @@ class TrainedTable(Policy):
 def prepare_q_table(agent: Agent, task: Task, table: TableSettings) -> Agent:
     budget = own_budget(table.budget, options := dict(agent.settings))
     if not budget.training:
-        specs.bind(specs.Call("q_table", (), options), QTable)
-        QTable(**options)  # To check their values.
+        build_agent(specs.Call("q_table", (), options))  # To check the options.
         return replace(agent, settings=options)
     observed = " + ".join(TrainedTable(task.config, task.value, **options).parts)
     knows_payoffs = "no" if task.value is None else "value and range"

@@ -7,6 +7,7 @@ from gym_matrixgames.envs.config import Config
 from gym_matrixgames.games.loading import GameLike, load_either, load_game
 from gym_matrixgames.games.stones import StoneGame
 
+from .lineups import Lineup
 from .matrix_task import MatrixTask
 from .stone_tasks import StoneTask
 
@@ -15,12 +16,18 @@ TASKS: dict[str, type[Task]] = {"matrix": MatrixTask, "stones": StoneTask}
 
 
 def make_task(
-    name: str, given: GameLike, rounds: int, history: int, reading: dict[str, Any]
+    name: str,
+    given: GameLike,
+    rounds: int,
+    history: int,
+    reading: dict[str, Any],
+    lineup: Lineup | None = None,
 ) -> Task:
+    """Load a game as a task. A `lineup` replaces the usual one of a matrix game."""
     game = load_either(given, **reading) if isinstance(given, str) else load_game(given, **reading)
     if isinstance(game, StoneGame):
         return StoneTask(name, game)
-    return MatrixTask(name, game, rounds, history)
+    return MatrixTask(name, game, rounds, history, lineup)
 
 
 def observing(task: Task, observe: Sequence[str], history: int | None = None) -> Config:

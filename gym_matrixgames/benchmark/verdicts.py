@@ -157,6 +157,12 @@ def unseen_failures(trainings: ArrayLike) -> Floats:
     return np.asarray(1 - ALPHA ** (1 / np.asarray(trainings, dtype=np.float64)))
 
 
+def survives_failures(difference: Estimate, risk: Risk, seeds: int) -> bool:
+    """Whether a lead is more than the failures that so many seeds cannot rule out would cost."""
+    least_lead = min(abs(difference.low), abs(difference.high))
+    return bool(least_lead > risk.loss * unseen_failures(seeds * risk.trainings))
+
+
 def seeds_to_decide(
     first: Floats, second: Floats, games: int, margin: float, questions: int, risk: Risk = NO_RISK
 ) -> int | None:
@@ -202,8 +208,7 @@ def verdict_on(table: Leaderboard, name: str, row: Row, other: Row, questions: i
     elif risk:
         if not risk.loss:
             about = TYPICALLY  # It is at or below the game's value, so a failure has no known cost.
-        least_lead = min(abs(difference.low), abs(difference.high))
-        if least_lead <= risk.loss * unseen_failures(len(first) * risk.trainings):
+        if not survives_failures(difference, risk, len(first)):
             verdict = UNDECIDED
     if verdict == UNDECIDED:
         needed = seeds_to_decide(first, second, games, margin, questions, risk or NO_RISK)

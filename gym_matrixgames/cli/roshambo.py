@@ -117,8 +117,8 @@ def roshambo(
         "Totals over 1,000 throws, with 95% intervals. Exploitability is the largest of 43 noisy "
         "means, so in a small sample it is biased upward, and the aggregate downward: uniform "
         "play, whose true value is 0, is expected to measure about "
-        f"{UNIFORM_BIAS / matches**0.5:.0f} at {matches:,} matches per bot. Half A is the bots "
-        "that our agents were developed on; half B was held out."
+        f"{UNIFORM_BIAS / matches**0.5:.0f} at {matches:,} matches per bot. Our agents' "
+        "settings were chosen on half A of the bots, and half B is the rest."
     )
     print_table(
         make_console(), Table(f"RoShamBo: {matches:,} matches against each bot", header, rows, note)

@@ -10,7 +10,6 @@ from gym_matrixgames.benchmark.outside import POPULATIONS
 from gym_matrixgames.benchmark.records import MEAN
 from gym_matrixgames.display.document import Cell, Picture, Table, figure_text
 from gym_matrixgames.display.style import COLOURS, panels, shorten
-from gym_matrixgames.support.statistics import Estimate
 
 from .findings import scale_of
 
@@ -28,7 +27,7 @@ NOTE = (
 
 class Entry(NamedTuple):
     label: str
-    score: Estimate
+    score: float
     training_steps: int | None = 0
 
 
@@ -56,7 +55,7 @@ def _test_of(table: Leaderboard) -> Test:
     for family, is_control in ROWS:
         contender = table.plan.answer[family]
         if row := rows.get(contender.control if is_control else contender.agent):
-            score = Estimate(*(scale * end for end in table.estimate(row, MEAN)))
+            score = scale * table.estimate(row, MEAN).mean
             entries[family, is_control] = Entry(row.label, score, row.training_steps)
     count = len(table.summaries[MEAN])
     title = f"{table.game}, {count} opponents"
@@ -67,7 +66,7 @@ def _test_of(table: Leaderboard) -> Test:
 
 
 def _score_text(test: Test, entry: Entry) -> str:
-    return figure_text(entry.score.mean, test.span)
+    return figure_text(entry.score, test.span)
 
 
 def answer_table(tests: list[Test]) -> Table:
@@ -75,7 +74,7 @@ def answer_table(tests: list[Test]) -> Table:
         if entry is None:
             return Cell("")
         steps = f", {entry.training_steps:,} steps" if entry.training_steps else ""
-        return Cell(f"{_score_text(test, entry)} ({entry.label}{steps})", entry.score.mean)
+        return Cell(f"{_score_text(test, entry)} ({entry.label}{steps})", entry.score)
 
     rows = [
         [
@@ -107,7 +106,7 @@ def _draw(axes: Axes, test: Test) -> None:
     places, labels = [], []
     for (family, is_control), entry in test.entries.items():
         rank = list(FAMILIES).index(family)
-        place, colour, score = 2.4 * rank + is_control, COLOURS[rank], entry.score.mean
+        place, colour, score = 2.4 * rank + is_control, COLOURS[rank], entry.score
         axes.barh(place, score, color="white" if is_control else colour, edgecolor=colour)
         number = f" {_score_text(test, entry)}"
         axes.text(max(score, 0), place, number, va="center", size=9)
