@@ -10,7 +10,7 @@ from gym_matrixgames.benchmark.leaderboard import Leaderboard
 from gym_matrixgames.benchmark.leaderboard_kinds import RoundRobin
 from gym_matrixgames.benchmark.lineups import GROUPS
 from gym_matrixgames.benchmark.store import Store
-from gym_matrixgames.benchmark.verdicts import all_verdicts
+from gym_matrixgames.benchmark.verdicts import Verdict, all_verdicts
 from gym_matrixgames.display.document import Cell, Document, Picture, Section, Table
 from gym_matrixgames.display.style import drawing
 from gym_matrixgames.support.files import write_unless_locked
@@ -18,7 +18,7 @@ from gym_matrixgames.support.files import write_unless_locked
 from . import csv_files, findings, leaderboards
 from .answer import answer_figure, answer_table, tests_in
 from .answer_figures import crossover_figure, profile_figure, verdict_figure
-from .leaderboards import across_games_table
+from .leaderboards import across_games_table, verdict_table
 from .page import write_page
 from .table_figures import figures_of
 from .text_tables import as_csv, as_latex, as_markdown
@@ -33,11 +33,10 @@ def write_report(store: Store, processes: int = 1) -> None:
         sections = [*_answer(tables, slugs), *(_section(t, slugs[t.game], tables) for t in tables)]
     title = "Tournament" if isinstance(tables[0], RoundRobin) else "Classic rules against deep RL"
     document = Document(title, findings.caveats(tables), sections)
-    write_unless_locked(folder / "tables.md", "\n".join(map(as_markdown, document.tables())))
+    details_last = sorted(document.tables(), key=lambda table: table.folded)
+    write_unless_locked(folder / "tables.md", "\n".join(map(as_markdown, details_last)))
     packages = "% Needs \\usepackage{booktabs,adjustbox}\n"
-    write_unless_locked(
-        folder / "tables.tex", packages + "\n".join(map(as_latex, document.tables()))
-    )
+    write_unless_locked(folder / "tables.tex", packages + "\n".join(map(as_latex, details_last)))
     document.sections.append(_method(manifest))
     write_page(document, folder, processes)
 
@@ -56,24 +55,8 @@ def _answer(tables: list[Leaderboard], slugs: dict[str, str]) -> Iterator[Sectio
     if tests := tests_in(tables):
         yield Section("The answer", [answer_figure(tests), answer_table(tests)])
     if verdicts := all_verdicts(tables):
-        rows = [
-            [
-                Cell(f"{v.table.game}, {v.table.protocol}"),
-                Cell(v.question),
-                Cell(f"{findings.verdict_text(v)} {findings.main_opponent_text(v)}".strip()),
-                Cell(f"{findings.over_opponents_text(v)} {findings.largest_gaps_text(v)}".strip()),
-            ]
-            for v in verdicts
-        ]
-        header = ["Table", "Question", "Answer", "Over the opponents"]
-        note = findings.how_to_read(verdicts)
-        words = Table("The verdicts in words", header, rows, note, folded=True)
-        lopsided = [
-            f"{v.table.game}, {v.table.protocol}: {findings.verdict_text(v)} {share}"
-            for v in verdicts
-            if (share := findings.main_opponent_text(v)) or v.reversed_without
-        ]
-        yield Section("Verdicts", [verdict_figure(verdicts), *lopsided, words])
+        sentences = filter(None, map(_who_carries_it, verdicts))
+        yield Section("Verdicts", [verdict_figure(verdicts), *sentences, verdict_table(verdicts)])
     held_out = generalist_tables(tables)
     if pictures := [p for table in held_out if (p := crossover_figure(table, slugs[table.game]))]:
         passes = (findings.crossover_text(table) for table in held_out)
@@ -84,6 +67,15 @@ def _answer(tables: list[Leaderboard], slugs: dict[str, str]) -> Iterator[Sectio
             profile_figure(summaries),
         ]
         yield Section(f"Across games, {protocol}", blocks)
+
+
+def _who_carries_it(verdict: Verdict) -> str:
+    """The verdict in words, if there are opponents to name with it."""
+    named = findings.main_opponent_text(verdict), findings.largest_gaps_text(verdict)
+    if not (any(named) or verdict.reversed_without):
+        return ""
+    where = f"{verdict.table.game}, {verdict.table.protocol}:"
+    return " ".join(filter(None, (where, findings.verdict_text(verdict), *named)))
 
 
 def _section(table: Leaderboard, slug: str, tables: list[Leaderboard]) -> Section:

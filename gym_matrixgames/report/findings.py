@@ -15,6 +15,7 @@ from gym_matrixgames.benchmark.verdicts import (
     UNDECIDED,
     WORSE,
     Verdict,
+    decide,
 )
 from gym_matrixgames.display.document import counted, figure_text, interval_text, percent_text
 from gym_matrixgames.players.paper import MODELS, STONE_LEARNERS
@@ -76,6 +77,11 @@ def verdict_word(verdict: Verdict) -> str:
     return f"typically {verdict.verdict}" if typically else verdict.verdict
 
 
+def seeds_needed_text(verdict: Verdict) -> str:
+    count = f"about {verdict.seeds_needed}" if verdict.seeds_needed else f"over {MOST_SEEDS:,}"
+    return f"{count} seeds"
+
+
 def verdict_text(verdict: Verdict) -> str:
     table, (mean, low, high) = verdict.table, verdict.difference
     agent, other = agent_text(verdict.row), agent_text(verdict.other)
@@ -92,8 +98,8 @@ def verdict_text(verdict: Verdict) -> str:
     if verdict.verdict != UNDECIDED:
         text = f"{agent} is {verdict_word(verdict)} than {other} by {size}."
     else:
-        needed = f"about {verdict.seeds_needed}" if verdict.seeds_needed else f"over {MOST_SEEDS:,}"
-        text = f"{agent} against {other} is undecided: {size}; it needs {needed} seeds."
+        needed = seeds_needed_text(verdict)
+        text = f"{agent} against {other} is undecided: {size}; it needs {needed}."
         if verdict.typical_verdict != UNDECIDED:
             text += f" It is typically {verdict.typical_verdict}, but rare failures of training "
             text += "could undo that."
@@ -112,19 +118,16 @@ def main_opponent_text(verdict: Verdict) -> str:
 
 
 def over_opponents_text(verdict: Verdict) -> str:
-    """Whether the difference would hold on other opponents of the same kind."""
+    """Whether the verdict would hold on other opponents of the same kind."""
     table, (_, low, high) = verdict.table, verdict.over_opponents
     if math.isnan(low):
         return ""
-    if -verdict.margin <= low and high <= verdict.margin:
-        outlook = "would be level too"
-    elif low > 0 or high < 0:
-        outlook = "would have the same sign"
-    else:
-        outlook = "could have either sign"
     sign = -1 if verdict.verdict == WORSE else 1  # As in `verdict_text`.
     ends = ", ".join(number_text(table, end) for end in sorted((sign * low, sign * high)))
-    return f"On other such opponents, the difference {outlook}: [{ends}]."
+    if verdict.verdict == UNDECIDED:
+        return f"Over the opponents, with these seeds taken as given: [{ends}]."
+    holds = decide(verdict.over_opponents, verdict.margin) == verdict.verdict
+    return f"On other such opponents it {'would' if holds else 'might not'} hold: [{ends}]."
 
 
 def largest_gaps_text(verdict: Verdict) -> str:
@@ -160,9 +163,9 @@ def how_to_read(verdicts: list[Verdict]) -> str:
     if games := " and ".join(dict.fromkeys(sampling)):
         modes += f", but the generalists in {games} sample"
     sentences = {
-        f"Over {seeds}; the intervals all hold together with 95% confidence.": True,
+        f"The intervals over {seeds} all hold together with 95% confidence.": True,
         f"Level means within {' or '.join(margins)}.": True,
-        "(k of n): it holds on k opponents. Leaving one out reverses no sign, unless stated.": any(
+        "(k of n): k opponents agree. Leaving one out reverses no sign, unless stated.": any(
             len(v.gaps) > 1 for v in verdicts
         ),
         f"{modes}.": by_argmax,

@@ -5,11 +5,24 @@ import numpy as np
 from gym_matrixgames.benchmark.analysis import AcrossGames
 from gym_matrixgames.benchmark.leaderboard import Leaderboard, Row
 from gym_matrixgames.benchmark.leaderboard_kinds import RoundRobin
+from gym_matrixgames.benchmark.lineups import GROUPS
 from gym_matrixgames.benchmark.records import MEAN, REGRET
+from gym_matrixgames.benchmark.verdicts import UNDECIDED, Verdict
 from gym_matrixgames.display.document import Cell, Table, counted, figure_text
 from gym_matrixgames.support.statistics import Estimate
 
-from .findings import ceiling_text, idle_text, number_text, rules_text, score_text
+from .findings import (
+    agent_text,
+    ceiling_text,
+    group_of,
+    how_to_read,
+    idle_text,
+    number_text,
+    rules_text,
+    score_text,
+    seeds_needed_text,
+    verdict_word,
+)
 
 HEADINGS = {REGRET: "Best-reply regret"}
 SCALE = (
@@ -92,6 +105,9 @@ def _leaderboard(table: Leaderboard) -> Table:
         notes.append(f"{table.label(opponent)} pays every agent the same, so no mean counts it.")
     if table.has_many_opponents:
         notes.append(f"summary.csv has each of the {len(table.opponents)} opponents.")
+        notes += [f"{GROUPS[column]}." for column in shown if column in GROUPS]
+    if "Against mind_reader" in about:
+        notes.append("mind_reader sees the agent's strategy in each round.")
     notes.append("≤ marks a bound on the best possible score.")
     if table.anyone_trained:
         notes.append("Training steps are for one policy.")
@@ -165,14 +181,49 @@ def _judged_cells(table: Leaderboard) -> dict[str, Cell]:
 def overview(tables: list[Leaderboard]) -> Table:
     """The means of one game, with a column for each protocol. Compare within a column only."""
     columns = [_judged_cells(table) for table in tables]
+    kinds = {
+        name: group_of(row) for t in tables for row in t.rows for name in (row.name, row.label)
+    }
     rows = [
-        [Cell(name), *(column.get(name, Cell("")) for column in columns)]
+        [Cell(name), Cell(kinds[name]), *(column.get(name, Cell("")) for column in columns)]
         for name in dict.fromkeys(name for column in columns for name in column)
     ]
     value = tables[0].plan.value
     title = f"{tables[0].game}: {tables[0].metric.unit}"
     title += "" if value is None else f" (the game's value is {value:.4g})"
-    return Table(title, ["Agent", *(table.protocol for table in tables)], rows)
+    return Table(title, ["Agent", "Kind", *(table.protocol for table in tables)], rows)
+
+
+def verdict_table(verdicts: list[Verdict]) -> Table:
+    def bounds(table: Leaderboard, found: Estimate) -> Cell:
+        if np.isnan(found.low):
+            return Cell("")
+        return Cell(f"[{number_text(table, found.low)}, {number_text(table, found.high)}]")
+
+    rows = []
+    for verdict in verdicts:
+        table, word, mean = verdict.table, verdict_word(verdict), verdict.difference.mean
+        if verdict.verdict == UNDECIDED and len(table.seeds) > 1:
+            word += f", needs {seeds_needed_text(verdict)}"
+        names = (
+            f"{table.game}, {table.protocol}",
+            agent_text(verdict.row),
+            agent_text(verdict.other),
+        )
+        intervals = (bounds(table, each) for each in (verdict.difference, verdict.over_opponents))
+        agreeing = Cell(f"({verdict.opponents_agreeing} of {len(verdict.gaps)})")
+        rows.append(
+            [
+                *map(Cell, names),
+                Cell(word),
+                Cell(number_text(table, mean), mean),
+                *intervals,
+                agreeing,
+            ]
+        )
+    header = ["Table", "Agent", "Against", "Verdict", "Difference"]
+    header += ["Over the seeds", "Over the opponents", "Agreeing"]
+    return Table("The verdicts", header, rows, how_to_read(verdicts), folded=True)
 
 
 def across_games_table(summaries: list[AcrossGames]) -> Table:

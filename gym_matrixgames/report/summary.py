@@ -45,7 +45,7 @@ def print_summary(console: Console, tables: list[Leaderboard], everything: bool 
         print_table(console, across_games_table(summaries))
     for table, found in itertools.groupby(verdicts, lambda verdict: verdict.table):
         say(f"{findings.heading(table)}:")
-        for verdict in found:
+        for verdict in sorted(found, key=lambda verdict: verdict.question != "yours"):
             sentences = [findings.verdict_text(verdict)]
             if everything:
                 sentences.append(findings.main_opponent_text(verdict))

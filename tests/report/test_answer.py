@@ -75,6 +75,27 @@ def test_a_verdict_counts_the_opponents_and_names_one_that_decides_the_sign(tmp_
     assert "(1 of 4). Without switching, the sign reverses." in " ".join(repr(results).split())
 
 
+def test_the_screen_says_who_is_the_classic_rule_and_gives_the_users_verdicts_first(tmp_path):
+    cast = {"games": "chaves", "protocols": "generalist", "agents": "hedge", "champions": True}
+    results = made_up(tmp_path, lambda game, agent, seed, opponent: len(agent), **cast)
+    shown = " ".join(repr(results).split())
+    assert "mb1 classic rule" in shown and "ppo deep RL" in shown
+    assert shown.index("hedge is better than mb1") < shown.index("ppo is worse than ensemble")
+
+
+@pytest.mark.slow
+def test_the_tables_for_a_paper_give_the_scores_and_then_the_verdicts_in_figures(
+    cli, without_figures
+):
+    made_up("out", duel([3.9, 4.1, 4.0]), **DUEL)  # Leads of 0.9, 1 and 1.1.
+    assert cli("report", "out").status == 0
+    first, *others = Path("out/tables.tex").read_text("utf-8").split(r"\begin{table}")[1:]
+    (verdicts,) = [table for table in others if "The verdicts" in table]
+    assert "mean payoff per round" in first
+    # Student's t with two degrees of freedom is 4.303, and the standard error is 0.1 / √3.
+    assert "& 1.000 & {[}0.752, 1.248] &" in verdicts
+
+
 def test_an_agent_that_lacks_a_seed_is_neither_ranked_nor_judged(tmp_path):
     with pytest.warns(UserWarning, match="incomplete"):
         results = made_up(tmp_path, duel([4.0, None, 4.0]), **DUEL)
