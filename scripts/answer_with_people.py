@@ -6,7 +6,6 @@ It adds people.csv, answer-with-people.md and answer-with-people.png to the run'
 """
 
 import argparse
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,6 +23,7 @@ from gym_matrixgames.players.paper import NINE_MODELS
 from gym_matrixgames.report import answer
 from gym_matrixgames.report.text_tables import as_csv, as_markdown
 from gym_matrixgames.sb3.storage import load_policy
+from gym_matrixgames.support.processes import Failure, run_tasks, usable_cores
 from gym_matrixgames.support.statistics import estimate
 from gym_matrixgames.support.types import Floats
 from gym_matrixgames_agents.player import AnyPlayer
@@ -37,18 +37,20 @@ def players_of(row: Row, table: Leaderboard, store: Store) -> Iterator[AnyPlayer
     """The agent as each seed's training left it."""
     if row.family == "network":
         for name in table.plan.jobs:
-            if (outcome := store.outcome(name)) and outcome.result.agent == row.agent:
-                with tempfile.TemporaryDirectory() as folder:
-                    (path := Path(folder, "policy.zip")).write_bytes(outcome.policy)
-                    yield load_policy(path, deterministic=row.mode == ARGMAX)
+            if (result := store.result(name)) and result.agent == row.agent:
+                yield load_policy(store.policy_path(name), deterministic=row.mode == ARGMAX)
     elif row.family == "table":  # It is not saved, but the same seeds train the same tables.
         settings = {"agents": row.agent, "opponents": "roshambo", "seeds": len(table.seeds)}
         settings |= {"rounds": table.plan.budget.rounds}
         settings |= {"train_steps": table.plan.budget.train_steps}
         given = store.manifest()["experiment"]
         settings |= {name: given[name] for name in ("seed", "train_opponents")}
-        for job in make_plan(make_experiment(settings)).jobs:
-            yield train(job).players[SAMPLED]
+        jobs = make_plan(make_experiment(settings)).jobs
+        done = run_tasks(train, jobs, usable_cores())
+        for _, trained in sorted(done, key=lambda pair: pair[0].seed):
+            if isinstance(trained, Failure):
+                raise ValueError(f"{row.label} could not be trained again. {trained}")
+            yield trained.players[SAMPLED]
     else:
         yield mg.make_player(row.agent)
 

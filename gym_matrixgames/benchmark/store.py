@@ -145,26 +145,26 @@ class Store:
     def save(self, name: str, outcome: Outcome) -> None:
         # The result goes last, because it is what marks the job as done.
         if outcome.policy:
-            write_atomically(self._policy_path(name), outcome.policy)
+            write_atomically(self.policy_path(name), outcome.policy)
         write_atomically(
             self._job_path(name), json.dumps(stamp(JOB_FORMAT, VERSION) | as_data(outcome.result))
         )
 
     def forget(self, name: str) -> None:
         self._job_path(name).unlink(missing_ok=True)
-        self._policy_path(name).unlink(missing_ok=True)
+        self.policy_path(name).unlink(missing_ok=True)
 
     def outcome(self, name: str) -> Outcome | None:
         result = self.result(name) if self.has_finished(name) else None
         if result is None:
             return None
-        policy = self._policy_path(name)
+        policy = self.policy_path(name)
         return Outcome(result, policy.read_bytes() if policy.is_file() else b"")
 
     def _job_path(self, name: str) -> Path:
         return self.folder / "jobs" / f"{name}.json"
 
-    def _policy_path(self, name: str) -> Path:
+    def policy_path(self, name: str) -> Path:
         return self.folder / "policies" / f"{name}.zip"
 
     @contextlib.contextmanager
