@@ -89,10 +89,11 @@ PPO = Algorithm(
         | {"n_envs": 512, "n_steps": 4, "batch_size": 512}
         | {"learning_rate": 0.006, "ent_coef": 0.1, "clip_range": 0.4},
     },
-    # A rollout must be long enough to hold a punishment together with what provoked it.
+    # A rollout must be long enough to hold a punishment together with what provoked it. One bad
+    # update can flip the policy to defection, and with a smaller entropy bonus it stays there.
     in_general_sum={
         "generalist": {"n_envs": 128, "n_steps": 32, "batch_size": 1024}
-        | {"learning_rate": 0.003, "clip_range": 0.2}
+        | {"learning_rate": 0.003, "clip_range": 0.2, "ent_coef": 0.05}
     },
     in_stone_matches={"generalist": {"n_envs": 128, "batch_size": 512}},
 )
