@@ -221,11 +221,16 @@ _ENSEMBLE_PARTS = "longest_match", "averaging", "fallback", "second_guessing", "
 _AS_IN_THE_TEXT = "mb2(play='mixed', window=10)"
 """It draws its moves. The bots read every variant that plays its best reply outright."""
 _RECURRENT_FOR_BOTS = (
-    "recurrent_ppo(budget_times=60, history=3, n_envs=1024, n_steps=8, batch_size=1024, "
-    "n_epochs=1, ent_coef=0.15, policy_kwargs={'lstm_hidden_size': 128, 'shared_lstm': True, "
-    "'enable_critic_lstm': False, 'net_arch': [64], 'activation_fn': 'ReLU'})"
+    "recurrent_ppo(budget_times=100, history=3, n_envs=1024, n_steps=8, batch_size=1024, "
+    "n_epochs=1, learning_rate=0.003, ent_coef=0.15, policy_kwargs={'lstm_hidden_size': 128, "
+    "'shared_lstm': True, 'enable_critic_lstm': False, 'net_arch': [64], 'activation_fn': 'ReLU'})"
 )
-SHORT_NAMES |= {_AS_IN_THE_TEXT: "mixed mb2(window=10)", _RECURRENT_FOR_BOTS: "long recurrent_ppo"}
+_TABLE_FOR_BOTS = "q_table(depth=3, budget_times=100)"
+SHORT_NAMES |= {
+    _AS_IN_THE_TEXT: "mixed mb2(window=10)",
+    _RECURRENT_FOR_BOTS: "long recurrent_ppo",
+    _TABLE_FOR_BOTS: "long q_table",
+}
 ROSHAMBO = replace(
     MATRIX,
     population={"tally": 10, "procedural": 6, "rotator": 3}
@@ -242,7 +247,7 @@ ROSHAMBO = replace(
             ),
             answer={
                 "classic": Contender(_AS_IN_THE_TEXT, control="minimax"),
-                "deep": Contender(_RECURRENT_FOR_BOTS, control=LONG_TABLE),
+                "deep": Contender(_RECURRENT_FOR_BOTS, control=_TABLE_FOR_BOTS),
                 "modern": Contender("ensemble", control="ngram"),
             },
         )
