@@ -6,7 +6,6 @@ wrong. Gymnasium's wrappers, its vector wrappers and SB3's are all judged here, 
 
 import copy
 import enum
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -61,9 +60,13 @@ def is_from_library(cls: type) -> bool:
     return cls.__module__.partition(".")[0] in LIBRARIES
 
 
-def check_wrappers(env: object, masks: bool = False, may_normalise: bool = False) -> None:
-    """Refuse wrappers that change observations or actions, or action masks if `masks`."""
-    doubtful = set()
+def check_wrappers(
+    env: object, masks: bool = False, may_normalise: bool = False, vouched_for: bool = False
+) -> None:
+    """Refuse wrappers that change observations or actions, or action masks if `masks`.
+
+    Those that cannot be tried are refused too, unless the user has `vouched_for` them.
+    """
     for name, effect in effects(env, masks):
         if effect is Effect.NORMALISES and may_normalise:
             may_normalise = False  # A player keeps the statistics of one.
@@ -74,14 +77,11 @@ def check_wrappers(env: object, masks: bool = False, may_normalise: bool = False
                 "history=. Normalised observations are supported only for a model that one "
                 "VecNormalize has normalised them for."
             )
-        if effect is Effect.UNKNOWN:
-            doubtful.add(name)
-    for name in sorted(doubtful):
-        warnings.warn(
-            f"{name} could not be copied and tried. If it changes observations or actions, the "
-            "scores will be wrong. To change rewards alone, subclass gymnasium.RewardWrapper.",
-            stacklevel=4,
-        )
+        elif effect is Effect.UNKNOWN and not vouched_for:
+            raise ValueError(
+                f"{name} could not be copied and tried, and scores would be wrong if it changed "
+                "observations or actions. If it changes neither, pass an env without it as env=."
+            )
 
 
 def layers(env: object) -> Iterator[Any]:

@@ -46,7 +46,9 @@ def as_trained(model: Any, env: object) -> tuple[Config, Statistics | None]:
     refuse_wrappers(wrappers, "It", has_env=bool(envs))
     with keeping_global_generators():
         for each in envs:
-            check_wrappers(each, masks=uses_masks(model), may_normalise=True)
+            # Whoever passes another env says that the model plays the same in it.
+            is_replaced = each is not envs[0]
+            check_wrappers(each, uses_masks(model), may_normalise=True, vouched_for=is_replaced)
     spaces = config.observation_space(), config.action_space()
     if (model.observation_space, model.action_space) != spaces:
         raise ValueError(

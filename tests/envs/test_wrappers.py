@@ -108,7 +108,7 @@ def test_wrappers_are_found_in_other_processes():
     fine = vec_env.SubprocVecEnv([lambda: Bonus(rps())], "fork")
     mirrored = vec_env.SubprocVecEnv([rps, lambda: Monitor(Mirror(rps()))], "fork")
     mg.as_policy("mb1", fine)
-    with pytest.warns(UserWarning, match="VecBonus could not be copied"):
+    with pytest.raises(ValueError, match="VecBonus could not be copied"):
         mg.as_policy("mb1", VecBonus(fine))
     assert fine.reset().shape == (1, 6)
     with pytest.raises(ValueError, match="Mirror"):
@@ -131,11 +131,23 @@ def test_gymnasiums_vector_wrappers_are_judged_too():
         env.close()
 
 
-def test_a_wrapper_that_cannot_be_tried_gets_a_warning():
+def test_a_wrapper_that_cannot_be_tried_is_refused_until_an_env_without_it_is_passed(tmp_path):
     env = Bonus(rps())
     env.lock = threading.Lock()
-    with pytest.warns(UserWarning, match="Bonus could not be copied"):
-        mg.as_policy("mb1", env)
+    model = A2C("MlpPolicy", env).learn(5)
+    for use in (
+        lambda: mg.as_policy("mb1", env),
+        lambda: sb3.as_player(model),
+        lambda: sb3.as_player(model, env),
+    ):
+        with pytest.raises(ValueError, match="Bonus could not be copied"):
+            use()
+    sb3.save_model(model, path := tmp_path / "model.zip", rps())
+    scores = [
+        mg.simulate(player, "uniform", "rps", matches=1, seed=0).mean_payoffs
+        for player in (sb3.as_player(model, rps()), f"policy({str(path)!r})")
+    ]
+    assert scores[0] == scores[1]
 
 
 def test_masks_must_be_the_envs_own():
