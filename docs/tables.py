@@ -15,7 +15,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from gym_matrixgames.benchmark.verdicts import unseen_failures
+from gym_matrixgames.benchmark.verdicts import Risk, survives_failures
+from gym_matrixgames.support.statistics import Estimate
 
 DOCS = Path(__file__).parent
 RUN = DOCS / "run"
@@ -111,8 +112,10 @@ def lead(game: str, agent: str, other: str) -> str:
         found = read("people").query("agent_label == @agent and less == @other").iloc[-1]
         mean = found["mean"]
         intervals = [(found.seeds_low, found.seeds_high), (found.low, found.high)]
-        at_risk = unseen_failures(found.seeds) * row_of(PEOPLE, agent)["mean"]
-        is_decided = mean < 0 or found.seeds_low > at_risk  # As for the benchmark's verdicts.
+        # As in the benchmark's verdicts, only the network's own lead can be undone by a failure.
+        risk = Risk(row_of(PEOPLE, agent)["mean"], trainings=1)
+        over_seeds = Estimate(mean, *intervals[0])
+        is_decided = mean < 0 or survives_failures(over_seeds, risk, found.seeds)
     else:
         pair = "agent_label == @agent and other_agent_label == @other"
         found = read("verdicts").query(f"game == @game and protocol == 'generalist' and {pair}")

@@ -118,7 +118,11 @@ def update_forecasts(
 
 
 class Contexts(Part):
-    """Forecasts of the opponent's next move, then its last moves, then the agent's."""
+    """Forecasts of the opponent's next move, then its last moves, then the agent's.
+
+    There is a forecast for each of `CONTEXTS` and, within it, each of `DECAYS`. It is the moves'
+    probabilities, and then a moving average of the probability that it gave to the actual move.
+    """
 
     name = "contexts"
 
@@ -225,7 +229,11 @@ def blend(memory: FloatVector, target: int, evidence: int, count: int, moves: in
 
 
 class Blend(Part):
-    """Two blended forecasts of the opponent's next move, each with how often it has been right."""
+    """Two blended forecasts of the opponent's next move, which forget quickly and slowly.
+
+    Each is the moves' probabilities, and then two moving averages of how often its most probable
+    move was played.
+    """
 
     name = "blend"
 
