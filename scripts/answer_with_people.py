@@ -43,8 +43,7 @@ def players_of(row: Row, table: Leaderboard, store: Store) -> Iterator[AnyPlayer
         settings = {"agents": row.agent, "opponents": "roshambo", "seeds": len(table.seeds)}
         settings |= {"rounds": table.plan.budget.rounds}
         settings |= {"train_steps": table.plan.budget.train_steps}
-        given = store.manifest()["experiment"]
-        settings |= {name: given[name] for name in ("seed", "train_opponents")}
+        settings |= {"seed": store.manifest()["experiment"]["seed"]}
         jobs = make_plan(make_experiment(settings)).jobs
         done = run_tasks(train, jobs, usable_cores())
         for _, trained in sorted(done, key=lambda pair: pair[0].seed):

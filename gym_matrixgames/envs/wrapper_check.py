@@ -79,7 +79,8 @@ def check_wrappers(
             )
         elif effect is Effect.UNKNOWN and not vouched_for:
             raise ValueError(
-                f"{name} could not be copied and tried, and scores would be wrong if it changed "
+                f"{name} could not be copied and tried on its own: it may hold a file or a "
+                "process, or need another wrapper. Scores would be wrong if it changed "
                 "observations or actions. If it changes neither, pass an env without it as env=."
             )
 

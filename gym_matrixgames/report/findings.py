@@ -103,11 +103,14 @@ def verdict_text(verdict: Verdict) -> str:
         if verdict.typical_verdict != UNDECIDED:
             text += f" It is typically {verdict.typical_verdict}, but rare failures of training "
             text += "could undo that."
-    if len(decisive := verdict.reversed_without) > MOST_NAMES:
-        text += f" Without any one of {len(decisive)} opponents, the sign reverses."
-    elif decisive:
-        text += f" Without {' or '.join(map(table.label, decisive))}, the sign reverses."
-    return text
+    return f"{text} {reversal_text(verdict)}".strip()
+
+
+def reversal_text(verdict: Verdict) -> str:
+    decisive = list(map(verdict.table.label, verdict.reversed_without))
+    if len(decisive) > MOST_NAMES:
+        return f"Without any one of {len(decisive)} opponents, the sign reverses."
+    return f"Without {' or '.join(decisive)}, the sign reverses." if decisive else ""
 
 
 def main_opponent_text(verdict: Verdict) -> str:

@@ -18,6 +18,7 @@ from .findings import (
     how_to_read,
     idle_text,
     number_text,
+    reversal_text,
     rules_text,
     score_text,
     seeds_needed_text,
@@ -195,35 +196,30 @@ def overview(tables: list[Leaderboard]) -> Table:
 
 
 def verdict_table(verdicts: list[Verdict]) -> Table:
-    def bounds(table: Leaderboard, found: Estimate) -> Cell:
-        if np.isnan(found.low):
-            return Cell("")
-        return Cell(f"[{number_text(table, found.low)}, {number_text(table, found.high)}]")
-
-    rows = []
-    for verdict in verdicts:
-        table, word, mean = verdict.table, verdict_word(verdict), verdict.difference.mean
-        if verdict.verdict == UNDECIDED and len(table.seeds) > 1:
-            word += f", needs {seeds_needed_text(verdict)}"
-        names = (
-            f"{table.game}, {table.protocol}",
-            agent_text(verdict.row),
-            agent_text(verdict.other),
-        )
-        intervals = (bounds(table, each) for each in (verdict.difference, verdict.over_opponents))
-        agreeing = Cell(f"({verdict.opponents_agreeing} of {len(verdict.gaps)})")
-        rows.append(
-            [
-                *map(Cell, names),
-                Cell(word),
-                Cell(number_text(table, mean), mean),
-                *intervals,
-                agreeing,
-            ]
-        )
     header = ["Table", "Agent", "Against", "Verdict", "Difference"]
     header += ["Over the seeds", "Over the opponents", "Agreeing"]
-    return Table("The verdicts", header, rows, how_to_read(verdicts), folded=True)
+    note = (
+        "A difference is the agent's score less the other's: in payoff per round, or in points of "
+        f"win rate. {how_to_read(verdicts)} Each interval over the opponents is 95%, and takes the "
+        "seeds as given. A typical lead is undecided if rare failures of training could undo it."
+    )
+    return Table("The verdicts", header, list(map(_verdict_row, verdicts)), note, folded=True)
+
+
+def _verdict_row(verdict: Verdict) -> list[Cell]:
+    table, word, mean = verdict.table, verdict_word(verdict), verdict.difference.mean
+    if verdict.verdict == UNDECIDED and len(table.seeds) > 1:
+        if verdict.typical_verdict != UNDECIDED:
+            word += f", typically {verdict.typical_verdict}"
+        word += f", needs {seeds_needed_text(verdict)}"
+    names = f"{table.game}, {table.protocol}", agent_text(verdict.row), agent_text(verdict.other)
+    intervals = [
+        "" if np.isnan(low) else f"[{number_text(table, low)}, {number_text(table, high)}]"
+        for _, low, high in (verdict.difference, verdict.over_opponents)
+    ]
+    agreeing = f"({verdict.opponents_agreeing} of {len(verdict.gaps)}) {reversal_text(verdict)}"
+    difference = Cell(number_text(table, mean), mean)
+    return [*map(Cell, (*names, word)), difference, *map(Cell, (*intervals, agreeing.strip()))]
 
 
 def across_games_table(summaries: list[AcrossGames]) -> Table:

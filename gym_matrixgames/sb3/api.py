@@ -153,7 +153,8 @@ def as_player(
 
     Args:
         model: The SB3 model.
-        env: An env made as it was for training. By default, the model's own env.
+        env: An env made as it was for training. By default, the model's own env. Leave out a
+            wrapper that cannot be tried, if you know that it changes no observation or action.
         deterministic: Play the most probable action, instead of drawing one.
 
     Returns:

@@ -82,7 +82,8 @@ def save_model(model: BaseAlgorithm, path: str | os.PathLike[str], env: object =
     Args:
         model: The SB3 model.
         path: The file to write. A name with no ending gets `.zip`. An existing file is replaced.
-        env: An env made as it was for training. By default, the model's own env.
+        env: An env made as it was for training. By default, the model's own env. Leave out a
+            wrapper that cannot be tried, if you know that it changes no observation or action.
 
     Raises:
         ValueError: `as_player` would refuse the model, or its algorithm is not supported.

@@ -96,6 +96,21 @@ def test_the_tables_for_a_paper_give_the_scores_and_then_the_verdicts_in_figures
     assert "& 1.000 & {[}0.752, 1.248] &" in verdicts
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("leads", "said"),
+    [((0.1, 0.1, -0.9), "Without switching, the sign reverses."), ((0.5,) * 3, "typically better")],
+)
+def test_the_table_of_verdicts_keeps_their_caveats(cli, without_figures, leads, said):
+    by_opponent = dict(zip(("gullible", "drifting", "switching"), leads, strict=True))
+
+    def score_of(game, agent, seed, opponent):
+        return 3 + by_opponent[opponent] * (agent == "ppo")
+
+    made_up("out", score_of, **DUEL, opponents=list(by_opponent))
+    assert cli("report", "out").status == 0 and said in Path("out/tables.tex").read_text("utf-8")
+
+
 def test_an_agent_that_lacks_a_seed_is_neither_ranked_nor_judged(tmp_path):
     with pytest.warns(UserWarning, match="incomplete"):
         results = made_up(tmp_path, duel([4.0, None, 4.0]), **DUEL)
