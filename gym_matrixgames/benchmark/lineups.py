@@ -18,7 +18,7 @@ REACTING, NOT_REACTING = "(reacting)", "(not reacting)"
 SEEN, UNSEEN = "(seen kinds)", "(new kinds)"
 HALF_A, HALF_B = "(half A)", "(half B)"
 GROUPS = {
-    HALF_A: "Half A, every other opponent in alphabetical order, on which settings were chosen",
+    HALF_A: "Half A, every other opponent in alphabetical order, on which our settings were chosen",
     HALF_B: "Half B, the rest",
     SEEN: "Flaws of the kinds in training, with other settings",
     UNSEEN: "Flaws of kinds that training never has",

@@ -135,7 +135,7 @@ def tables_of(table: Leaderboard) -> list[Table]:
         "Means per round over the opponents. Gain is payoff less the game's value. Best-reply "
         "regret is what the best reply in each round would have added; it is never less than the "
         "external regret that no-regret learners bound. Exploitability is how far below the value "
-        "an opponent who saw the agent's strategy could have pushed it. "
+        "an opponent who saw the agent's strategy could have pushed it in that one round. "
         f"{_intervals_text(table)}"
     )
     title = f"{table.game}, {table.protocol}: gain, best-reply regret and exploitability"
@@ -201,7 +201,8 @@ def verdict_table(verdicts: list[Verdict]) -> Table:
     note = (
         "A difference is the agent's score less the other's: in payoff per round, or in points of "
         f"win rate. {how_to_read(verdicts)} Each interval over the opponents is 95%, and takes the "
-        "seeds as given. A typical lead is undecided if rare failures of training could undo it."
+        "seeds as given. An agent that is typically ahead is still undecided if failed trainings, "
+        "too rare to show in these seeds, could undo its lead."
     )
     return Table("The verdicts", header, list(map(_verdict_row, verdicts)), note, folded=True)
 
