@@ -18,10 +18,11 @@ from gym_matrixgames.support.files import write_unless_locked
 from . import csv_files, findings, leaderboards
 from .answer import answer_figure, answer_table, tests_in
 from .answer_figures import crossover_figure, profile_figure, verdict_figure
-from .leaderboards import across_games_table, verdict_table
+from .leaderboards import across_games_table
 from .page import write_page
 from .table_figures import figures_of
 from .text_tables import as_csv, as_latex, as_markdown
+from .verdict_table import verdict_table
 
 
 def write_report(store: Store, processes: int = 1) -> None:

@@ -7,23 +7,10 @@ from gym_matrixgames.benchmark.leaderboard import Leaderboard, Row
 from gym_matrixgames.benchmark.leaderboard_kinds import RoundRobin
 from gym_matrixgames.benchmark.lineups import GROUPS
 from gym_matrixgames.benchmark.records import MEAN, REGRET
-from gym_matrixgames.benchmark.verdicts import UNDECIDED, Verdict
 from gym_matrixgames.display.document import Cell, Table, counted, figure_text
 from gym_matrixgames.support.statistics import Estimate
 
-from .findings import (
-    agent_text,
-    ceiling_text,
-    group_of,
-    how_to_read,
-    idle_text,
-    number_text,
-    reversal_text,
-    rules_text,
-    score_text,
-    seeds_needed_text,
-    verdict_word,
-)
+from .findings import ceiling_text, group_of, idle_text, number_text, rules_text, score_text
 
 HEADINGS = {REGRET: "Best-reply regret"}
 SCALE = (
@@ -193,34 +180,6 @@ def overview(tables: list[Leaderboard]) -> Table:
     title = f"{tables[0].game}: {tables[0].metric.unit}"
     title += "" if value is None else f" (the game's value is {value:.4g})"
     return Table(title, ["Agent", "Kind", *(table.protocol for table in tables)], rows)
-
-
-def verdict_table(verdicts: list[Verdict]) -> Table:
-    header = ["Table", "Agent", "Against", "Verdict", "Difference"]
-    header += ["Over the seeds", "Over the opponents", "Agreeing"]
-    note = (
-        "A difference is the agent's score less the other's: in payoff per round, or in points of "
-        f"win rate. {how_to_read(verdicts)} Each interval over the opponents is 95%, and takes the "
-        "seeds as given. An agent that is typically ahead is still undecided if failed trainings, "
-        "too rare to show in these seeds, could undo its lead."
-    )
-    return Table("The verdicts", header, list(map(_verdict_row, verdicts)), note, folded=True)
-
-
-def _verdict_row(verdict: Verdict) -> list[Cell]:
-    table, word, mean = verdict.table, verdict_word(verdict), verdict.difference.mean
-    if verdict.verdict == UNDECIDED and len(table.seeds) > 1:
-        if verdict.typical_verdict != UNDECIDED:
-            word += f", typically {verdict.typical_verdict}"
-        word += f", needs {seeds_needed_text(verdict)}"
-    names = f"{table.game}, {table.protocol}", agent_text(verdict.row), agent_text(verdict.other)
-    intervals = [
-        "" if np.isnan(low) else f"[{number_text(table, low)}, {number_text(table, high)}]"
-        for _, low, high in (verdict.difference, verdict.over_opponents)
-    ]
-    agreeing = f"({verdict.opponents_agreeing} of {len(verdict.gaps)}) {reversal_text(verdict)}"
-    difference = Cell(number_text(table, mean), mean)
-    return [*map(Cell, (*names, word)), difference, *map(Cell, (*intervals, agreeing.strip()))]
 
 
 def across_games_table(summaries: list[AcrossGames]) -> Table:
