@@ -51,6 +51,14 @@ def score_text(table: Leaderboard, found: Estimate) -> str:
     return percent_text(found) if table.metric.percent else interval_text(found, table.span)
 
 
+def bounds_text(table: Leaderboard, found: Estimate, sign: int = 1) -> str:
+    """The interval of `sign` times the estimate, in brackets. One seed or opponent gives none."""
+    if math.isnan(found.low):
+        return ""
+    low, high = sorted((sign * found.low, sign * found.high))
+    return f"[{number_text(table, low)}, {number_text(table, high)}]"
+
+
 def ceiling_text(table: Leaderboard, column: str) -> str:
     if (found := table.ceiling(column)) is None:
         return ""
@@ -82,15 +90,18 @@ def seeds_needed_text(verdict: Verdict) -> str:
     return f"{count} seeds"
 
 
+def _spoken_sign(verdict: Verdict) -> int:
+    """A sentence says "worse by 0.2", so its figures are turned round."""
+    return -1 if verdict.verdict == WORSE else 1
+
+
 def verdict_text(verdict: Verdict) -> str:
-    table, (mean, low, high) = verdict.table, verdict.difference
+    table, difference, sign = verdict.table, verdict.difference, _spoken_sign(verdict)
     agent, other = agent_text(verdict.row), agent_text(verdict.other)
-    sign = -1 if verdict.verdict == WORSE else 1
-    size = number_text(table, sign * mean)
-    if math.isnan(low):
+    size = number_text(table, sign * difference.mean)
+    if not (bounds := bounds_text(table, difference, sign)):
         return f"{agent} against {other} is undecided: {size}. One seed decides nothing."
-    ends = (number_text(table, end) for end in sorted((sign * low, sign * high)))
-    size += f" [{', '.join(ends)}]"
+    size += f" {bounds}"
     if len(verdict.gaps) > 1:
         size += f" ({verdict.opponents_agreeing} of {len(verdict.gaps)})"
     if verdict.verdict == LEVEL:
@@ -122,15 +133,13 @@ def main_opponent_text(verdict: Verdict) -> str:
 
 def over_opponents_text(verdict: Verdict) -> str:
     """Whether the verdict would hold on other opponents of the same kind."""
-    table, (_, low, high) = verdict.table, verdict.over_opponents
-    if math.isnan(low):
+    found = verdict.over_opponents
+    if not (bounds := bounds_text(verdict.table, found, _spoken_sign(verdict))):
         return ""
-    sign = -1 if verdict.verdict == WORSE else 1  # As in `verdict_text`.
-    ends = ", ".join(number_text(table, end) for end in sorted((sign * low, sign * high)))
     if verdict.verdict == UNDECIDED:
-        return f"Over the opponents, with these seeds taken as given: [{ends}]."
-    holds = decide(verdict.over_opponents, verdict.margin) == verdict.verdict
-    return f"On other such opponents it {'would' if holds else 'might not'} hold: [{ends}]."
+        return f"Over the opponents, with these seeds taken as given: {bounds}."
+    holds = decide(found, verdict.margin) == verdict.verdict
+    return f"On other such opponents it {'would' if holds else 'might not'} hold: {bounds}."
 
 
 def largest_gaps_text(verdict: Verdict) -> str:

@@ -77,7 +77,8 @@ def _leaderboard(table: Leaderboard) -> Table:
             scores.append(Cell(number_text(table, row.worst_case), row.worst_case))
         rows.append([Cell(row.name), *scores, *cost, Cell(row.knows_payoffs), Cell(row.observed)])
     about = ["Training steps", "CPU seconds", "Knows payoffs", "Observes"]
-    if any(row.worst_case is not None for row in table.rows):
+    has_worst_case = any(row.worst_case is not None for row in table.rows)
+    if has_worst_case:
         about.insert(0, "Against mind_reader")
     best = ["best possible", *(ceiling_text(table, c) for c in shown), *[""] * len(about)]
     notes = [
@@ -94,7 +95,7 @@ def _leaderboard(table: Leaderboard) -> Table:
     if table.has_many_opponents:
         notes.append(f"summary.csv has each of the {len(table.opponents)} opponents.")
         notes += [f"{GROUPS[column]}." for column in shown if column in GROUPS]
-    if "Against mind_reader" in about:
+    if has_worst_case:
         notes.append("mind_reader sees the agent's strategy in each round.")
     notes.append("≤ marks a bound on the best possible score.")
     if table.anyone_trained:

@@ -1,12 +1,11 @@
 """The verdicts as a table of figures."""
 
-import numpy as np
-
 from gym_matrixgames.benchmark.verdicts import UNDECIDED, Verdict
 from gym_matrixgames.display.document import Cell, Table
 
 from .findings import (
     agent_text,
+    bounds_text,
     how_to_read,
     number_text,
     reversal_text,
@@ -34,10 +33,7 @@ def _verdict_row(verdict: Verdict) -> list[Cell]:
             word += f", typically {verdict.typical_verdict}"
         word += f", needs {seeds_needed_text(verdict)}"
     names = f"{table.game}, {table.protocol}", agent_text(verdict.row), agent_text(verdict.other)
-    intervals = [
-        "" if np.isnan(low) else f"[{number_text(table, low)}, {number_text(table, high)}]"
-        for _, low, high in (verdict.difference, verdict.over_opponents)
-    ]
+    intervals = (bounds_text(table, each) for each in (verdict.difference, verdict.over_opponents))
     agreeing = f"({verdict.opponents_agreeing} of {len(verdict.gaps)}) {reversal_text(verdict)}"
     difference = Cell(number_text(table, mean), mean)
     return [*map(Cell, (*names, word)), difference, *map(Cell, (*intervals, agreeing.strip()))]
